@@ -1,0 +1,1 @@
+"""What runs the flows: server, workers, sensors, alerts."""

@@ -1,0 +1,1 @@
+"""One Prefect flow per side, around plain functions."""

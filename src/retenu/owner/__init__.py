@@ -1,0 +1,1 @@
+"""What the owner does: deposit, ask, look back."""

@@ -1,0 +1,1 @@
+"""Ways to make a synthesis from a document."""

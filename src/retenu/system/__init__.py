@@ -1,0 +1,1 @@
+"""The operating system: errors, durable writes, child processes."""

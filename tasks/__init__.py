@@ -1,0 +1,1 @@
+"""One Prefect task per deposit, around plain functions."""
