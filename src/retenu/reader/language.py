@@ -1,0 +1,86 @@
+"""Which language a text is in, from its script and its commonest words."""
+
+import re
+from collections import Counter
+
+_COMMON_WORDS = {
+    "en": "the of and to in is that it for was with as on are this be by have from not you they "
+    "we which but has were their what will would been at or an i a my he she",
+    "fr": "le la les de des du un une et est que qui dans pour pas sur au aux avec ce cette il "
+    "elle nous vous je ne sont mais ou où été à en se on l d qu c j n a plus par son mon ça y",
+    "de": "der die das und ist nicht ein eine zu den mit von sich auf für dem im auch es ich wir "
+    "werden wird sind aber oder bei nach wie in des an was sie dass",
+    "es": "el la los las de del y que en un una es por con para no se su al lo como más pero sus "
+    "este esta fue son muy también a le ha",
+    "it": "il lo la gli le di del della e è che in un una per non con si sono più anche come nel "
+    "alla questo ma dei da al ha a i l",
+    "pt": "o a os as de do da dos das e é que em um uma para não com por se no na mais como mas "
+    "foi ao são também",
+    "nl": "de het een en van is dat niet op te in voor met zijn ook aan er maar om ik wordt bij "
+    "naar deze dit die je we",
+    "sv": "och att det som en på är av för med till den har inte om ett jag var från men de i vi",
+    "da": "og at det som en på er af for med til den har ikke om et jeg var fra men de i vi blev "
+    "efter nogle",
+    "no": "og at det som en på er av for med til den har ikke om et jeg var fra men de i vi å ble "
+    "etter noen",
+    "fi": "ja on ei että se oli kun mutta myös ovat tai hän niin kuin joka sen ole tämä",
+    "pl": "i w z na się nie do to że jest jak ale od po przez dla są oraz tak czy o a",
+    "cs": "a v se na je že to s z do pro ale jako jsou by který také nebo od po o i k",
+    "ro": "și şi în de la cu pe că este un o nu din care pentru mai sunt sau a se",
+    "hu": "a az és hogy nem is egy van meg de ez csak már volt vagy mint még",
+    "tr": "ve bir bu için ile de da çok daha olarak gibi ama en olan değil kadar sonra",
+    "id": "yang dan di ini itu dengan untuk tidak dari dalam akan pada juga ke ada adalah",
+    "ru": "и в не на что с как это по но он к из у за от для то все был его или она",
+    "uk": "і в не на що з як це по але він до із у за від для та й є був його або",
+    "bg": "и в не на че с като това по но той за от да се е са ще",
+    "ar": "في من على أن إلى عن هذا التي الذي مع هذه كان",
+    "fa": "در به از که این را با است برای آن یک",
+}
+COMMON_WORDS = {lang: frozenset(words.split()) for lang, words in _COMMON_WORDS.items()}
+
+# A script and the share of the letters that it needs. Japanese mixes kana with Chinese signs.
+_SCRIPTS = (
+    ("ja", re.compile("[\u3040-\u30ff]"), 0.1),
+    ("ko", re.compile("[\uac00-\ud7af]"), 0.3),
+    ("zh", re.compile("[\u4e00-\u9fff]"), 0.3),
+    ("el", re.compile("[\u0370-\u03ff]"), 0.5),
+    ("he", re.compile("[\u05d0-\u05ea]"), 0.5),
+    ("hi", re.compile("[\u0900-\u097f]"), 0.5),
+    ("th", re.compile("[\u0e00-\u0e7f]"), 0.5),
+)
+_ADDRESS = re.compile(r"https?://\S+")
+_WORD = re.compile(r"[^\W\d_]+")
+_SLICES, _SLICE = 5, 600
+
+
+def detect(text: str) -> str | None:
+    """An ISO 639-1 code, or None when the text does not show one clearly."""
+    sample = _ADDRESS.sub(" ", _sample(text)).lower()
+    words = _WORD.findall(sample)
+    letters = sum(map(len, words))
+    for lang, script, share in _SCRIPTS:
+        if len(script.findall(sample)) > share * letters:
+            return lang
+    return _by_common_words(Counter(words))
+
+
+def _sample(text: str) -> str:
+    """Slices from end to end: a paper may open with an abstract in another language."""
+    if len(text) <= _SLICES * _SLICE:
+        return text
+    step = len(text) // _SLICES
+    return " ".join(text[n * step : n * step + _SLICE] for n in range(_SLICES))
+
+
+def _by_common_words(counts: Counter[str]) -> str | None:
+    found = {lang: common.intersection(counts) for lang, common in COMMON_WORDS.items()}
+    hits = {lang: sum(counts[word] for word in words) for lang, words in found.items()}
+    best, second = sorted(hits, key=lambda lang: -hits[lang])[:2]
+    if sum(len(word) > 1 for word in found[best]) < 2 or hits[best] < 0.08 * counts.total():
+        return None
+    # Neighbours share most of their words, so only those that they do not share can decide.
+    lead, against = (
+        sum(counts[word] for word in found[one] - found[other])
+        for one, other in ((best, second), (second, best))
+    )
+    return best if lead > 1.3 * against else None

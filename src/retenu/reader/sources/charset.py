@@ -1,0 +1,142 @@
+"""Bytes to clean text, whatever they were written in and whatever they claim to be."""
+
+import codecs
+import re
+import unicodedata
+from collections import Counter
+
+import charset_normalizer
+
+_SAMPLE = 65_536
+_BOMS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BINARY = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ufffd]")  # text may hold a bell or an escape
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+
+# Only real character sets: Python also has codecs, such as punycode, that no source may choose.
+_CHARSET_NAME = re.compile(r"cp\d|iso(8859|2022)|mac-|koi8|euc_|shift_jis|gb|big5|tis-")
+# Labels that people give to the larger set which they really use.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+# What servers and editors say when they do not know.
+_DEFAULT_LABELS = ("iso8859-1", "cp1252")
+
+# Each with a handicap: a rarer encoding must read clearly better to be believed.
+_LATIN = {"cp1252": 0, "mac_roman": 1, "iso8859_15": 1, "cp1250": 2, "iso8859_2": 2, "cp1254": 2}
+_ALPHABETS = (
+    "àâæçéèêëîïôœùûü",  # French
+    "äöüßé",  # German
+    "áéíñóúü",  # Spanish
+    "áàâãçéêíóôõú",  # Portuguese
+    "àèéìòù",  # Italian
+    "åäæöøé",  # Scandinavian
+    "ąćęłńóśźż",  # Polish
+    "áčďéěíňóřšťúůýž",  # Czech
+    "áéíóöőúüű",  # Hungarian
+    "ăâîşţ",  # Romanian
+    "çğıİöşü",  # Turkish
+)
+_USUAL_SIGNS = "\xa0\xad«»‘’“”„…–—•·€£¥§©®™°ºª²³µ±×½¼¾¡¿"
+_MISSPELT = re.compile(
+    r"(?<=[a-z])[À-ÖØ-ÞŒŠŽŸ]"  # a capital inside a word
+    r"|(?<=[a-zA-Z])[^\x00-\x7fÀ-ž’‘\xa0\xad–—…·](?=[a-zA-Z])"  # a sign inside a word
+    r"|(?<=[À-ž]{2})[À-ž]"  # accents in a row, which is how other scripts look in a Latin set
+)
+
+
+def decode(data: bytes, declared: str | None = None) -> str:
+    """The text in NFC, with `\\n` line ends and no other control character but the tab."""
+    text = _CONTROL.sub("", _LINE_END.sub("\n", _characters(data, declared)))
+    return unicodedata.normalize("NFC", text)
+
+
+def is_text(head: bytes) -> bool:
+    """Whether the first few kilobytes of a file are text."""
+    wide = _wide_encoding(head)
+    text = head.decode(wide or "latin-1", "replace").rstrip("\0")
+    if head and not text:
+        return head.startswith(tuple(bom for bom, _ in _BOMS))
+    # One stray character is forgiven: the head may end in the middle of one.
+    return len(_BINARY.findall(text)) <= (len(text) > 20) + len(text) // 100
+
+
+def _characters(data: bytes, declared: str | None) -> str:
+    if wide := _wide_encoding(data[:_SAMPLE]):
+        return data.decode(wide, "replace")
+    if data.isascii() and b"\x1b$B" in data:
+        return data.decode("iso2022_jp_ext", "replace")
+    if (text := _as_utf8(data)) is not None:
+        return text
+    sample = _sample(data)
+    return data.decode(_believable(declared, sample) or _guess(sample), "replace")
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for bom, encoding in _BOMS:
+        if head.startswith(bom):
+            return encoding
+    # With no mark, UTF-16 shows as very low bytes on one side of the pairs only.
+    even, odd = (len(re.findall(rb"[\x00-\x06]", head[side::2])) for side in (0, 1))
+    if max(even, odd) < max(2, len(head) // 8) or min(even, odd) * 4 > max(even, odd):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _as_utf8(data: bytes) -> str | None:
+    """Text in another set is next to never valid UTF-8, so this outranks any declaration."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        text = data.decode(errors="surrogateescape")
+    strays = len(data) - len(text.encode(errors="ignore"))
+    sound = len(text) - len(text.encode("ascii", "ignore")) - strays
+    if sound < 2 * strays and not data.startswith(codecs.BOM_UTF8):
+        return None
+    # UTF-8 with a few bytes pasted in from Windows.
+    return _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
+
+
+def _sample(data: bytes) -> bytes:
+    """Whole lines from where the ASCII ends, since only the rest tells encodings apart."""
+    first = _HIGH_BYTE.search(data)
+    start = max(0, first.start() - 200) if first else 0
+    sample = data[start : start + _SAMPLE]
+    return sample if len(sample) < _SAMPLE else sample[: sample.rfind(b"\n", 200) + 1] or sample
+
+
+def _believable(declared: str | None, sample: bytes) -> str | None:
+    try:
+        name = codecs.lookup((declared or "").strip("\"' ").lower().removeprefix("x-")).name
+    except (LookupError, ValueError):
+        return None
+    if name in _DEFAULT_LABELS or not _CHARSET_NAME.match(name):
+        return None
+    name = _SUPERSETS.get(name, name)
+    undecodable = sample.decode(name, "replace").count("\ufffd")
+    return name if undecodable * 20 <= len(_HIGH_BYTE.findall(sample)) else None
+
+
+def _guess(sample: bytes) -> str:
+    """Spelling settles the Latin sets, because statistics misread short texts in them."""
+    oddities = {name: _oddities(sample.decode(name, "replace")) for name in _LATIN}
+    best = min(_LATIN, key=lambda name: oddities[name] + _LATIN[name])
+    if oddities[best] <= max(2, len(_HIGH_BYTE.findall(sample)) // 3):
+        return best
+    match = charset_normalizer.from_bytes(sample, preemptive_behaviour=False).best()
+    return match.encoding if match and not match.encoding.startswith("utf") else "cp1252"
+
+
+def _oddities(text: str) -> int:
+    """How far the text is from being spelt in any one language."""
+    counts = Counter(c for c in text if not c.isascii() and c not in _USUAL_SIGNS)
+    foreign = min(
+        sum(n for c, n in counts.items() if c not in alphabet and c.lower() not in alphabet)
+        for alphabet in _ALPHABETS
+    )
+    return foreign + 2 * len(_MISSPELT.findall(text))
