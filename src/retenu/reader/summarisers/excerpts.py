@@ -1,8 +1,137 @@
-"""The summariser that needs no model."""
+"""The summariser that needs no model: it chooses among the author's own sentences."""
 
-from retenu.spool.card import Document, Synthesis
+import math
+from collections.abc import Callable
+
+from retenu.reader.summarisers import cues
+from retenu.reader.summarisers.merit import W, Candidate, rate
+from retenu.reader.summarisers.sentences import Sentence, split_sentences
+from retenu.reader.summarisers.tags import choose_tags
+from retenu.spool.card import Document, Point, Synthesis
 from retenu.spool.markdown import plain
+
+_FEWEST_POINTS, _MOST_POINTS = 3, 8
+_ENOUGH_SENTENCES = 2 + _FEWEST_POINTS
+_ALWAYS_WHOLE, _LONGEST_WHOLE = 400, 1_000
+_LONG_SUMMARY = 450
 
 
 def summarise(document: Document) -> Synthesis:
-    return Synthesis(method="excerpts", summary=plain(document.text[:400]), lang=document.lang)
+    sentences = split_sentences(document)
+    body = _body(sentences, document.title)
+    tags = choose_tags(document, body)
+    if (whole := _whole(document.text, body)) is not None:
+        return Synthesis(method="whole", summary=whole, tags=tags, lang=document.lang)
+    candidates = rate(document, body)
+    lead_ins = _lead_ins(candidates)
+    summary = _summary(candidates, lead_ins)
+    points = [point.sentence for point in _points(candidates, summary, lead_ins)]
+    return Synthesis(
+        method="excerpts",
+        summary=" ".join(_as_sentence(chosen.sentence) for chosen in summary),
+        points=tuple(Point(text=s.text, quote=s.quote, offset=s.offset) for s in points),
+        tags=tags,
+        lang=document.lang,
+    )
+
+
+def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
+    """What the author has to say, each thing once; everything, if that leaves too little."""
+    sections = {sentence.section for sentence in sentences}
+    skipped = {s for s in sections if any(cues.BACK_MATTER.match(cues.fold(h)) for h in s[-2:])}
+    body: dict[str, Sentence] = {}
+    for sentence in sentences:
+        says_something = not sentence.is_heading or cues.THESIS.match(cues.fold(sentence.text))
+        if says_something and sentence.section not in skipped and sentence.text != title:
+            body.setdefault(sentence.text, sentence)
+    return list(body.values()) if len(body) >= _FEWEST_POINTS else sentences
+
+
+def _whole(text: str, body: list[Sentence]) -> str | None:
+    """All the text, when excerpts would be no quicker to read."""
+    if len(body) >= _FEWEST_POINTS and len(text) > 10 * _LONGEST_WHOLE:
+        return None
+    words = plain(text) or text.strip()
+    if len(body) < _FEWEST_POINTS:
+        return words[: 5 * _LONGEST_WHOLE]
+    longest = _LONGEST_WHOLE if len(body) < _ENOUGH_SENTENCES else _ALWAYS_WHOLE
+    return words if len(words) <= longest else None
+
+
+def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:
+    """The points that the author set in bold, when a note has room for them all."""
+    found = [c for c in candidates if c.is_lead_in and c.merit > 0.3]
+    if not _FEWEST_POINTS <= len(found) <= min(_MOST_POINTS, len(candidates) - 2):
+        return []
+    # A list in one corner of a long text must not crowd out the rest.
+    span = found[-1].sentence.end - found[0].sentence.offset
+    return found if 4 * span > candidates[-1].sentence.end else []
+
+
+def _summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Candidate]:
+    pool = [c for c in candidates if not (lead_ins and c.is_lead_in)] or candidates
+    chosen: list[Candidate] = []
+    while len(chosen) < 3 and (best := _best(pool, chosen, lambda c: c.merit + c.summary_bonus)):
+        length = sum(len(c.sentence.text) for c in [*chosen, best])
+        if len(chosen) == 2 and (length > _LONG_SUMMARY or len(candidates) <= _ENOUGH_SENTENCES):
+            break
+        chosen.append(best)
+    return sorted(chosen, key=_offset)
+
+
+def _points(
+    candidates: list[Candidate], summary: list[Candidate], lead_ins: list[Candidate]
+) -> list[Candidate]:
+    """The best sentence of each stretch of the source, so that all of it is covered."""
+    pool = [c for c in candidates if c not in summary]
+    wanted = min(_MOST_POINTS, max(_FEWEST_POINTS, round(0.8 * math.sqrt(len(pool)))))
+    points = list(lead_ins)
+    for stretch in _stretches(pool, wanted):
+        if len(points) == _MOST_POINTS or any(c in stretch for c in lead_ins):
+            continue
+        best = _best(stretch, summary + points)
+        if best and best.merit - _repetition(best, summary + points) > 0.1:
+            points.append(best)
+    while len(points) < _FEWEST_POINTS:
+        if not (best := _best(pool, summary + points) or _best(summary, points)):
+            break
+        points.append(best)
+    return sorted(points, key=_offset)
+
+
+def _stretches(pool: list[Candidate], count: int) -> list[list[Candidate]]:
+    """Consecutive runs that hold about as much text each."""
+    total = sum(len(c.sentence.text) for c in pool)
+    stretches: list[list[Candidate]] = [[] for _ in range(count)]
+    passed = 0
+    for candidate in pool:
+        stretches[passed * count // total].append(candidate)
+        passed += len(candidate.sentence.text)
+    return stretches
+
+
+def _best(
+    pool: list[Candidate],
+    chosen: list[Candidate],
+    worth: Callable[[Candidate], float] = lambda candidate: candidate.merit,
+) -> Candidate | None:
+    taken = set(map(_offset, chosen))
+    free = (candidate for candidate in pool if _offset(candidate) not in taken)
+    return max(free, key=lambda c: worth(c) - _repetition(c, chosen), default=None)
+
+
+def _repetition(candidate: Candidate, chosen: list[Candidate]) -> float:
+    """Sharing the subject's words costs little; saying the same thing again costs much."""
+    shared = max((len(candidate.terms & other.terms) for other in chosen), default=0)
+    return 2 * W["red"] * (shared / (len(candidate.terms) or 1)) ** 2
+
+
+def _offset(candidate: Candidate) -> int:
+    return candidate.sentence.offset
+
+
+def _as_sentence(sentence: Sentence) -> str:
+    """Excerpts with no final mark would run into one another."""
+    if not sentence.text[-1].isalnum():
+        return sentence.text
+    return sentence.text + ("." if sentence.is_heading else "…")

@@ -1,0 +1,109 @@
+"""Finds the paragraphs, headings, tables and code of a Markdown text, by their offsets."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Kind = Literal["prose", "heading", "table", "code"]
+
+_LINE = re.compile(r"^.*$", re.M)
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
+_MARGIN = re.compile(r"[\s>]*+")
+_ITEM = re.compile(r"(?:[-+*•▪◦]|(\d{1,2})[.)])[ \t]+(?:\[[ xX]\] )?")
+_NOT_PROSE = re.compile(r"[-*_=\s]{3,}+$|\[[^\]]++\]: \S++$|</?[a-z!][^<>]*+>$")
+_SPEAKER = re.compile(r"[A-ZÀ-Ý][\w.'’-]*+(?: [\w.'’()-]++){0,3} ?: ")
+# Plain text has headings too: a short line alone that is numbered, in bold or a usual one.
+_NUMBERED = re.compile(r"(?:\d{1,2}((?:\.\d{1,2})*)\.?|[IVX]{1,4}\.) +[A-ZÀ-Ý]")
+_USUAL_HEADING = re.compile(
+    r"(?:abstract|résumé|summary|introduction|conclusions?|r[eé]f[eé]rences|bibliograph(?:y|ie)"
+    r"|acknowledge?ments?|remerciements) ?:?",
+    re.I,
+)
+_LONGEST_HEADING = 100
+_WIDEST_WRAP = 160
+IMPLIED_LEVEL = 6
+
+
+class Block(NamedTuple):
+    """`start` is past the block's own marks. `level` is a heading's."""
+
+    kind: Kind
+    start: int
+    end: int
+    level: int = 0
+
+
+def split_blocks(text: str) -> Iterator[Block]:
+    run: list[Block] = []
+    for line in _lines(text):
+        if line and line.kind == "prose":
+            run.append(line)
+            continue
+        yield from _paragraphs(text, run)
+        run = []
+        if line:
+            yield line
+    yield from _paragraphs(text, run)
+
+
+def _lines(text: str) -> Iterator[Block | None]:
+    """Each line as a block of its own, or None where it only parts two others."""
+    fence = ""
+    for match in _LINE.finditer(text):
+        line = match[0].rstrip()
+        margin = _MARGIN.match(line)
+        indent = margin.end() if margin else 0
+        start, end = match.start() + indent, match.start() + len(line)
+        if mark := _FENCE.match(line):
+            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+            yield None
+        elif start == end or _NOT_PROSE.match(line, indent):
+            yield None
+        elif fence:
+            yield Block("code", start, end)
+        elif heading := _HEADING.match(line):
+            yield Block("heading", start + heading.end(), end, len(heading[1]))
+        elif line[indent] == "|" or line.count(" | ") > 1:
+            yield Block("table", start, end)
+        else:
+            yield Block("prose", start, end)
+
+
+def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
+    """Joins the lines that were only wrapped, and parts those that the author parted."""
+    lines = [text[line.start : line.end] for line in run]
+    width = max(map(len, lines), default=0)
+    first = 0
+    for index, line in enumerate(lines):
+        last = index + 1 == len(lines)
+        if not last and not _is_break(line, lines[index + 1], width):
+            continue
+        start, end = run[first].start, run[index].end
+        item = _ITEM.match(lines[first])
+        listed = item is not None and len(lines) > 1
+        if index == first == 0 and not listed and (level := _implied_level(line)):
+            yield Block("heading", start, end, level)
+        else:
+            yield Block("prose", start + (item.end() if item else 0), end)
+        first = index + 1
+
+
+def _is_break(line: str, following: str, width: int) -> bool:
+    if _ITEM.match(following):
+        return True
+    if following[0].islower() or line.endswith((",", "-")):
+        return False
+    if width > _WIDEST_WRAP or _SPEAKER.match(following):
+        return True
+    # Wrapping would have put the next word on this line, with room to spare.
+    return len(line) + len(following.partition(" ")[0]) < 0.7 * width
+
+
+def _implied_level(line: str) -> int:
+    if len(line) > _LONGEST_HEADING or line.rstrip("*").endswith((".", ",", ";", "!")):
+        return 0
+    if numbered := _NUMBERED.match(line):
+        return IMPLIED_LEVEL + (numbered[1] or "").count(".")
+    bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
+    return IMPLIED_LEVEL if bold or _USUAL_HEADING.fullmatch(line) else 0

@@ -1,0 +1,94 @@
+"""The wording, in English and French, that shows what a sentence or a section is for.
+
+Patterns are for lower-case text with straight apostrophes, as `fold` makes it.
+"""
+
+import re
+
+
+def fold(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _phrases(alternatives: str, before: str = r"\b", after: str = r"\b") -> re.Pattern[str]:
+    lines = (line.strip() for line in alternatives.strip().splitlines())
+    return re.compile(f"{before}(?:{'|'.join(lines)}){after}")
+
+
+_NUMBER = r"(?:[\divx]{1,4}[.\d]* +)?"
+
+ABSTRACT = _phrases(
+    r"abstract|résumé|(?:executive )?summary|tl;? ?dr|en bref|in brief|key takeaways|l'essentiel",
+    before=_NUMBER,
+    after=r"\s*(?:$|[:.—–])",
+)
+CONCLUSION = _phrases(r"conclu\w+|discussion|bilan|final thoughts|wrapping up|verdict|en résumé")
+BACKGROUND = _phrases(r"(?:related|previous|prior) work|état de l'art|travaux \w+|appendix|annexe")
+BACK_MATTER = _phrases(
+    r"""
+    r[eé]f[eé]rences(?: bibliographiques)?|bibliograph(?:y|ie)|works cited|footnotes|sources
+    acknowledge?ments?|remerciements|funding|see also|voir aussi|[àa] lire aussi|further reading
+    external links|liens externes|notes et références|about the authors?|[àa] propos de l'auteur
+    related (?:articles|posts|stories)|comments|commentaires|(?:table of )?contents|sommaire
+    table des matières|licen[cs]e|(?:the )?full project gutenberg licen[cs]e
+    """,
+    before=_NUMBER,
+    after=r"\s*:?$",
+)
+# Before a colon, these announce the author's main point.
+THESIS = _phrases(
+    r"""
+    (?:the |my |our )?(?:principle|thesis|(?:big |main |key )?idea|bottom line|takeaway|verdict)
+    (?:le |la |l'|mon |ma |notre )?(?:principe|thèse|idée|essentiel|leçon)
+    tl;? ?dr|in short|en bref|en résumé|conclusion
+    """,
+    after=r" ?: \w+ \w",
+)
+PURPOSE = _phrases(r"""
+    (?:this|the present) (?:paper|article|work|study|report|post|essay|talk|guide)
+    (?:cet|cette|ce|le présent|la présente) (?:article|étude|travail|papier|rapport|billet)
+    we (?:\w+ )?(?:propose|present|introduce|describe|investigate|argue|explore|develop)(?:e?d)?
+    nous (?:\w+ )?(?:proposons|présentons|décrivons|étudions|intéressons|présenté|proposé)
+    (?:our|my) (?:goal|aim|purpose|contribution)|notre (?:objectif|but|contribution)
+    i (?:want|would like|am going) to (?:talk|tell|share|show|argue)
+    i'(?:m going|d like|m here) to (?:talk|tell|share|show|argue)|je vais vous (?:parler|présenter)
+""")
+FINDING = _phrases(r"""
+    we (?:have )?(?:show|shown|showed|find|found|demonstrated?|concluded?|decided|agreed)
+    (?:results|experiments|findings) (?:show|suggest|indicate|demonstrate)|outperforms
+    nous (?:montrons|avons montré|concluons)|résultats (?:\w+ )?(?:montrent|indiquent)
+    in (?:short|conclusion|summary)|en (?:conclusion|résumé|somme)
+    i (?:believe|prefer|recommend|learned|realized)|je (?:crois|préfère|recommande|retiens)
+""")
+# Openers that lean on the sentence before.
+DANGLING = _phrases(
+    r"""
+    he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|the latter
+    but|and|or|so|yet|also|however|thus|hence|therefore|then|instead|moreover|furthermore|still
+    for (?:example|instance)|in (?:addition|contrast|other words|fact|particular)|as a result
+    on the other hand|meanwhile|because|which|where|otherwise|finally|second(?:ly)?|third|next|here
+    il(?! (?:y|n'y|faut|a fallu|existe)\b)|elles?|ils|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celle
+    ceux|son|sa|ses|leurs?|lui|mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors|aussi|sinon
+    cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)|de (?:plus|même)
+    en (?:effet|outre|revanche)|d'autre part|pour (?:cela|ce faire)|sans cela|même|voici|voilà
+    (?:entre )?les deux|selon (?:lui|elle|eux)
+    """,
+    before=r"\W*",
+)
+# Words that send the reader to something that the note will not hold.
+POINTS_ELSEWHERE = _phrases(r"""
+    (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
+    as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
+    (?:next|previous) section|sections? suivantes?|(?:rest|remainder) of (?:this|the) paper
+    ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
+""")
+BOILERPLATE = _phrases(r"""
+    all rights reserved|tous droits réservés|copyright \W?\d+|(?:use|utilise|utilisons des) cookies
+    (?:our|notre) newsletter|sign up (?:for|to)|subscribe (?:to|now)|abonnez-vous|inscrivez-vous
+    click here|cliquez ici|follow us|suivez-nous|read more|lire aussi|share this|privacy policy
+    getty images|photo credit|image (?:caption|source)|crédit photo|affiliate links?|advertisement
+    we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for)|merci|remerciements
+    (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
+    in proceedings|keywords|mots[- ]cl[ée]s|contributed to this (?:report|story)
+""")
+HESITATIONS = frozenset({"uh", "um", "mm", "hmm", "yeah", "okay", "oh", "euh", "bah", "hein"})

@@ -1,0 +1,157 @@
+"""Splits a document into sentences that can be cited: each knows its offset and its section."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from retenu.reader.summarisers.blocks import Block, split_blocks
+from retenu.reader.summarisers.words import LEANS_FORWARD, STARTS_CLAUSE
+from retenu.spool.card import Document
+from retenu.spool.markdown import LINK, plain
+
+_END = re.compile(
+    r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]){0,8}+(?=\s)"
+    r"|[。！？]++[」』”）*]*+"
+)
+_NEXT = re.compile(r"[\s>]*+")
+_LAST_WORD = re.compile(r"[\w.]*\Z")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZÀ-Ý]")
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof pr st ste mt jr sr gen gov sen rep rev lt col sgt capt mme mlle mm mgr "
+    "vs cf al ex resp approx env av bd éd ph.d bzw ca sra".split()
+)
+_BEFORE_A_NUMBER = frozenset(
+    "no nos nr p pp fig figs tab eq sec sect ch chap vol art ref jan feb mar apr aug sep sept oct "
+    "nov dec janv févr déc".split()
+)
+_GAP = re.compile(r"\s+|(?<=[，、；：])")
+_HIDDEN = "\0"
+_LONGEST_SENTENCE = 600
+_LONGEST_QUOTE = 2_400  # with its links' addresses; two of them still fit in a card's point
+_SHORTEST_PIECE, _LONGEST_PIECE = 100, 260
+_LEAST_PROSE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`quote` is the document's text from `offset` on, and `text` the words seen in it.
+
+    `section` is the path of headings above it, outermost first. `paragraph` counts from zero.
+    """
+
+    offset: int
+    quote: str
+    text: str
+    section: tuple[str, ...]
+    paragraph: int
+    is_heading: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.quote)
+
+
+def split_sentences(document: Document) -> list[Sentence]:
+    """All the prose and its headings, in order; tables and code too if there is next to none."""
+    blocks = list(split_blocks(document.text))
+    prose = _sentences(document.text, [b for b in blocks if b.kind in ("prose", "heading")])
+    if sum(not sentence.is_heading for sentence in prose) >= _LEAST_PROSE:
+        return prose
+    return _sentences(document.text, blocks)
+
+
+def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
+    found = []
+    titles: dict[int, str] = {}
+    section: tuple[str, ...] = ()
+    for number, block in enumerate(blocks):
+        source = text[block.start : block.end]
+        is_heading = block.kind == "heading"
+        if is_heading:
+            titles = {level: title for level, title in titles.items() if level < block.level}
+            titles[block.level] = plain(source[:_LONGEST_SENTENCE])
+            section = tuple(titles.values())
+        # A link is one word: no cut may fall inside it.
+        masked = LINK.sub(_mask, source) if "](" in source else source
+        for whole in _spans(masked) if block.kind == "prose" else [(0, len(masked))]:
+            for start, end in _pieces(masked, *whole):
+                quote = source[start:end].rstrip()
+                if (words := plain(quote)).strip("|-: "):
+                    offset = block.start + start
+                    found.append(Sentence(offset, quote, words, section, number, is_heading))
+    return found
+
+
+def _mask(link: re.Match[str]) -> str:
+    return re.sub(r"[\s.!?]", "x", link[2]).ljust(len(link[0]), _HIDDEN)
+
+
+def _spans(paragraph: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for stop in _END.finditer(paragraph):
+        following = _skip_space(paragraph, stop.end())
+        if following < len(paragraph) and _ends_sentence(paragraph, start, stop, following):
+            yield start, stop.end()
+            start = following
+    yield start, len(paragraph)
+
+
+def _skip_space(paragraph: str, position: int) -> int:
+    space = _NEXT.match(paragraph, position)
+    return space.end() if space else position
+
+
+def _ends_sentence(paragraph: str, start: int, stop: re.Match[str], following: int) -> bool:
+    if stop[1] is None:
+        return True
+    opener = paragraph[following]
+    before = paragraph[max(start, stop.start() - 12) : stop.start()]
+    if opener in ",;:)»" or before.endswith(("(", "[")):
+        return False
+    match = _LAST_WORD.search(before)
+    word = match[0] if match else ""
+    if opener.islower():
+        # Some people write with no capitals at all.
+        uncased = paragraph[start].islower() and stop[0] in (".", "?", "!")
+        return uncased and len(word) > 3 and "." not in word
+    if stop[0] != ".":
+        return True
+    if word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word):
+        return False
+    if word.isdigit() and word == before:  # the number of an item
+        return False
+    return not (opener.isdigit() and word.lower() in _BEFORE_A_NUMBER)
+
+
+def _pieces(paragraph: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The span itself, or bounded pieces of it when it runs on, as automatic captions do."""
+    seen = end - start - paragraph.count(_HIDDEN, start, end)
+    punctuated = any(mark in paragraph[start:end] for mark in ".,!?。")
+    longest = _LONGEST_SENTENCE if punctuated else _LONGEST_PIECE
+    if seen > longest or end - start > _LONGEST_QUOTE:
+        while end - start > _LONGEST_PIECE:
+            cut = _best_cut(paragraph, start, end)
+            yield start, cut
+            start = _skip_space(paragraph, cut)
+    if start < end:
+        yield start, end
+
+
+def _best_cut(paragraph: str, start: int, end: int) -> int:
+    limit = min(start + _LONGEST_PIECE, end - _SHORTEST_PIECE // 2)
+    gaps = [gap.span() for gap in _GAP.finditer(paragraph, start + _SHORTEST_PIECE, limit)]
+    if gaps:
+        return max(gaps, key=lambda gap: (_cut_quality(paragraph, *gap), gap))[0]
+    if _HIDDEN in paragraph[start:limit]:
+        beyond = _GAP.search(paragraph, limit, min(end, start + _LONGEST_QUOTE))
+        return beyond.start() if beyond else min(end, start + _LONGEST_QUOTE)
+    return limit
+
+
+def _cut_quality(paragraph: str, left: int, right: int) -> int:
+    before = "".join(paragraph[left - 20 : left].lower().split()[-1:])
+    after = "".join(paragraph[right : right + 20].lower().split()[:1])
+    if before.endswith((".", "?", "!", ";", ":", "；")):
+        return 6
+    pause = 3 * before.endswith((",", "，", "、"))
+    return pause + STARTS_CLAUSE.get(after, 0) - 4 * (before in LEANS_FORWARD)
