@@ -1,23 +1,27 @@
 """Gives back its line breaks to Markdown that was flattened into one line. No word changes."""
 
 import re
+from collections.abc import Callable
 
 from retenu.reader.language import COMMON_WORDS
 
-_HEADING_MARK = re.compile(r"(?<!\S)#{1,6} (?=\S)")
+_HEADING_MARK = re.compile(r"#{1,6} (?=\S)")
 _INNER_HEADING = re.compile(r"(?<=\s)#{2,6} (?=\S)")
 _SENTENCE_END = r"(?:(?<=[.!?…:])|(?<=[.!?…][»”\")*])|(?<=[.!?…] »))"
 _LEAD_IN = re.compile(_SENTENCE_END + r" (?=\*\*[^*]{2,200}(?:[.!?:]\*\*|\*\* ?:))")
 _BULLET = re.compile(r" (?=[-*] [^\s\d])")
 _FIRST_BULLET = re.compile(_SENTENCE_END + _BULLET.pattern)
-_FIELD = re.compile(r" (?=[^\W\d_]\w{1,30} ?: \S)")
+_FIELD = re.compile(r"\w+ ?: ")
 _SHORTEST_LINE = 200
 _LONGEST_HEADING = 16
-_FUNCTION_WORDS = COMMON_WORDS["en"] | COMMON_WORDS["fr"] | COMMON_WORDS["es"]
-_OPENERS = _FUNCTION_WORDS | COMMON_WORDS["de"] | {"there", "these", "if", "when", "our", "si"}
+# With a capital, one of these can only begin a sentence.
+_OPENERS = frozenset().union(
+    *(COMMON_WORDS[lang] for lang in ("en", "fr", "es", "de", "it", "pt")),
+    ("there", "these", "if", "when", "our", "each", "every", "si", "ces", "chaque", "quand"),
+)
 _NEVER_LAST = frozenset(
-    "the a an of to in for with and or by on at from le la les un une de du des à au aux en et ou "
-    "pour par sur avec dans : - – —".split()
+    "the a an of to in for with and or by on at from why how what "
+    "le la les un une de du des à au aux en et ou pour par sur avec dans - – —".split()
 )
 
 
@@ -38,36 +42,55 @@ def restore_breaks(text: str) -> str:
 def _section(section: str) -> list[str]:
     if not _HEADING_MARK.match(section):
         return _paragraphs(section)
-    mark, *words = section.split(" ")
-    length = _heading_length(words[: _LONGEST_HEADING + 2])
-    return [" ".join([mark, *words[:length]]), *_paragraphs(" ".join(words[length:]))]
+    mark, *words = section.split()
+    length = _heading_length(words)
+    heading, words = " ".join([mark, *words[:length]]), words[length:]
+    # Under a title, fields such as "Author: Ann" have no full stop either.
+    has_fields = mark == "#" and _FIELD.match(" ".join(words[:3]))
+    length = (_next_beginning(words, _opens_sentence) or 0) if has_fields else 0
+    return [heading, " ".join(words[:length]), *_paragraphs(" ".join(words[length:]))]
 
 
 def _heading_length(words: list[str]) -> int:
-    """A heading has no full stop, so it ends where something else visibly begins."""
-    capitals = []
-    for index in range(1, len(words)):
-        before, word, after = words[index - 1], words[index], words[index + 1 : index + 2]
+    """A heading has no full stop, so it ends where something else begins: surest sign first."""
+    if length := _next_beginning(words, _opens_block):
+        return length
+    if len(words) <= _LONGEST_HEADING and not any(word.endswith(".") for word in words[1:]):
+        return len(words)
+    return _next_beginning(words, _is_capitalised) or _next_beginning(words, _names_field) or 1
+
+
+def _next_beginning(words: list[str], begins: Callable[[str, str, str], bool]) -> int | None:
+    """The index of the first word that `begins` something, before any full stop."""
+    head = [*words[: _LONGEST_HEADING + 2], ""]
+    for index in range(1, len(head) - 1):
+        before, word, after = head[index - 1 : index + 2]
         if before.endswith(".") and index > 1:
             break
-        if before.lower() in _NEVER_LAST or before.endswith((":", ",", ".")):
-            continue
-        if before.endswith(("?", "!")) or word.startswith("**") or word in ("-", "*"):
+        unfinished = before.lower() in _NEVER_LAST or before.endswith((":", ",", "."))
+        if not unfinished and begins(before, word, after):
             return index
-        if word[:1].isupper():
-            stem = re.split("['’,]", word.lower())[0]
-            if stem in _OPENERS and (stem != "i" or index > 1):
-                return index
-            if not (after and after[0][:1].isupper()):
-                capitals.append(index)
-        elif after == [":"] and index > 1:  # the name of a field, unless a capital came first
-            capitals.append(index)
-        if capitals and not before[:1].isupper() and index == capitals[0] and after == [":"]:
-            return index
-    else:
-        if len(words) <= _LONGEST_HEADING and not words[-1].endswith("."):
-            return len(words)
-    return capitals[0] if capitals else 1
+    return None
+
+
+def _opens_block(before: str, word: str, after: str) -> bool:
+    if before.endswith(("?", "!")) or word.startswith("**") or word == "*":
+        return True
+    is_field = word[0].isupper() and (after == ":" or word.endswith(":")) and before.islower()
+    return is_field or _opens_sentence(before, word, after)
+
+
+def _opens_sentence(before: str, word: str, after: str) -> bool:
+    stem = re.split("['’,]", word.lower())[0]
+    return word[0].isupper() and stem in _OPENERS and not after[:1].isupper()
+
+
+def _is_capitalised(before: str, word: str, after: str) -> bool:
+    return word[0].isupper() or word == "-"
+
+
+def _names_field(before: str, word: str, after: str) -> bool:
+    return after == ":" or (word.endswith(":") and word != ":")
 
 
 def _paragraphs(body: str) -> list[str]:

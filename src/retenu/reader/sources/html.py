@@ -2,21 +2,51 @@
 
 import io
 
-import trafilatura
-
 from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.tidy import field
+from retenu.reader.sources.web import walls
+from retenu.reader.sources.web.about import describe
+from retenu.reader.sources.web.article import main_blocks
+from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.render import to_markdown
+from retenu.reader.sources.web.tree import parse, strip_unseen
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 
+# Short, and with a menu, so that trafilatura tries all its fallbacks on it.
+_SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/">Accueil</a></nav>
+<h1>Les abeilles</h1><p class="author">Anne Roy</p><p class="date">3 février 2020</p>
+<p>Une abeille qui a trouvé des fleurs danse, et les autres suivent.</p><pre>danse()</pre>"""
+
 
 def read_html(raw: Raw) -> Document:
-    data = raw.read()
-    text = trafilatura.extract(data, output_format="markdown", include_comments=False)
-    if not text:
+    root = parse(raw.read(), raw.content_type)
+    about = describe(root, raw.url)
+    tab_title = field(root.findtext(".//title") or "")
+    has_scripts = root.find(".//script") is not None
+    strip_unseen(root)
+    blocks = split_blocks(root)
+    kept = main_blocks(root, blocks)
+
+    headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
+    asks_password = root.find(".//input[@type='password']") is not None
+    if wall := walls.wall_name([tab_title, *headline], kept or blocks, asks_password):
+        shown = f" ({tab_title})" if tab_title else ""
+        raise Failure("blocked", f"the site gave {wall}{shown} instead of the content")
+    if walls.only_asks_for_javascript(kept) or (has_scripts and not kept):
+        raise Failure("empty", "the page has no text; it seems to need JavaScript")
+    if not kept:
         raise Failure("empty", "the page has no text")
-    return Document(kind="page", text=text, title=trafilatura.extract_metadata(data).title or "")
+
+    cut = walls.stops_at_paywall(kept, blocks)
+    return Document(
+        kind="page",
+        text=to_markdown(kept),
+        unread=("the rest of the page, which is behind a login or a paywall",) if cut else (),
+        **about._asdict(),
+    )
 
 
 def warm_up() -> None:
-    """Pay for lazy imports once, before the fork."""
-    read_html(Raw(io.BytesIO(b"<html><body><article><p>Bees dance.</p></article></body></html>")))
+    """Pay for lazy imports and regular expressions once, before the fork."""
+    read_html(Raw(io.BytesIO(_SAMPLE.encode("cp1252"))))

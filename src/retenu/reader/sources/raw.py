@@ -1,7 +1,29 @@
-"""What a source reader is given."""
+"""What a source reader is given, and how it asks for another route."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import BinaryIO
+
+from retenu.spool.card import Count, Language, Line, Strict
+from retenu.system.errors import Failure
+
+SLOW, VIDEO = "slow", "video"
+
+
+class Chapter(Strict):
+    second: Count
+    title: Line
+
+
+class Video(Strict):
+    """What a video's site says of it."""
+
+    url: str
+    title: Line = ""
+    author: Line | None = None
+    published: date | None = None
+    lang: Language | None = None
+    chapters: tuple[Chapter, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -12,8 +34,16 @@ class Raw:
     name: str = ""
     url: str | None = None
     content_type: str | None = None
+    video: Video | None = None  # the bytes are this video's captions, or its sound
+    may_take_long: bool = False
+    speech_model: str | None = None  # a folder
 
     def read(self, size: int = -1) -> bytes:
         """The first `size` bytes, or all of them."""
         self.file.seek(0)
         return self.file.read(size)
+
+
+def takes_long(work: str) -> Failure:
+    """Raise this, unless `may_take_long`, to be called again where nothing waits behind."""
+    return Failure(SLOW, work)

@@ -20,9 +20,10 @@ _USUAL_HEADING = re.compile(
     r"|acknowledge?ments?|remerciements) ?:?",
     re.I,
 )
+_ABSTRACT_LABEL = re.compile(r"(Abstract|ABSTRACT|Résumé|RÉSUMÉ)\s?[.:—–]\s*+(?=\S)")
 _LONGEST_HEADING = 100
 _WIDEST_WRAP = 160
-IMPLIED_LEVEL = 6
+_IMPLIED_LEVEL = 6
 
 
 class Block(NamedTuple):
@@ -82,15 +83,18 @@ def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
         start, end = run[first].start, run[index].end
         item = _ITEM.match(lines[first])
         listed = item is not None and len(lines) > 1
-        if index == first == 0 and not listed and (level := _implied_level(line)):
+        if index == first and not listed and (level := _implied_level(line)):
             yield Block("heading", start, end, level)
+        elif label := _ABSTRACT_LABEL.match(text, start, end):
+            yield Block("heading", start, label.end(1), _IMPLIED_LEVEL)
+            yield Block("prose", label.end(), end)
         else:
             yield Block("prose", start + (item.end() if item else 0), end)
         first = index + 1
 
 
 def _is_break(line: str, following: str, width: int) -> bool:
-    if _ITEM.match(following):
+    if _ITEM.match(following) or (_SPEAKER.match(following) and _SPEAKER.match(line)):
         return True
     if following[0].islower() or line.endswith((",", "-")):
         return False
@@ -104,6 +108,6 @@ def _implied_level(line: str) -> int:
     if len(line) > _LONGEST_HEADING or line.rstrip("*").endswith((".", ",", ";", "!")):
         return 0
     if numbered := _NUMBERED.match(line):
-        return IMPLIED_LEVEL + (numbered[1] or "").count(".")
+        return _IMPLIED_LEVEL + (numbered[1] or "").count(".")
     bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
-    return IMPLIED_LEVEL if bold or _USUAL_HEADING.fullmatch(line) else 0
+    return _IMPLIED_LEVEL if bold or _USUAL_HEADING.fullmatch(line) else 0

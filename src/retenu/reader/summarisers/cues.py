@@ -52,12 +52,15 @@ PURPOSE = _phrases(r"""
     (?:our|my) (?:goal|aim|purpose|contribution)|notre (?:objectif|but|contribution)
     i (?:want|would like|am going) to (?:talk|tell|share|show|argue)
     i'(?:m going|d like|m here) to (?:talk|tell|share|show|argue)|je vais vous (?:parler|présenter)
+    we(?:'re| are) here to|(?:on est|nous sommes) (?:là|ici) (?:aujourd'hui )?pour
+    (?:this|today's) meeting|(?:our|the) agenda|ordre du jour
 """)
 FINDING = _phrases(r"""
     we (?:have )?(?:show|shown|showed|find|found|demonstrated?|concluded?|decided|agreed)
     (?:results|experiments|findings) (?:show|suggest|indicate|demonstrate)|outperforms
     nous (?:montrons|avons montré|concluons)|résultats (?:\w+ )?(?:montrent|indiquent)
     in (?:short|conclusion|summary)|en (?:conclusion|résumé|somme)
+    the most important|le plus important
     i (?:believe|prefer|recommend|learned|realized)|je (?:crois|préfère|recommande|retiens)
 """)
 # Openers that lean on the sentence before.
@@ -80,8 +83,10 @@ POINTS_ELSEWHERE = _phrases(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
     (?:next|previous) section|sections? suivantes?|(?:rest|remainder) of (?:this|the) paper
+    (?:19|20)\d\d[a-c]?(?=[);])|et al
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
 """)
+ADDS_TO = _phrases(r"also|too(?=[.,])|the latter|également|aussi|quant à|de son côté")
 BOILERPLATE = _phrases(r"""
     all rights reserved|tous droits réservés|copyright \W?\d+|(?:use|utilise|utilisons des) cookies
     (?:our|notre) newsletter|sign up (?:for|to)|subscribe (?:to|now)|abonnez-vous|inscrivez-vous

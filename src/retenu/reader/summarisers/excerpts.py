@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from retenu.reader.language import detect
 from retenu.reader.summarisers import cues
 from retenu.reader.summarisers.merit import W, Candidate, rate
 from retenu.reader.summarisers.sentences import Sentence, split_sentences
@@ -17,6 +18,8 @@ _LONG_SUMMARY = 450
 
 
 def summarise(document: Document) -> Synthesis:
+    if document.lang is None:
+        document = document.model_copy(update={"lang": detect(document.text)})
     sentences = split_sentences(document)
     body = _body(sentences, document.title)
     tags = choose_tags(document, body)
@@ -73,7 +76,7 @@ def _summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Can
     chosen: list[Candidate] = []
     while len(chosen) < 3 and (best := _best(pool, chosen, lambda c: c.merit + c.summary_bonus)):
         length = sum(len(c.sentence.text) for c in [*chosen, best])
-        if len(chosen) == 2 and (length > _LONG_SUMMARY or len(candidates) <= _ENOUGH_SENTENCES):
+        if len(chosen) == 2 and (length > W["longsum"] or len(candidates) <= _ENOUGH_SENTENCES):
             break
         chosen.append(best)
     return sorted(chosen, key=_offset)

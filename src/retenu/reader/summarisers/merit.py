@@ -11,35 +11,12 @@ from retenu.reader.summarisers.words import stop_words, terms_of, words_of
 from retenu.spool.card import Document
 from retenu.spool.markdown import plain
 
-W = dict(
-    title=0.3,
-    heading=0.15,
-    opens_section=0.2,
-    opens_par=0.05,
-    purpose=0.4,
-    finding=0.2,
-    concl=0.15,
-    abstract=0.6,
-    lead=0.5,
-    half=4.0,
-    dangling=0.35,
-    elsewhere=0.3,
-    short=0.08,
-    long=0.015,
-    frag=0.4,
-    question=0.3,
-    quote=0.15,
-    noise=3.0,
-    hes=0.05,
-    back=0.2,
-    red=0.6,
-    norm=0.5,
-    idf=1.0,
-)
+W = dict(longsum=450,first=0,title=.3, heading=.1, opens_section=.12, opens_par=.03, purpose=.55, finding=.3, concl=.2, abstract=.6, lead=.5, half=4., dangling=.3, elsewhere=.3, short=.1, long=.015, frag=.4, question=.4, quote=.2, noise=4., hes=.06, back=.2, red=.45, norm=.8, idf=.4, adds=.1, glued=.4, bare=2., mins=8, self=0)
 
 _LEAD_IN = re.compile(r"\*\*([^*]{2,120}?)(?:[.!?:]\*\*|\*\* ?[:.—–])")
 _FINISHED = re.compile(r"[.!?…。！？।؟][\s\"'”’»)\]」\d\[]{0,8}$")
 _SYMBOL = re.compile(r"[\d=<>|{}\[\]()/\\_@+*^#©\u0370-\u03ff\u2190-\u22ff]")
+_GLUED = re.compile(r"[a-zé\d] (?:The|This|We|In|Our|Nous|Dans|Les|Une|Cette|L['’]) ?[a-zé]")
 _SPOKEN = re.compile(r"[\"“«]")
 
 
@@ -80,6 +57,9 @@ def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
         lead_in = _is_lead_in(sentence)
         opens_paragraph = not index or sentence.paragraph != sentences[index - 1].paragraph
         flaws = _flaws(sentence, folded, words[index], punctuated and not thesis)
+        flaws += W["bare"] * max(0, len(terms[index]) / (len(words[index]) or 1) - .7)
+        flaws += W["glued"] * (len(document.title)>25 and document.title in sentence.text)
+        flaws += W["self"] * sum(w in ("i","you","je","vous") for w in words[index])
         if not purpose and cues.DANGLING.match(folded):
             flaws += W["dangling"]
         merit = (
@@ -97,7 +77,7 @@ def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
         bonus = (
             W["purpose"] * purpose
             + W["abstract"] * abstract
-            + thesis
+            + thesis + W["first"]*(rank==0)
             + W["lead"] / (1 + rank / W["half"])
         )
         rank += flaws < 0.6
@@ -117,7 +97,7 @@ def _join_lead_ins(text: str, sentences: list[Sentence]) -> list[Sentence]:
         last = joined[-1] if joined else None
         if last and last.paragraph == sentence.paragraph and _LEAD_IN.fullmatch(last.quote):
             quote = text[last.offset : sentence.end]
-            if len(quote) < 3_000:
+            if len(quote) < 2_400:
                 joined[-1] = replace(last, quote=quote, text=plain(quote))
                 continue
         joined.append(sentence)
@@ -145,7 +125,7 @@ def _flaws(sentence: Sentence, folded: str, words: list[str], punctuated: bool) 
         text.count(a) != text.count(b) for a, b in ("«»", "“”", "()")
     )
     return (
-        W["short"] * max(0, 8 - len(words))
+        W["short"] * max(0, W["mins"] - len(words))
         + W["long"] * max(0, len(words) - 38)
         + W["frag"] * (punctuated and not _FINISHED.search(text))
         + W["frag"] * (punctuated and text[0].islower())
@@ -154,5 +134,7 @@ def _flaws(sentence: Sentence, folded: str, words: list[str], punctuated: bool) 
         + W["noise"] * max(0, len(_SYMBOL.findall(text)) / len(text) - 0.04)
         + W["hes"] * sum(word in cues.HESITATIONS for word in words)
         + W["elsewhere"] * bool(cues.POINTS_ELSEWHERE.search(folded))
+        + W["adds"] * bool(cues.ADDS_TO.search(folded))
+        + W["glued"] * bool(_GLUED.search(text))
         + 0.8 * bool(cues.BOILERPLATE.search(folded))
     )

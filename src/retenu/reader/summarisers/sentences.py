@@ -13,6 +13,7 @@ _END = re.compile(
     r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]){0,8}+(?=\s)"
     r"|[。！？]++[」』”）*]*+"
 )
+_ASIDE = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)", "[Musique]"
 _NEXT = re.compile(r"[\s>]*+")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZÀ-Ý]")
@@ -27,7 +28,7 @@ _BEFORE_A_NUMBER = frozenset(
 _GAP = re.compile(r"\s+|(?<=[，、；：])")
 _HIDDEN = "\0"
 _LONGEST_SENTENCE = 600
-_LONGEST_QUOTE = 2_400  # with its links' addresses; two of them still fit in a card's point
+_LONGEST_QUOTE = 2_200  # with its links' addresses; two still fit in a card's summary
 _SHORTEST_PIECE, _LONGEST_PIECE = 100, 260
 _LEAST_PROSE = 3
 
@@ -93,6 +94,9 @@ def _spans(paragraph: str) -> Iterator[tuple[int, int]]:
         if following < len(paragraph) and _ends_sentence(paragraph, start, stop, following):
             yield start, stop.end()
             start = following
+            if aside := _ASIDE.match(paragraph, start):
+                yield aside.span(1)
+                start = aside.end()
     yield start, len(paragraph)
 
 
@@ -118,6 +122,8 @@ def _ends_sentence(paragraph: str, start: int, stop: re.Match[str], following: i
         return True
     if word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word):
         return False
+    if word.isupper() and len(word) < 3 and paragraph[following : following + 3].isupper():
+        return False  # part of a name in capitals
     if word.isdigit() and word == before:  # the number of an item
         return False
     return not (opener.isdigit() and word.lower() in _BEFORE_A_NUMBER)

@@ -9,7 +9,7 @@ from retenu.reader.summarisers.sentences import Sentence
 from retenu.reader.summarisers.words import BEFORE_NOUN, UNSPACED, singular, stop_words
 from retenu.spool.card import Document
 
-T = dict(title=2.0, early=1.0, phrase=1.5, name=1.2, noun=0.3, exp=0.8, once=0.5)
+T = dict(half=3,title=2.0, early=1.0, phrase=1.5, name=1.2, noun=0.3, exp=0.8, once=0.5)
 _MOST_TAGS = 5
 _LONGEST_TAG = 40
 # Words, and the signs between them that no phrase may cross.
@@ -85,9 +85,9 @@ def _phrases(text: str, stop: frozenset[str]) -> Iterator[tuple[Key, str, bool, 
 def _score(key: Key, phrase: _Phrase) -> float:
     count = len(phrase.spellings)
     in_title = phrase.first_sentence == 0
-    if count == 1 and (len(key) > 1 or not (in_title or phrase.as_noun or phrase.as_name)):
+    if count == 1 and not (phrase.as_name or (len(key) == 1 and (in_title or phrase.as_noun))):
         return 0
-    score = count ** T["exp"] * (1 + T["early"] / (1 + phrase.first_sentence / 3))
+    score = count ** T["exp"] * (1 + T["early"] / (1 + phrase.first_sentence / T["half"]))
     if in_title:
         score *= T["title"]
     if len(key) > 1:

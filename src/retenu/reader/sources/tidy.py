@@ -1,0 +1,32 @@
+"""Make extracted characters fit for a Document: NFC, no controls, no accidental Markdown."""
+
+import re
+import unicodedata
+
+# Controls but tab and newline, soft hyphens, invisible spaces, direction overrides, non-characters.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_BLOCK_MARK = re.compile(r"^(?=#{1,6}(?: |$)|>|```|~~~|[-=_]{3,}$)", re.M)
+_TAG = re.compile(r"<(?=[a-zA-Z/!])")
+MAX_FIELD = 300
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(" ".join(text.split())).split())
+
+
+def field(text: str) -> str:
+    """A title or a name, cut to a length that a person would still read."""
+    text = one_line(text)
+    return text if len(text) <= MAX_FIELD else text[: MAX_FIELD - 1].rstrip() + "…"
+
+
+def escape(text: str) -> str:
+    """Keep plain text from being read as a heading, a fence or a tag. This makes nothing safe."""
+    return _TAG.sub(r"\\<", _BLOCK_MARK.sub(r"\\", text))

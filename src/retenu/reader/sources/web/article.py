@@ -1,0 +1,161 @@
+"""Choose the blocks that make a page's main text.
+
+trafilatura is good at finding where the text is, but it drops code, table rows and sometimes half
+an article. So its answer only counts as votes: we take the element that best holds the voted
+blocks, and keep all in it that is not clutter.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+import trafilatura
+from lxml.html import HtmlElement
+from trafilatura.settings import Document as Extraction
+
+from retenu.reader.sources.tidy import clean
+from retenu.reader.sources.web.blocks import Block
+from retenu.reader.sources.web.clutter import clutter_signs, is_appeal, is_filler, letters
+
+# Sizes, in characters.
+_LABEL = 40  # up to here, a block may as well be a date or a button
+_PROSE = 80
+_SMALL_PAGE = 1_000
+
+
+def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
+    signs = _signs(blocks)
+    if not any(signs.values()) and not any(map(_is_link, blocks)):
+        return blocks  # nothing surrounds the text: a fragment, an export, a page written by hand
+    votes = _votes(root, blocks) or set(blocks)
+    wrappers = _wrapper_signs(signs, votes)
+    candidates = [block for block in blocks if signs[block] <= wrappers and not is_filler(block)]
+    if not candidates:
+        return []
+    votes = _with_lookalikes(candidates, votes.intersection(candidates)) or set(candidates)
+    container = _container(blocks, set(candidates), votes)
+    inside = [block for block in candidates if container in block.path]
+    unlinked = [block for block in inside if not _is_link(block)]
+    if _size(unlinked) < _size(inside) / 2:
+        return inside  # a list of links, which is then what the page is for
+    body = _without_header(_trim(unlinked, votes))
+    return _standfirst(candidates, body[0]) + body
+
+
+def _signs(blocks: list[Block]) -> dict[Block, set[str]]:
+    elements = {element for block in blocks for element in block.path}
+    signs = {element: found for element in elements if (found := clutter_signs(element))}
+    return {b: {sign for e in b.path if e in signs for sign in signs[e]} for b in blocks}
+
+
+def _votes(root: HtmlElement, blocks: list[Block]) -> set[Block]:
+    found = trafilatura.bare_extraction(root, include_comments=False)
+    if not isinstance(found, Extraction):
+        return set()
+    text = letters(clean("".join(found.body.itertext())))
+    votes, position = set(), 0
+    for block in blocks:
+        key = letters(block.text[:_PROSE])
+        # A few words occur anywhere: they count only right after the block found before.
+        found_at = text.find(key, position, position + 2 * _PROSE) if key else -1
+        if found_at < 0 and len(key) > _LABEL / 2:
+            found_at = text.find(key)
+        if found_at >= 0:
+            votes.add(block)
+            position = found_at + len(letters(block.text))
+    return votes
+
+
+def _wrapper_signs(signs: dict[Block, set[str]], votes: set[Block]) -> set[str]:
+    """The signs of clutter that cover most of the text: "content-sidebar", a page-wide form."""
+    total = _size(votes)
+    unmarked = [block for block in signs if not signs[block] and block.element.tag == "p"]
+    if total < _SMALL_PAGE and _size(b for b in unmarked if not _is_link(b)) > max(_LABEL, total / 8):
+        return set()  # on a small page, a mere banner can outweigh the text
+    weights: Counter[str] = Counter()
+    for block in votes:
+        weights.update(dict.fromkeys(signs[block], len(block.text)))
+    return {sign for sign, weight in weights.items() if weight > total / 2} - {"<nav>"}
+
+
+def _with_lookalikes(blocks: list[Block], votes: set[Block]) -> set[Block]:
+    """Add prose that is marked up as the voted prose is: the rest of an article cut by adverts."""
+    shapes = {block: _shape(block) for block in blocks if _is_prose(block)}
+    voted = Counter(shape for block, shape in shapes.items() if block in votes)
+    return votes | {block for block, shape in shapes.items() if voted[shape] >= 2}
+
+
+def _shape(block: Block) -> tuple[object, ...]:
+    nearest = ((e.tag, *e.get("class", "").split()[:1]) for e in block.path[:3])
+    return (len(block.path), *nearest)
+
+
+def _container(blocks: list[Block], candidates: set[Block], votes: set[Block]) -> HtmlElement:
+    scores: dict[HtmlElement, float] = defaultdict(float)
+    for block in blocks:
+        size = len(block.text)
+        if block not in candidates:
+            weight = -0.02 * size  # it is left out anyway, but it hints at the text's edge
+        elif _is_link(block):
+            weight = -0.5 * size
+        elif block in votes or block.kind == "code":
+            weight = max(size - _LABEL, 0.2 * size)
+        else:
+            weight = 0 if block.kind == "table" else -0.4 * size
+        for element in block.path:
+            scores[element] += weight
+    holders = {element for block in votes for element in block.path}
+    return max((element for element in scores if element in holders), key=scores.__getitem__)
+
+
+def _trim(blocks: list[Block], votes: set[Block]) -> list[Block]:
+    """Cut what stands before the first and after the last block that is surely text."""
+    parents = {b.element.getparent() for b in blocks if b in votes and b.element.tag == "p"}
+    sure = [
+        index
+        for index, block in enumerate(blocks)
+        if block.kind in ("code", "table")
+        or (block.kind != "heading" and block in votes)
+        or any(e.tag in ("p", "ul", "ol") and e.getparent() in parents for e in block.path[:2])
+    ]
+    if not sure:
+        return blocks
+    while len(sure) > 3 and is_appeal(blocks[sure[-1]]):
+        sure.pop()
+    start = sure[0]
+    while start and blocks[start - 1].kind == "heading":
+        start -= 1
+    return blocks[start : sure[-1] + 1]
+
+
+def _without_header(blocks: list[Block]) -> list[Block]:
+    """Drop a headline that stands apart from the text, and what leads up to it."""
+    for index, (block, following) in enumerate(pairwise(blocks[:6])):
+        if block.kind in ("code", "table") or _is_prose(block):
+            break
+        if block.element.tag == "h1":
+            in_the_flow = block.element.getparent() in following.path[1:3]
+            return blocks[index if in_the_flow else index + 1 :]
+    return blocks
+
+
+def _standfirst(blocks: list[Block], first: Block) -> list[Block]:
+    """The opening lines that stand apart from the body, between it and the headline."""
+    before = blocks[: blocks.index(first) + 1]
+    headlines = [index for index, block in enumerate(before) if block.element.tag == "h1"]
+    between = before[headlines[-1] + 1 : -1] if headlines else []
+    return list(filter(_is_prose, between[:8]))[:2]
+
+
+def _is_prose(block: Block) -> bool:
+    return block.kind == "text" and len(block.text) >= _PROSE and block.linked < 0.5
+
+
+def _is_link(block: Block) -> bool:
+    if block.linked <= 0.8 or block.kind == "table":
+        return False
+    return block.kind != "heading" or not block.element.xpath(".//a[starts-with(@href, '#')]")
+
+
+def _size(blocks: Iterable[Block]) -> int:
+    return sum(len(block.text) for block in blocks)

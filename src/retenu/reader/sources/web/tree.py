@@ -1,0 +1,90 @@
+"""Parse a page's bytes into a tree, and strip from it what a reader never sees."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
+
+from retenu.reader.sources.charset import decode
+from retenu.system.errors import Failure
+
+_CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
+_DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)[^<>]{0,50}", re.I)
+# Browsers read on after these end tags; the parser would drop or misplace the rest.
+_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+_HEAD_TAGS = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
+_NEVER_TEXT = (
+    *("script", "style", "template", "title", "svg", "canvas", "iframe", "object", "video"),
+    *("audio", "select", "textarea", "map", "rt", "rp", "annotation", "annotation-xml"),
+)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN_CLASS = re.compile(
+    r"(?:^|\s)(?:hidden|hide|sr-only|visually-?hidden|screen-reader-text|element-invisible"
+    r"|headerlink|linenos?|line-numbers-rows|mw-editsection|katex-html)(?:\s|$)"
+)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
+_INLINE_CLUTTER = re.compile(r"(?<![a-z])(?:caption|credits?|advertisement)(?![a-z])", re.I)
+_MOST = 0.4
+_NOTICE = 500  # characters; more than this in <noscript> is the page itself
+
+
+def parse(data: bytes, content_type: str | None) -> HtmlElement:
+    markup = _EARLY_END.sub(b"", decode(data, _declared_charset(data, content_type)).encode())
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        root = document_fromstring(markup, parser, ensure_head_body=True)
+    except etree.ParserError as error:
+        raise Failure("empty", "the page has no text") from error
+    _close_head(root)
+    return root
+
+
+def strip_unseen(root: HtmlElement) -> None:
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    for formula in list(root.iter("math")):
+        if tex := formula.get("alttext") or formula.findtext(".//annotation"):
+            formula.clear(keep_tail=True)
+            formula.text = f"${tex.strip()}$"
+    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
+    size = _size(root)
+    for element in root.xpath("body//*[@style or @class or @hidden] | //button | //noscript"):
+        # A page that hides most of itself shows it by script, once loaded.
+        if _is_unseen(element) and _size(element) <= max(size * _MOST, _NOTICE):
+            element.drop_tree()
+    for element in root.iter("noscript", "button"):
+        element.tag = "div" if element.tag == "noscript" else "span"
+
+
+def _declared_charset(data: bytes, content_type: str | None) -> str | None:
+    """The header outranks the page, unless it is the Latin-1 that servers say by default."""
+    tag = _DECLARATION.search(data, 0, 65_536)
+    claims = (content_type or "", tag[0].decode("latin-1") if tag else "")
+    names = [match[1].lower() for claim in claims if (match := _CHARSET.search(claim))]
+    # UTF-8 needs no declaration: when it is true, the bytes show it.
+    return next((name for name in names if name not in ("iso-8859-1", "utf-8")), None)
+
+
+def _close_head(root: HtmlElement) -> None:
+    """With no <body> tag, the parser leaves elements that it does not know in the head."""
+    strays = [element for element in root.xpath("head/*") if element.tag not in _HEAD_TAGS]
+    for body in root.findall("body")[:1]:
+        body[:0] = strays
+
+
+def _is_unseen(element: HtmlElement) -> bool:
+    classes = element.get("class", "")
+    if element.tag == "button":  # in a heading, it is the title of a section that folds
+        return next(element.iterancestors("h2", "h3", "h4"), None) is None
+    if element.tag == "noscript" or (element.tag == "span" and _INLINE_CLUTTER.search(classes)):
+        return True
+    hidden = (
+        element.get("hidden") not in (None, "until-found")
+        or _HIDDEN_STYLE.search(element.get("style", ""))
+        or (_HIDDEN_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
+    )
+    # A hidden formula is the text of the picture shown in its place.
+    return bool(hidden) and element.find("math") is None
+
+
+def _size(element: HtmlElement) -> int:
+    return int(element.xpath("string-length(normalize-space())"))

@@ -1,0 +1,78 @@
+"""One side's failure records: what went wrong with a deposit, and when to try it again."""
+
+import json
+import os
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from retenu.system import durable, files
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+FORMAT = 1
+DELAYS = (30, 120, 600, 3600, 6 * 3600)
+MAX_ATTEMPTS = len(DELAYS) + 1
+ABSENT = "destination-absent"  # uses up no attempts: the destination may be away for days
+_ABSENT_DELAY = 5
+
+
+@dataclass(frozen=True)
+class Record:
+    attempts: int = 0
+    running: bool = False  # still true once the lock is free: the attempt was cut short
+    held: bool = False
+    code: str = ""
+    message: str = ""
+    due: float = 0
+    answered: int = 0  # the owner's last request that an attempt has answered
+    slow: bool = False  # handed to the lane for work of many minutes
+
+    def is_due(self, asked: int, by_hand: bool) -> bool:
+        if self.running or asked > self.answered:
+            return True
+        return not self.held and (by_hand or self.due <= time.time())
+
+    def begun(self, asked: int) -> "Record":
+        return replace(self, attempts=self.attempts + 1, running=True, answered=asked)
+
+    def failed(self, failure: Failure) -> "Record":
+        attempts = self.attempts - (failure.code == ABSENT)
+        held = failure.code != ABSENT and (not failure.temporary or attempts >= MAX_ATTEMPTS)
+        delay = _ABSENT_DELAY if failure.code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
+        return replace(
+            self,
+            attempts=attempts,
+            running=False,
+            held=held,
+            code=failure.code,
+            message=one_line(failure.message),
+            due=time.time() + max(delay, failure.retry_after),
+        )
+
+
+class Attempts:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def read(self) -> dict[str, Record]:
+        names = (name for name in os.listdir(self.folder) if name.endswith(".json"))
+        found = ((name.removesuffix(".json"), self._read(name)) for name in names)
+        return {id: record for id, record in found if record}
+
+    def save(self, id: str, record: Record) -> None:
+        data = json.dumps({"format": FORMAT, **asdict(record)}, indent=1).encode()
+        durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
+
+    def remove(self, id: str) -> None:
+        (self.folder / f"{id}.json").unlink(missing_ok=True)
+
+    def _read(self, name: str) -> Record | None:
+        """A record that cannot be read counts as none: the deposit is tried, and tells again."""
+        try:
+            with files.open_regular(self.folder / name) as file:
+                fields = json.loads(file.read(1 << 16))
+            blank = asdict(Record(due=0.0))
+            return Record(**{key: type(value)(fields[key]) for key, value in blank.items()})
+        except (FileNotFoundError, files.NotRegular, ValueError, TypeError, KeyError):
+            return None

@@ -1,0 +1,93 @@
+"""Drains a lane: one writer at a time, rescanning until nothing is due."""
+
+import contextvars
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from filelock import FileLock, Timeout
+
+from retenu.spool.attempt import Retrier, attempt, retry_plainly
+from retenu.spool.lane import Job, Lane, Result, Survey
+
+_TICK = 0.05
+_RESCAN_SECONDS = 0.2
+_MAX_SETTLING_SECONDS = 10  # a file that never stops changing must not keep a run alive
+
+
+class Busy(Exception):
+    """Another writer holds the lane. It rescans after it lets go, so nothing is missed."""
+
+
+def drain(
+    lane: Lane,
+    *,
+    by_hand: bool,
+    retrier: Retrier = retry_plainly,
+    tried: set[object] | None = None,
+) -> Iterator[Result]:
+    """Yield each result. `tried` carries over what an earlier call of the same run attempted."""
+    attempted = set() if tried is None else tried
+
+    def survey() -> Survey:
+        due, settling = lane.survey(by_hand)
+        fresh = [
+            job
+            for job in due
+            if job.key not in attempted
+            # "By hand" makes a waiting job due once, not again after each failure.
+            and (job.id not in attempted or job.record.is_due(job.asked, by_hand=False))
+        ]
+        return Survey(fresh, settling)
+
+    descriptors: list[int] = []
+    lock = FileLock(lane.lock, blocking=False, on_acquired=descriptors.append)
+
+    def start(job: Job) -> Callable[[], Result]:
+        attempted.update((job.key, job.id))
+        return lambda: attempt(lane, job, descriptors[-1], retrier)
+
+    while True:
+        try:
+            lock.acquire()
+        except Timeout:
+            if descriptors:
+                return
+            raise Busy from None
+        try:
+            lane.sweep()
+            yield from _work_through(survey, start, lane.width)
+        finally:
+            lock.release()
+        if not survey().due:  # someone may have been turned away since our last look
+            return
+
+
+def _work_through(
+    survey: Callable[[], Survey], start: Callable[[Job], Callable[[], Result]], width: int
+) -> Iterator[Result]:
+    running: dict[Future[Result], Job] = {}
+    queue: deque[Job] = deque()
+    next_scan, last_work = 0.0, time.monotonic()
+    with ThreadPoolExecutor(width) as threads:
+        while True:
+            now = time.monotonic()
+            if now >= next_scan or not (queue or running):
+                due, settling = survey()
+                busy = {job.id for job in running.values()}
+                queue = deque(job for job in due if job.id not in busy)
+                # With thousands waiting, scans must not eat the time meant for work.
+                next_scan = now + max(_RESCAN_SECONDS, 20 * (time.monotonic() - now))
+                if not (queue or running):
+                    if not settling or now - last_work > _MAX_SETTLING_SECONDS:
+                        return
+                    time.sleep(_TICK)
+                    continue
+            while queue and len(running) < width:
+                job = queue.popleft()
+                running[threads.submit(contextvars.copy_context().run, start(job))] = job
+            for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
+                del running[future]
+                last_work = time.monotonic()
+                yield future.result()

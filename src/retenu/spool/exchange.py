@@ -1,0 +1,28 @@
+"""The names of cards in the exchange folder."""
+
+import os
+import re
+from pathlib import Path
+
+from retenu.spool.deposit import short_id
+from retenu.system.durable import is_scratch
+
+_CARD = re.compile(r"([0-9a-f]{12})\.json")
+_LITTER = re.compile(r"\..*|~syncthing~.*|Thumbs\.db|desktop\.ini", re.S)
+
+
+def card_name(id: str) -> str:
+    return f"{id}.json"
+
+
+def list_cards(exchange: Path) -> dict[str, str]:
+    """File names by id. A name that is no card's gets an id too, so that it can be reported.
+
+    List this before the inbox. The filer removes in the other order, so a deposit then
+    seen without its card is really unread, and a card without its deposit really has none.
+    """
+    return {
+        match[1] if (match := _CARD.fullmatch(name)) else short_id(name): name
+        for name in os.listdir(exchange)
+        if not is_scratch(name) and not _LITTER.fullmatch(name)
+    }

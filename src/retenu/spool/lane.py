@@ -1,0 +1,61 @@
+"""What a side offers to be drained: a survey of its work, and a way to do one job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from retenu.spool.attempts import Attempts, Record
+from retenu.spool.deposit import Deposit
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    name: str
+    deposit: Deposit | None  # none for a card that answers no deposit
+    stamp: str  # changes when its file does
+    record: Record
+    asked: int  # when the owner last asked about it
+    dismissed: bool = False
+    card: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, int, int]:
+        """The same key after an attempt means that nothing could be recorded of it."""
+        return self.id, self.stamp, self.asked, int(self.record.due)
+
+
+class Survey(NamedTuple):
+    due: list[Job]
+    settling: bool = False  # more will be due within the quiet period
+
+
+class Result(NamedTuple):
+    """`kind` is an outcome, `read`, `skipped`, or for a failure `waiting` or `held`."""
+
+    id: str
+    name: str
+    kind: str
+    detail: str = ""
+    news: bool = False  # a failure that the owner has not been told of
+
+    @property
+    def failed(self) -> bool:
+        return self.kind in ("waiting", "held")
+
+    def __str__(self) -> str:
+        return f"{self.kind:9} {self.name}" + (f": {self.detail}" if self.detail else "")
+
+
+class Lane(Protocol):
+    name: str
+    width: int  # how many jobs at a time
+    lock: Path
+    attempts: Attempts
+
+    def survey(self, by_hand: bool) -> Survey: ...
+
+    def sweep(self) -> None: ...
+
+    def work(self, job: Job, lock: int) -> Result:
+        """`lock` is the lock's descriptor: a child that writes must hold it open too."""

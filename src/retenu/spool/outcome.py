@@ -1,0 +1,57 @@
+"""What became of a deposit: kept in its archive folder, and indexed by the ledger."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from retenu.system.errors import Failure
+
+FORMAT = 1
+NAME = "outcome.json"
+TEXT = "text.txt"
+CARD = "card.json"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: str
+    deposit: str  # the id it had in the inbox: a file dropped twice has the same one twice
+    entry: str
+    outcome: str  # filed, duplicate, revision or dismissed; superseded for a card set aside
+    at: str
+    door: str
+    source: str
+    title: str
+    archive: str  # its folder, under the archive
+    why: str = ""
+    url: str | None = None
+    note: str | None = None  # a path (relative to the home if inside it), or a service's link
+    note_sha256: str | None = None
+    earlier: str | None = None  # the id that it repeats or revises
+    earlier_note: str | None = None
+    remark: str = ""
+    summary: str = ""
+    tags: list[str] = field(default_factory=list)
+    fingerprint: str | None = None
+    is_web_page: bool = False
+    links: list[str] = field(default_factory=list)  # its addresses, without tracking and aliases
+    sha256: str | None = None  # of the file that was deposited
+    files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
+
+    @property
+    def has_own_note(self) -> bool:
+        return self.outcome in ("filed", "revision")
+
+    def note_in(self, home: Path) -> str | None:
+        return self.note if not self.note or "://" in self.note else str(home / self.note)
+
+    def to_json(self) -> bytes:
+        text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1, ensure_ascii=False)
+        return text.encode("utf-8", "backslashreplace")  # JSON's own escape for a lone surrogate
+
+    @classmethod
+    def from_json(cls, data: bytes) -> "Outcome":
+        fields = json.loads(data)
+        if (version := fields.pop("format")) > FORMAT:
+            raise Failure("newer-format", f"an outcome has format {version}, not {FORMAT}")
+        return cls(**fields)

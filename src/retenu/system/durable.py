@@ -1,0 +1,124 @@
+"""Writes that survive a crash: temporary file, fsync, rename, fsync of the folder."""
+
+import contextlib
+import errno
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+_PREFIX, _SUFFIX = ".retenu-", ".tmp"
+_STALE_SECONDS = 24 * 3600
+_AT_FDCWD, _RENAME_NOREPLACE = -100, 1
+
+
+def scratch(folder: Path, key: str) -> Path:
+    """A hidden name. One key gives one name, so a second try clears up after the first."""
+    return folder / f"{_PREFIX}{key}{_SUFFIX}"
+
+
+def is_scratch(name: str) -> bool:
+    return name.startswith(_PREFIX) and name.endswith(_SUFFIX)
+
+
+def discard(path: Path) -> None:
+    """Remove a scratch file or folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def discarded_on_error(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except BaseException:
+        with contextlib.suppress(OSError):
+            discard(path)
+        raise
+
+
+def sweep(folder: Path, keep: Container[Path] = ()) -> None:
+    """Remove the scratch that a crash left behind long ago."""
+    for name in filter(is_scratch, os.listdir(folder)):
+        path = folder / name
+        with contextlib.suppress(OSError):
+            if path not in keep and time.time() - path.lstat().st_mtime > _STALE_SECONDS:
+                discard(path)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network folders cannot
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    folder.mkdir(mode, exist_ok=True)
+    sync_folder(folder.parent)
+
+
+def write(path: Path, content: bytes | BinaryIO, mode: int = 0o666) -> str:
+    """Create a file, flush it to disk, and return the SHA-256 of what was written."""
+    chunks = [content] if isinstance(content, bytes) else iter(lambda: content.read(1 << 20), b"")
+    digest = hashlib.sha256()
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        for chunk in chunks:
+            digest.update(chunk)
+            file.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())
+    return digest.hexdigest()
+
+
+def publish(
+    path: Path, content: bytes | BinaryIO, *, key: str, replace: bool = False, mode: int = 0o666
+) -> None:
+    """Make `path` appear whole. Unless `replace`, an existing one raises FileExistsError."""
+    temporary = scratch(path.parent, key)
+    discard(temporary)
+    with discarded_on_error(temporary):
+        write(temporary, content, mode)
+        (os.replace if replace else rename_new)(temporary, path)
+    sync_folder(path.parent)
+
+
+def rename_new(source: Path, target: Path) -> None:
+    """Rename without overwriting, by the safest means that the file system has."""
+    import ctypes
+
+    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    if renameat2:
+        old, new = os.fsencode(source), os.fsencode(target)
+        if renameat2(_AT_FDCWD, old, _AT_FDCWD, new, _RENAME_NOREPLACE) == 0:
+            return
+        code = ctypes.get_errno()
+        if code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+            raise OSError(code, os.strerror(code), str(target))
+    try:
+        os.link(source, target)
+    except OSError:  # no hard links here (exFAT, a folder), or the name is taken
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target)) from None
+        os.rename(source, target)
+    else:
+        source.unlink()
+
+
+def try_write(folder: Path) -> None:
+    """Raise the system's own error unless this process can create a file in `folder`."""
+    trial = scratch(folder, f"trial{os.getpid()}")
+    try:
+        trial.touch()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+    trial.unlink(missing_ok=True)

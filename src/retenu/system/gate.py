@@ -1,0 +1,91 @@
+"""Who a step may connect to. A step asks its parent, which checks the address and connects."""
+
+import socket
+from collections.abc import Callable, Collection
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
+
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+Gate = Callable[[str, int], socket.socket]
+
+_CONNECT_SECONDS = 10
+_NAT64 = ip_network("64:ff9b::/96")
+_IPV6_UNICAST = ip_network("2000::/3")
+# Python's own list of these differs between patch releases.
+_SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "2001::/23")]
+
+
+def is_public(address: str) -> bool:
+    ip = ip_address(address.partition("%")[0])
+    if isinstance(ip, IPv6Address):
+        inner = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
+        inner = inner or ip.ipv4_mapped or ip.sixtofour
+        if inner is not None:
+            return is_public(str(inner))
+        if ip not in _IPV6_UNICAST:
+            return False
+    return ip.is_global and not ip.is_multicast and not any(ip in block for block in _SPECIAL)
+
+
+def is_listed(host: str, port: int, allowed: Collection[str]) -> bool:
+    """Whether an entry `host` or `host:port` names this one."""
+    host = host.lower().rstrip(".")
+    bracketed = f"[{host}]" if ":" in host else host
+    return any(form in allowed for form in (host, bracketed, f"{bracketed}:{port}"))
+
+
+def closed(host: str, port: int) -> socket.socket:
+    raise Failure("address-refused", f"this step may not connect to {one_line(host, 100)}:{port}")
+
+
+def public_web(allowed: Collection[str]) -> Gate:
+    def gate(host: str, port: int) -> socket.socket:
+        addresses = _resolve(host, port)
+        usable = [
+            address
+            for address in addresses
+            if is_public(address) or any(is_listed(name, port, allowed) for name in (host, address))
+        ]
+        if not usable:
+            where = f"{one_line(host, 100)}:{port}"
+            raise Failure("address-refused", f"{where} is a private address ({addresses[0]})")
+        return _connect(usable, port)
+
+    return gate
+
+
+def only(url: str) -> Gate:
+    """A gate to the one service at `url`, wherever that is."""
+
+    def gate(host: str, port: int) -> socket.socket:
+        if (host.lower(), port) != endpoint(url):
+            return closed(host, port)
+        return _connect(_resolve(host, port), port)
+
+    return gate
+
+
+def endpoint(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _resolve(host: str, port: int) -> list[str]:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except UnicodeError as error:
+        raise Failure("fetch-failed", f"not a host name: {error}") from None
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def _connect(addresses: list[str], port: int) -> socket.socket:
+    """Connect by number, so that a second look-up cannot give another answer."""
+    *others, last = addresses[:2] + addresses[2:][-1:]  # the last is often of the other family
+    for address in others:
+        try:
+            return socket.create_connection((address, port), _CONNECT_SECONDS)
+        except OSError:
+            continue
+    return socket.create_connection((last, port), _CONNECT_SECONDS)

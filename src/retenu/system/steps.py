@@ -1,0 +1,114 @@
+"""Runs one step in a child process, and trusts nothing that comes back."""
+
+import functools
+import re
+import select
+import socket
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from retenu.system import channel
+from retenu.system.errors import Failure
+from retenu.system.forkserver import ForkServer, describe_exit
+from retenu.system.gate import Gate, closed
+from retenu.system.process import bare_environment
+from retenu.system.text import one_line
+
+_MAX_CONNECTIONS = 2_000
+_MAX_RETRY_AFTER = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Step:
+    """A function (`module:name`), and all that it may use."""
+
+    function: str
+    seconds: float
+    overtime: Failure
+    gate: Gate = closed
+
+
+@functools.cache
+def warm(*modules: str) -> ForkServer:
+    """The process that imports `modules` once, and from which their steps are forked."""
+    return ForkServer.by_exec(["-m", "retenu.system.child", *modules], bare_environment())
+
+
+def call(
+    server: ForkServer, step: Step, arguments: Mapping[str, object], files: Sequence[int] = ()
+) -> Any:
+    """Call `function(*files, **arguments)` in a child, and return its JSON or raise its Failure."""
+    ours, theirs = socket.socketpair()
+    with ours:
+        with theirs:
+            leash = server.spawn([theirs.fileno(), *files])
+        with leash:
+            try:
+                channel.send(ours, channel.CALL, {"function": step.function, "with": arguments})
+                return _converse(ours, step)
+            except (EOFError, ConnectionError):
+                ended = describe_exit(leash.recv(16) if _readable(leash, 5) else b"")
+                raise Failure("crashed", f"the process for it {ended}", temporary=True) from None
+            except (ValueError, TypeError, KeyError, TimeoutError) as error:
+                raise Failure("crashed", f"its process answered nonsense: {error}") from None
+
+
+def _converse(child: socket.socket, step: Step) -> Any:
+    wait = _timer(child, step)
+    child.settimeout(30)  # a child that never reads must not block our replies
+    for _ in range(_MAX_CONNECTIONS):
+        kind, body, _ = channel.receive(child, wait=wait)
+        if kind == channel.RESULT:
+            return body
+        if kind == channel.FAILURE:
+            raise _checked_failure(body)
+        host, port = body
+        if kind != channel.CONNECT or not isinstance(host, str) or port not in range(1, 65536):
+            raise ValueError("an unknown request")
+        try:
+            connection = step.gate(host, port)
+        except OSError as error:
+            channel.send(child, channel.OS_ERROR, str(error))
+        else:
+            with connection:
+                channel.send(child, channel.CONNECTED, None, [connection.fileno()])
+    raise ValueError("too many connections")
+
+
+def _timer(child: socket.socket, step: Step) -> Callable[[], None]:
+    """Waits for the child's next bytes, against the step's time limit."""
+    left, last = step.seconds, time.monotonic()
+
+    def wait() -> None:
+        nonlocal left, last
+        while left > 0:
+            ready = _readable(child, min(left, 1))
+            now = time.monotonic()
+            left -= min(now - last, 2)  # a longer gap was a pause of ours, not the child's work
+            last = now
+            if ready:
+                return
+        late = step.overtime
+        raise Failure(late.code, late.message, temporary=late.temporary)
+
+    return wait
+
+
+def _readable(peer: socket.socket, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(peer, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))
+
+
+def _checked_failure(body: Any) -> Failure:
+    if not re.fullmatch(r"[a-z-]{1,30}", body["code"]):
+        raise ValueError("a malformed error code")
+    delay = float(body["retry_after"])
+    return Failure(
+        body["code"],
+        one_line(body["message"], 1_000),
+        temporary=body["temporary"] is True,
+        retry_after=min(delay, _MAX_RETRY_AFTER) if delay > 0 else 0,
+    )
