@@ -7,7 +7,8 @@ from typing import BinaryIO
 from retenu.spool.card import Count, Language, Line, Strict
 from retenu.system.errors import Failure
 
-SLOW, VIDEO = "slow", "video"
+SLOW, VIDEO, NEEDS_MODEL = "slow", "video", "needs-model"
+MAX_TEXT = 20_000_000  # characters
 
 
 class Chapter(Strict):
@@ -37,6 +38,7 @@ class Raw:
     video: Video | None = None  # the bytes are this video's captions, or its sound
     may_take_long: bool = False
     speech_model: str | None = None  # a folder
+    may_be_video: bool = False  # a fetched page that is chiefly a player may raise VIDEO
 
     def read(self, size: int = -1) -> bytes:
         """The first `size` bytes, or all of them."""
@@ -47,3 +49,8 @@ class Raw:
 def takes_long(work: str) -> Failure:
     """Raise this, unless `may_take_long`, to be called again where nothing waits behind."""
     return Failure(SLOW, work)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_TEXT:
+        raise Failure("too-large", f"it has more than {MAX_TEXT:,} characters of text")
