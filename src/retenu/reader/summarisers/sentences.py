@@ -61,6 +61,11 @@ def split_sentences(document: Document) -> list[Sentence]:
     return _sentences(document.text, blocks)
 
 
+def split_everything(document: Document) -> list[Sentence]:
+    """Tables and code too, a line at a time."""
+    return _sentences(document.text, list(split_blocks(document.text)))
+
+
 def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
     found = []
     titles: dict[int, str] = {}

@@ -1,0 +1,1 @@
+"""What it takes to ask a language model: one file for each provider, and what they share."""

@@ -1,0 +1,127 @@
+"""One request to a model's server, and every way in which it can fail."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_TIMEOUT = httpx.Timeout(600, connect=10)  # a local model on a processor takes minutes
+_LARGEST_REPLY = 4_000_000
+_LONGEST_MESSAGE = 500
+_LONGEST_WAIT = 3_600
+_OVERFLOW = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
+
+
+@dataclass(frozen=True)
+class Model:
+    """`language` is the one to write in, if not the source's. `context` is in tokens."""
+
+    provider: str
+    url: str
+    name: str
+    key: str | None = field(repr=False)
+    language: str | None
+    context: int
+
+
+class Prompt(NamedTuple):
+    """`numbers` are the sentences that may be cited. With none, no points are asked for."""
+
+    instructions: str
+    text: str
+    numbers: Sequence[int] = ()
+
+
+class TooLong(Exception):
+    """The prompt did not fit the context. Half of it may."""
+
+
+def failure(model: Model, message: str, retry_after: float = 0) -> Failure:
+    """Some servers repeat the key that they refuse, and this message is shown and stored."""
+    if key := (model.key or "").strip():
+        message = message.replace(key, "[key]")
+    line = one_line(f"{model.provider}/{model.name}: {message}", _LONGEST_MESSAGE)
+    return Failure("model-failed", line, temporary=True, retry_after=retry_after)
+
+
+def post(
+    model: Model, url: str, headers: dict[str, str], body: dict[str, Any], shape: type[Shape]
+) -> Shape:
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise failure(model, "LLM_KEY holds a character that no key has")
+    try:
+        response, content = _send(url, {k: v.strip() for k, v in headers.items()}, body)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise failure(model, f"no answer: {str(error) or type(error).__name__}") from None
+    if len(content) > _LARGEST_REPLY:
+        raise failure(model, "the reply is far too large to be a summary")
+    if response.is_success:
+        try:
+            return shape.model_validate_json(content)
+        except ValidationError:
+            raise failure(model, f"unexpected answer: {_own_message(content)}") from None
+    message = f"HTTP {response.status_code}: {_own_message(content) or response.reason_phrase}"
+    if response.status_code == 413 or _OVERFLOW.search(message):
+        raise TooLong(message)
+    wait = response.headers.get("retry-after", "")
+    seconds = float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0
+    raise failure(model, message, min(seconds, _LONGEST_WAIT))
+
+
+def check_all_read(prompt: Prompt, tokens_read: int) -> None:
+    """Ollama drops what exceeds its window and answers 200. Only its count gives that away."""
+    whole = f"{prompt.instructions} {prompt.text}"
+    fills_a_window = tokens_read % 1_024 == 0 and tokens_read < len(whole.encode()) / 2
+    # No window is smaller; a lower count leaves out what was cached, or is not kept at all.
+    if tokens_read >= 1_000 and (fills_a_window or tokens_read < len(whole.split())):
+        raise TooLong(f"the server read only {tokens_read} tokens of the prompt")
+
+
+def root(url: str) -> str:
+    return url.rstrip("/").removesuffix("/v1")
+
+
+def bearer(model: Model) -> dict[str, str]:
+    return {"authorization": f"Bearer {model.key.strip()}"} if model.key else {}
+
+
+def messages(prompt: Prompt) -> list[dict[str, str]]:
+    return [
+        {"role": "system", "content": prompt.instructions},
+        {"role": "user", "content": prompt.text},
+    ]
+
+
+def _send(url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+    """No proxy and no redirect: the text and the key go to this address alone."""
+    with (
+        httpx.Client(trust_env=False, follow_redirects=False, timeout=_TIMEOUT) as client,
+        client.stream("POST", url, headers=headers, json=body) as response,
+    ):
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > _LARGEST_REPLY:
+                break
+    return response, bytes(content)
+
+
+def _own_message(content: bytes) -> str:
+    text = content.decode(errors="replace")
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    for name in ("error", "message", "detail"):
+        if isinstance(found, dict) and found.get(name):
+            found = found[name]
+    return found if isinstance(found, str) else text

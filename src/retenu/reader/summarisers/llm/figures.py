@@ -1,0 +1,30 @@
+"""Finds the figures that a model gave and its source did not."""
+
+import re
+
+_FIGURE = re.compile(r"(\d{1,3}(?:[ ,.'’]\d{3})+(?!\d)|\d+)(?:[.,](\d+))?")
+_SPELT = {
+    word: str(value)
+    for words in (
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+        "fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty hundred",
+        "zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze "
+        "quinze seize dix-sept dix-huit dix-neuf vingt trente quarante cinquante soixante cent",
+    )
+    for word, value in zip(words.split(), [*range(21), 30, 40, 50, 60, 100], strict=True)
+}
+
+
+def figures(text: str) -> set[str]:
+    """In one spelling, so that "1,200.50" and "1 200,5" are equal."""
+    return {
+        f"{re.sub(r'[^0-9]', '', whole).lstrip('0')}.{decimals.rstrip('0')}"
+        for whole, decimals in _FIGURE.findall(text)
+    }
+
+
+def known_figures(source: str) -> set[str]:
+    """Also those that it spells out, and those that only stand side by side, as in a table."""
+    spelt = _SPELT.keys() & re.findall(r"[\w-]+", source.lower())
+    apart = ";".join([*source.split(), *(_SPELT[word] for word in spelt)])
+    return figures(source) | figures(apart)
