@@ -1,11 +1,14 @@
 """Tell what a file is from its first bytes. Its name and its content type only break ties."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from retenu.reader.language import detect
 from retenu.reader.sources.charset import decode, is_text
+from retenu.reader.sources.package import Package
 from retenu.reader.sources.raw import Raw
 
 _HEAD = 16_384
@@ -15,17 +18,44 @@ _TAG = re.compile(r"</(?:p|div|a|h\d|li|td|span|title|script)>|<(?:p|br|div|meta
 _HEADERS = re.compile(r"(?:From .*+\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++")
 _TRANSPORT = {"received", "message-id", "mime-version", "return-path", "content-type"}
 _CUE = re.compile(r"(?:\d++[ \t]*+\n\s*+)?\d++:\d\d?:\d\d?(?:[,.:]\d++)?[ \t]*+-->")
-_IMAGE = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0"
-    rb"|\0\0\0\x0cjP  |....ftyp(?:hei[cx]|mif1|avif)",
-    re.S,
-)
-_SOUND = re.compile(
-    rb"ID3[\x02-\x04]|fLaC|OggS|(?:RIFF|RF64)....(?:WAVE|AVI )|FORM....AIF[FC]|\x1aE\xdf\xa3|caff\0"
-    rb"|....(?:ftyp|styp|moov|mdat|wide)|FLV\x01|0&\xb2u\x8ef\xcf\x11|\0\0\x01\xba|\.snd|wvpk|\x0b\x77"
-    rb"|(?:G.{187}){4}|(?:....G.{187}){4}|\0{0,4096}\xff[\xe2-\xe7\xf0-\xfd]",
-    re.S,
-)
+_SHORTEST_PROSE = 200
+
+IMAGES = {
+    ".png": rb"\x89PNG\r\n",
+    ".jpg": rb"\xff\xd8\xff",
+    ".gif": rb"GIF8[79]a",
+    ".tiff": rb"II\*\0|MM\0\*",
+    ".webp": rb"RIFF....WEBP",
+    ".bmp": rb"BM....\0\0\0\0",
+    ".jp2": rb"\0\0\0\x0cjP  ",
+    ".heic": rb"....ftyp(?:hei[cx]|mif1)",
+    ".avif": rb"....ftypavif",
+}
+RECORDINGS = {
+    ".m4a": rb"....ftypM4[AB]",
+    ".mp4": rb"....(?:ftyp|styp|moov|mdat|wide)",
+    ".webm": rb"\x1aE\xdf\xa3.{0,60}webm",
+    ".mkv": rb"\x1aE\xdf\xa3",
+    ".flac": rb"fLaC",
+    ".ogg": rb"OggS",
+    ".wav": rb"(?:RIFF|RF64)....WAVE",
+    ".avi": rb"RIFF....AVI ",
+    ".aiff": rb"FORM....AIF[FC]",
+    ".caf": rb"caff\0",
+    ".amr": rb"#!AMR",
+    ".flv": rb"FLV\x01",
+    ".wma": rb"0&\xb2u\x8ef\xcf\x11",
+    ".mpg": rb"\0\0\x01\xba",
+    ".ts": rb"(?:G.{187}){4}|(?:....G.{187}){4}",
+    ".aac": rb"\xff[\xf0\xf1\xf8\xf9]",
+    ".mp3": rb"ID3[\x02-\x04]|\0*+\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd][\x10-\xef]",
+}
+# Names that promise a format which is read, and is never plain text.
+BINARY_SUFFIXES = {
+    *(".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".epub", ".jpeg", ".mov", ".opus"),
+    *IMAGES,
+    *RECORDINGS,
+} - {".ts"}
 
 
 class Sample:
@@ -51,6 +81,14 @@ class Sample:
         lines = re.sub(r"\n[ \t]", " ", block[0].lower()).splitlines() if block else []
         return {name: value for name, _, value in (line.partition(":") for line in lines)}
 
+    @cached_property
+    def parts(self) -> list[str]:
+        """The names in a zip archive."""
+        return Package(self.raw).names if self.head.startswith(b"PK\3\4") else []
+
+
+Test = Callable[[Sample], bool]
+
 
 def file_name(raw: Raw) -> str:
     return raw.name or unquote(urlsplit(raw.url or "").path.rstrip("/").rpartition("/")[2])
@@ -65,15 +103,21 @@ def is_pdf(sample: Sample) -> bool:
     return is_first or sample.suffix == ".pdf" or not sample.text
 
 
-def is_image(sample: Sample) -> bool:
-    return bool(_IMAGE.match(sample.head))
+def starts_with(signature: bytes) -> Test:
+    return lambda sample: not sample.text and bool(re.match(signature, sample.head, re.S))
 
 
-def is_sound(sample: Sample) -> bool:
-    """Whether it is an audio or a video file."""
-    if sample.head.startswith((b"#!AMR\n", b"#!AMR-WB\n")):
-        return True
-    return bool(_SOUND.match(sample.head)) and not sample.text
+def has_part(pattern: str) -> Test:
+    return lambda sample: any(re.fullmatch(pattern, name, re.I) for name in sample.parts)
+
+
+def is_opendocument(flavour: str) -> Test:
+    def test(sample: Sample) -> bool:
+        if "mimetype" not in sample.parts:
+            return flavour == "text" and "content.xml" in sample.parts
+        return f"opendocument.{flavour}".encode() in Package(sample.raw).read("mimetype")
+
+    return test
 
 
 def is_rtf(sample: Sample) -> bool:
@@ -111,10 +155,16 @@ def is_html(sample: Sample) -> bool:
     # Markdown may open with a tag.
     if sample.suffix in (".md", ".markdown") or is_xml(sample):
         return False
-    return sample.markup.startswith("<") and len(_TAG.findall(sample.text)) > sample.text.count(
-        "\n\n"
-    )
+    is_mostly_tags = len(_TAG.findall(sample.text)) > sample.text.count("\n\n")
+    return sample.markup.startswith("<") and is_mostly_tags
 
 
 def is_xml(sample: Sample) -> bool:
     return sample.text.startswith(("<?xml", "<svg", "<rss", "<feed"))
+
+
+def is_plain(sample: Sample) -> bool:
+    if sample.suffix in BINARY_SUFFIXES:
+        # Prose under the wrong name is read; a failed download's few words are not.
+        return len(sample.text) >= _SHORTEST_PROSE and detect(sample.text) is not None
+    return is_text(sample.head) and not is_xml(sample) and not sample.text.startswith("%!PS")

@@ -1,0 +1,50 @@
+"""Read an EPUB: its chapters, in reading order."""
+
+import posixpath
+import re
+
+from retenu.reader.sources.draft import Draft
+from retenu.reader.sources.markup import whole_markdown
+from retenu.reader.sources.package import Package, describe, resolve
+from retenu.reader.sources.raw import Raw
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+_PICTURE = re.compile(rb"<(?:\w+:)?(?:img|image)\b")
+
+
+def read_epub(raw: Raw) -> Document:
+    package, draft = Package(raw), Draft()
+    rootfile = package.xml("META-INF/container.xml").find(".//{*}rootfile")
+    if rootfile is None:
+        raise Failure("corrupt", "the book does not say where its contents are")
+    index = rootfile.get("full-path", "")
+    book = package.xml(index)
+    items = {item.get("id"): item for item in book.iter("{*}item")}
+    spine = [items[key] for ref in book.iter("{*}itemref") if (key := ref.get("idref")) in items]
+    chapters = {resolve(index, item.get("href", "")): item for item in spine}
+    if _encrypted_parts(package) & chapters.keys():
+        raise Failure("encrypted", "the book is protected by DRM")
+    if not any(part in package for part in chapters):
+        raise Failure("corrupt", "the book's chapters are missing from the file")
+
+    pictures = 0
+    for position, (part, item) in enumerate(chapters.items()):
+        if part not in package:
+            draft.unread.append(f"{posixpath.basename(part)}, which is missing from the file")
+        elif "nav" not in item.get("properties", "").split():
+            is_markup = re.search("html|xml", item.get("media-type", "html"))
+            data = package.read(part) if is_markup else b""
+            text = whole_markdown(data)
+            draft.add(text)
+            is_cover = position == 0 or "cover" in part.lower()
+            pictures += not (text or is_cover) and (not is_markup or bool(_PICTURE.search(data)))
+    draft.skip(pictures, "picture-only page")
+    return draft.document(*describe(book))
+
+
+def _encrypted_parts(package: Package) -> set[str]:
+    """Books with no DRM list their fonts here too."""
+    listing = "META-INF/encryption.xml"
+    references = package.xml(listing).iter("{*}CipherReference") if listing in package else ()
+    return {resolve("", reference.get("URI", "")) for reference in references}

@@ -1,0 +1,113 @@
+"""Read an e-mail: its body and the messages that it forwards. Attachments are only named."""
+
+import email
+import email.policy
+import email.utils
+import re
+from datetime import date
+from email.message import Message
+from typing import cast
+
+from retenu.reader.sources.charset import decode
+from retenu.reader.sources.draft import Draft
+from retenu.reader.sources.markup import whole_markdown
+from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.tidy import escape
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+_ESCAPED_QUOTE = re.compile(r"^\\>", re.M)
+
+
+def read_mail(raw: Raw) -> Document:
+    data = raw.read()
+    if len(re.findall(rb"^From \S+ +\w{3} \w{3} .*\d{4}\s*^[\w-]+:", data, re.M)) > 1:
+        raise Failure("unsupported", "it is a mailbox of several messages; deposit each one")
+    message, draft = parse_message(data), Draft()
+    _add(draft, message)
+    if not draft.size and draft.unread:
+        raise Failure("empty", f"the message has no text, only {', '.join(draft.unread[:5])}")
+    return draft.document(header(message, "subject"), _sender(message), _day(message))
+
+
+def parse_message(data: bytes) -> Message:
+    if b"\0" in data[:100] or b"\n" not in data[:2_000]:  # saved again by a text editor
+        data = decode(data).encode()
+    # The older policy keeps headers as they are, where the newer one raises on malformed ones.
+    return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+
+
+def header(message: Message, name: str) -> str:
+    value = next((value for key, value in message.raw_items() if key.lower() == name), "")
+    text = " ".join(decode(value.encode("ascii", "surrogateescape")).split())
+    return str(email.policy.default.header_factory("subject", text))
+
+
+def content(part: Message) -> bytes:
+    return cast(bytes | None, part.get_payload(decode=True)) or b""
+
+
+def _add(draft: Draft, part: Message) -> None:
+    kind = part.get_content_type()
+    inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
+    name = part.get_filename()
+    if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
+        if part.get_param("smime-type") == "signed-data":
+            raise Failure("unsupported", "the message is wrapped in its S/MIME signature")
+        raise Failure("encrypted", "the message is encrypted")
+    if kind == "multipart/alternative" and inner:
+        versions = [Draft() for _ in inner]
+        for version, one in zip(versions, inner, strict=True):
+            _add(version, one)
+        # The last is the richest, unless it only points to the others.
+        most = max(version.size for version in versions)
+        best = next(version for version in reversed(versions) if version.size * 4 >= most)
+        draft.add(best.document().text)
+        draft.unread += dict.fromkeys(name for version in versions for name in version.unread)
+    elif inner:
+        for one in inner[:1] if kind == "multipart/signed" else inner:
+            if kind == "message/rfc822":
+                draft.heading(header(one, "subject"), 2)
+            _add(draft, one)
+    elif part.get_content_disposition() == "attachment" or not _is_body(kind):
+        if not (kind.startswith("image/") and "content-id" in part and _is_inline(part)):
+            shown = email.policy.default.header_factory("subject", name) if name else f"({kind})"
+            draft.unread.append(f"the attachment {shown}")
+    elif kind == "text/html":
+        draft.add(whole_markdown(content(part), part.get_content_charset()))
+    else:
+        draft.add(_plain(part))
+
+
+def _is_body(kind: str) -> bool:
+    """A multipart whose boundary is lost is left as text."""
+    return kind in ("text/plain", "text/html", "text/markdown") or kind.startswith("multipart/")
+
+
+def _is_inline(part: Message) -> bool:
+    return part.get_content_disposition() != "attachment"
+
+
+def _plain(part: Message) -> str:
+    text = decode(content(part), part.get_content_charset()).strip()
+    if text.startswith("-----BEGIN PGP MESSAGE-----"):
+        raise Failure("encrypted", "the message is encrypted")
+    if str(part.get_param("format")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        text = re.sub(r"(?<!\n--) \n(?:>+ ?)?(?=.)", joint, text)
+    return _ESCAPED_QUOTE.sub(">", escape(text))
+
+
+def _sender(message: Message) -> str:
+    name, _, address = header(message, "from").partition("<")
+    return name.strip(' "') or address.strip("> ")
+
+
+def _day(message: Message) -> date | None:
+    value = header(message, "date")
+    try:
+        if value[4:5] == "-":
+            return date.fromisoformat(value[:10])
+        return email.utils.parsedate_to_datetime(value).date()
+    except (ValueError, OverflowError):
+        return None

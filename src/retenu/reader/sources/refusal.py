@@ -1,0 +1,43 @@
+"""Say why a file of no known kind cannot be read."""
+
+import re
+
+from retenu.reader.sources.sniff import BINARY_SUFFIXES, Sample
+from retenu.system.errors import Failure
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_LOCKED = "EncryptedPackage".encode("utf-16-le")
+_OTHER_KINDS = {
+    rb"PK\x05\x06|Rar!|7z\xbc\xaf|\x1f\x8b|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar": "an archive",
+    rb"\x7fELF|MZ|\xcf\xfa\xed\xfe": "a program",
+    rb".{60}BOOKMOBI": "a Kindle book",
+    rb"%!PS": "PostScript",
+    rb"AT&TFORM": "DjVu",
+}
+
+
+def refusal(sample: Sample) -> Failure:
+    if sample.head.startswith(_COMPOUND_FILE):
+        if _is_locked(sample):
+            return Failure("encrypted", "the Office file is protected by a password")
+        return Failure(
+            "unsupported",
+            "it is in an old binary Office format (.doc, .xls, .ppt, .msg); "
+            "save it as .docx, .xlsx, .pptx or .eml",
+        )
+    if sample.suffix in BINARY_SUFFIXES:
+        return Failure("corrupt", f"it is named {sample.suffix}, but its content is not that")
+    if sample.parts:
+        return Failure("unsupported", "it is a zip archive; deposit the files that are in it")
+    if sample.text.startswith("<"):
+        return Failure("unsupported", "it is XML data, such as a feed or a drawing")
+    for signature, name in _OTHER_KINDS.items():
+        if re.match(signature, sample.head, re.S):
+            return Failure("unsupported", f"it is {name}, which cannot be read")
+    return Failure("unsupported", "it is not a kind of file that can be read")
+
+
+def _is_locked(sample: Sample) -> bool:
+    """The name of a stream opens a directory entry, and entries never straddle a sector."""
+    sample.raw.file.seek(0)
+    return any(_LOCKED in block for block in iter(lambda: sample.raw.file.read(1 << 20), b""))

@@ -1,0 +1,1 @@
+"""Gets the captions or the sound of a video, and the model that transcribes sound."""

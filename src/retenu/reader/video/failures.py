@@ -1,0 +1,87 @@
+"""Name the cause behind one of yt-dlp's errors, or behind its warnings."""
+
+import re
+
+from yt_dlp.networking.exceptions import (  # type: ignore[import-untyped]
+    HTTPError,
+    TransportError,
+)
+
+from retenu.system.errors import Failure
+
+_NO_VIDEO = re.compile(r"unsupported url|no (?:\w+ )?(?:video|media)|not a video", re.I)
+_REFUSAL = re.compile(
+    r"sign(?:ed)?[ -]in|log(?:ged)?[ -]?in|cookies|private|member|subscri|password|\bbot\b|captcha"
+    r"|\bDRM\b|PO token|your (?:country|location|region)|geo.?restrict|blocked|age.restrict"
+    r"|registered users|impersonat\w+ (?:target|is required)",
+    re.I,
+)
+_PASSING = re.compile(r"time(?:d )?out|try again later|rate.limit|will begin|premieres", re.I)
+# What yt-dlp says to those who run it from a terminal.
+_ADVICE = re.compile(r"^ERROR: |(?:; please report| Use --| See +https:| \(caused by).*", re.S)
+_ABOUT_CAPTIONS = re.compile(r"(?:unable|failed|missing).*(?:subtitle|caption)", re.I)
+
+
+class Log:
+    """A site that refuses part of a video often shows only as a warning."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def debug(self, message: str) -> None:
+        pass
+
+    def warning(self, message: str) -> None:
+        self.warnings.append(message)
+
+    error = debug  # errors are raised too
+
+    def withheld_captions(self) -> Failure | None:
+        said = [line for line in self.warnings if _ABOUT_CAPTIONS.search(line)]
+        return next((f for f in map(_from_words, said) if f and f.code != "unsupported"), None)
+
+    def withheld_video(self) -> Failure:
+        causes = [f for f in map(_from_words, self.warnings) if f and f.code != "unsupported"]
+        if causes:
+            return causes[-1]
+        if gone := [line for line in self.warnings if re.search("unavailable|removed", line)]:
+            return Failure("fetch-failed", _ADVICE.sub("", gone[-1]))
+        return Failure("unsupported", "no video with sound or captions was found on the page")
+
+
+def explain(error: BaseException) -> Failure:
+    message = _ADVICE.sub("", str(error))
+    cause: BaseException | None = error
+    for _ in range(10):
+        if isinstance(cause, Failure):
+            return cause
+        if isinstance(cause, HTTPError):
+            return _from_status(cause.status, message, cause.response.get_header("Retry-After", ""))
+        if isinstance(cause, TransportError):
+            return Failure("fetch-failed", message, temporary="CERTIFICATE" not in message)
+        cause = cause and (getattr(cause, "cause", None) or cause.__cause__ or cause.__context__)
+    unknown = f"{message} (sites change often: `pip install -U yt-dlp` may help)"
+    return _from_words(message) or Failure("fetch-failed", unknown)
+
+
+def _from_status(status: int, message: str, retry_after: str = "") -> Failure:
+    if status in (401, 402, 403, 412, 451):
+        return Failure("blocked", message)
+    return Failure(
+        "fetch-failed",
+        message,
+        temporary=status in (408, 429) or status >= 500,
+        retry_after=int(retry_after[:9]) if retry_after.isdecimal() else 0,
+    )
+
+
+def _from_words(line: str) -> Failure | None:
+    message = _ADVICE.sub("", line)
+    if status := re.search(r"HTTP Error (\d{3})", message):
+        return _from_status(int(status[1]), message)
+    words = re.sub(r"https?://\S+", "", message)
+    if _PASSING.search(words):
+        return Failure("fetch-failed", message, temporary=True)
+    if _REFUSAL.search(words):
+        return Failure("blocked", message)
+    return Failure("unsupported", message) if _NO_VIDEO.search(words) else None

@@ -1,0 +1,96 @@
+"""Get a video's captions from its site, or else its sound, through yt-dlp."""
+
+import io
+from datetime import date
+from importlib.util import find_spec
+from typing import Any, BinaryIO
+
+from retenu.reader.sources.raw import Chapter, Video, takes_long
+from retenu.reader.sources.speech import check_duration, require_whisper
+from retenu.reader.sources.tidy import field
+from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
+from retenu.system.errors import Failure
+
+MAX_CAPTIONS = 200_000_000
+MAX_SOUND = 2_000_000_000
+_MAX_CHAPTERS = 500
+
+
+def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video:
+    """Write the captions to `out`. With none, write the sound if `audio`, or ask for more time."""
+    if find_spec("yt_dlp") is None:
+        raise Failure("missing-tool", "a video link needs yt-dlp: pip install 'retenu[video]'")
+    from yt_dlp.utils import YoutubeDLError  # type: ignore[import-untyped]
+
+    from retenu.reader.video.download import download
+    from retenu.reader.video.failures import Log, explain
+    from retenu.reader.video.transport import Downloader
+
+    log = Log()
+    try:
+        with Downloader(log) as site:
+            info = _one_video(site.extract_info(url, download=False))
+            if captions := best_captions(info):
+                track = {"http_headers": info.get("http_headers"), **captions.track}
+                download(data := io.BytesIO(), site, track, MAX_CAPTIONS)
+                out.write(_as_cues(data.getvalue(), track["ext"]))
+            elif refusal := log.withheld_captions():
+                raise refusal
+            elif sound := smallest_sound(info):
+                check_duration(info.get("duration") or 0)
+                if not audio:
+                    raise takes_long("transcribing a video that has no captions")
+                require_whisper()
+                download(out, site, sound, MAX_SOUND)
+            else:
+                raise log.withheld_video()
+    except YoutubeDLError as error:
+        raise explain(error) from error
+    out.flush()
+    return _describe(info, url, captions.lang if captions else spoken_language(info))
+
+
+def _one_video(found: Any) -> Info:
+    while found and "entries" in found:
+        entries = list(found["entries"])
+        if len(entries) > 1:
+            raise Failure("unsupported", "the link leads to several videos; deposit each one")
+        found = entries[0] if entries else None
+    if not found:
+        raise Failure("unsupported", "no video was found on the page")
+    if found.get("live_status") in ("is_live", "is_upcoming"):
+        raise Failure("fetch-failed", "the broadcast is not over", temporary=True, retry_after=3600)
+    return dict(found)
+
+
+def _as_cues(data: bytes, extension: str) -> bytes:
+    from yt_dlp.utils import dfxp2srt
+
+    if extension not in ("vtt", "srt") and b"<!ENTITY" not in data:
+        try:
+            return str(dfxp2srt(data)).encode()
+        except (ValueError, SyntaxError) as error:
+            raise Failure("corrupt", f"the site's captions are unreadable: {error}") from error
+    plain = data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
+    if plain.startswith(b"<") or not (b"-->" in plain or plain.startswith(b"WEBVTT")):
+        raise Failure("blocked", "the site lists captions for the video, but did not send them")
+    return data
+
+
+def _describe(info: Info, url: str, lang: str | None) -> Video:
+    try:
+        published = date.fromisoformat(info.get("release_date") or info.get("upload_date") or "")
+    except ValueError:
+        published = None
+    return Video(
+        url=info.get("webpage_url") or url,
+        title=field(info.get("title") or ""),
+        author=field(info.get("channel") or info.get("uploader") or "") or None,
+        published=published,
+        lang=lang,
+        chapters=tuple(
+            Chapter(second=max(0, int(one.get("start_time") or 0)), title=field(one["title"]))
+            for one in (info.get("chapters") or [])[:_MAX_CHAPTERS]
+            if one.get("title") and not one["title"].startswith("<Untitled")
+        ),
+    )

@@ -1,0 +1,92 @@
+"""Decode a recording's sound a few minutes at a time, so that its length costs no memory."""
+
+from collections.abc import Iterator
+from typing import BinaryIO, Self
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from retenu.reader.sources.tidy import field
+from retenu.system.errors import Failure
+
+RATE = 16_000  # samples a second, as Whisper wants them
+WINDOW = 600  # seconds
+_TENTH = RATE // 10
+
+Samples = NDArray[np.float32]
+
+
+class Sound:
+    def __init__(self, file: BinaryIO) -> None:
+        file.seek(0)
+        try:
+            # Some containers name other files or addresses; none may be opened.
+            self._container = av.open(
+                file, "r", metadata_errors="ignore", options={"protocol_whitelist": "none"}
+            )
+        except av.FFmpegError as error:
+            raise Failure("corrupt", f"the recording cannot be opened: {error.strerror}") from error
+        if not self._container.streams.audio:
+            self._container.close()
+            raise Failure("empty", "the video has no sound track")
+        self.seconds = (self._container.duration or 0) / av.time_base
+        self.is_damaged = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    def tag(self, name: str) -> str:
+        tags = self._container.metadata.items()
+        return field(next((value for key, value in tags if key.lower() == name), ""))
+
+    def windows(self) -> Iterator[tuple[float, Samples]]:
+        """Each window and the second at which it starts, cut where no word is spoken."""
+        pieces: list[Samples] = []
+        start = held = 0
+        for piece in self._pieces():
+            pieces.append(piece)
+            held += len(piece)
+            if held >= WINDOW * RATE:
+                samples = np.concatenate(pieces)
+                cut = _quietest(samples)
+                yield start / RATE, samples[:cut]
+                pieces, start, held = [samples[cut:]], start + cut, held - cut
+        if held:
+            yield start / RATE, np.concatenate(pieces)
+        elif self.is_damaged:
+            raise Failure("corrupt", "none of the recording's sound can be decoded")
+
+    def _pieces(self) -> Iterator[Samples]:
+        resampler, setup = None, None
+        for frame in self._frames():
+            # Recordings that were joined end to end change format along the way.
+            now = frame.format.name, frame.layout.name, frame.sample_rate
+            if resampler is None or now != setup:
+                resampler, setup = av.AudioResampler("s16", "mono", RATE), now
+            frame.pts = None
+            for mono in resampler.resample(frame):
+                yield (mono.to_ndarray()[0] / 32_768).astype(np.float32)
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        stream, lost = self._container.streams.audio[0], 0
+        try:
+            for packet in self._container.demux(stream):
+                try:
+                    yield from stream.decode(packet)
+                except av.InvalidDataError:
+                    lost += 1
+                    self.is_damaged = lost > 3  # tags often pass for a packet or two
+        except av.FFmpegError:
+            self.is_damaged = True
+
+
+def _quietest(samples: Samples) -> int:
+    """The middle of the quietest half second near the end."""
+    tenths = len(samples) // _TENTH // 10
+    first = len(samples) - tenths * _TENTH
+    loudness = np.abs(samples[first:]).reshape(tenths, _TENTH).mean(axis=1)
+    return first + (int(np.convolve(loudness, np.ones(5), "valid").argmin()) + 2) * _TENTH
