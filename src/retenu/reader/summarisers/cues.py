@@ -10,11 +10,12 @@ def fold(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def _phrases(alternatives: str, before: str = r"\b", after: str = r"\b") -> re.Pattern[str]:
+def _phrases(alternatives: str, before: str = r"(?<!\w)", after: str = r"\b") -> re.Pattern[str]:
     lines = (line.strip() for line in alternatives.strip().splitlines())
     return re.compile(f"{before}(?:{'|'.join(lines)}){after}")
 
 
+SPEAKER = re.compile(r"^(?:[A-Z][\w.]* ){0,2}[A-Z]\w*: ", re.M)  # this one keeps its case
 _NUMBER = r"(?:[\divx]{1,4}[.\d]* +)?"
 
 ABSTRACT = _phrases(
@@ -72,7 +73,8 @@ DANGLING = _phrases(
     on the other hand|meanwhile|because|which|where|otherwise|finally|second(?:ly)?|third|next|here
     il(?! (?:y|n'y|faut|a fallu|existe)\b)|elles?|ils|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celle
     ceux|son|sa|ses|leurs?|lui|mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors|aussi|sinon
-    cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)|de (?:plus|même)
+    cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)
+    de (?:plus|même)|finalement|additionally|similarly|likewise|nevertheless|yes|oui
     en (?:effet|outre|revanche)|d'autre part|pour (?:cela|ce faire)|sans cela|même|voici|voilà
     (?:entre )?les deux|selon (?:lui|elle|eux)
     """,
@@ -82,7 +84,8 @@ DANGLING = _phrases(
 POINTS_ELSEWHERE = _phrases(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
-    (?:next|previous) section|sections? suivantes?|(?:rest|remainder) of (?:this|the) paper
+    (?:next|previous|this|cette) section|sections? suivantes?
+    (?:rest|remainder) of (?:this|the) paper
     (?:19|20)\d\d[a-c]?(?=[);])|et al
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
 """)
@@ -94,6 +97,7 @@ BOILERPLATE = _phrases(r"""
     getty images|photo credit|image (?:caption|source)|crédit photo|affiliate links?|advertisement
     we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for)|merci|remerciements
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
-    in proceedings|keywords|mots[- ]cl[ée]s|contributed to this (?:report|story)
+    in proceedings|^(?:19|20)\d\d[a-c]?\. \w+
+    keywords|mots[- ]cl[ée]s|contributed to this (?:report|story)
 """)
 HESITATIONS = frozenset({"uh", "um", "mm", "hmm", "yeah", "okay", "oh", "euh", "bah", "hein"})

@@ -5,16 +5,19 @@ from collections.abc import Callable
 
 from retenu.reader.language import detect
 from retenu.reader.summarisers import cues
-from retenu.reader.summarisers.merit import W, Candidate, rate
+from retenu.reader.summarisers.merit import Candidate, rate
 from retenu.reader.summarisers.sentences import Sentence, split_sentences
 from retenu.reader.summarisers.tags import choose_tags
+from retenu.reader.summarisers.words import without_fillers
 from retenu.spool.card import Document, Point, Synthesis
 from retenu.spool.markdown import plain
 
 _FEWEST_POINTS, _MOST_POINTS = 3, 8
-_ENOUGH_SENTENCES = 2 + _FEWEST_POINTS
+_ENOUGH_SENTENCES = 1 + _FEWEST_POINTS
 _ALWAYS_WHOLE, _LONGEST_WHOLE = 400, 1_000
-_LONG_SUMMARY = 450
+_SCRAP = 25  # characters
+_LONG_SUMMARY = 520
+_SAME_AGAIN = 0.8
 
 
 def summarise(document: Document) -> Synthesis:
@@ -31,7 +34,7 @@ def summarise(document: Document) -> Synthesis:
     points = [point.sentence for point in _points(candidates, summary, lead_ins)]
     return Synthesis(
         method="excerpts",
-        summary=" ".join(_as_sentence(chosen.sentence) for chosen in summary),
+        summary=" ".join(_as_sentence(chosen.sentence, document.lang) for chosen in summary),
         points=tuple(Point(text=s.text, quote=s.quote, offset=s.offset) for s in points),
         tags=tags,
         lang=document.lang,
@@ -57,7 +60,8 @@ def _whole(text: str, body: list[Sentence]) -> str | None:
     words = plain(text) or text.strip()
     if len(body) < _FEWEST_POINTS:
         return words[: 5 * _LONGEST_WHOLE]
-    longest = _LONGEST_WHOLE if len(body) < _ENOUGH_SENTENCES else _ALWAYS_WHOLE
+    full = sum(len(sentence.text) >= _SCRAP for sentence in body)
+    longest = _LONGEST_WHOLE if full < _ENOUGH_SENTENCES else _ALWAYS_WHOLE
     return words if len(words) <= longest else None
 
 
@@ -72,11 +76,12 @@ def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Candidate]:
+    """Two or three sentences; one, if the points would otherwise be left with scraps."""
     pool = [c for c in candidates if not (lead_ins and c.is_lead_in)] or candidates
+    most = min(3, max(1, sum(c.is_fit for c in candidates) - _FEWEST_POINTS))
     chosen: list[Candidate] = []
-    while len(chosen) < 3 and (best := _best(pool, chosen, lambda c: c.merit + c.summary_bonus)):
-        length = sum(len(c.sentence.text) for c in [*chosen, best])
-        if len(chosen) == 2 and (length > W["longsum"] or len(candidates) <= _ENOUGH_SENTENCES):
+    while len(chosen) < most and (best := _best(pool, chosen, lambda c: c.merit + c.summary_bonus)):
+        if len(chosen) == 2 and sum(len(c.sentence.text) for c in [*chosen, best]) > _LONG_SUMMARY:
             break
         chosen.append(best)
     return sorted(chosen, key=_offset)
@@ -86,14 +91,15 @@ def _points(
     candidates: list[Candidate], summary: list[Candidate], lead_ins: list[Candidate]
 ) -> list[Candidate]:
     """The best sentence of each stretch of the source, so that all of it is covered."""
-    pool = [c for c in candidates if c not in summary]
+    taken = set(map(_offset, summary))
+    pool = [c for c in candidates if _offset(c) not in taken]
     wanted = min(_MOST_POINTS, max(_FEWEST_POINTS, round(0.8 * math.sqrt(len(pool)))))
     points = list(lead_ins)
     for stretch in _stretches(pool, wanted):
         if len(points) == _MOST_POINTS or any(c in stretch for c in lead_ins):
             continue
         best = _best(stretch, summary + points)
-        if best and best.merit - _repetition(best, summary + points) > 0.1:
+        if best and best.merit > 0.1 and _repetition(best, summary + points) < _SAME_AGAIN:
             points.append(best)
     while len(points) < _FEWEST_POINTS:
         if not (best := _best(pool, summary + points) or _best(summary, points)):
@@ -126,15 +132,16 @@ def _best(
 def _repetition(candidate: Candidate, chosen: list[Candidate]) -> float:
     """Sharing the subject's words costs little; saying the same thing again costs much."""
     shared = max((len(candidate.terms & other.terms) for other in chosen), default=0)
-    return 2 * W["red"] * (shared / (len(candidate.terms) or 1)) ** 2
+    return 1.6 * (shared / (len(candidate.terms) or 1)) ** 2
 
 
 def _offset(candidate: Candidate) -> int:
     return candidate.sentence.offset
 
 
-def _as_sentence(sentence: Sentence) -> str:
+def _as_sentence(sentence: Sentence, lang: str | None) -> str:
     """Excerpts with no final mark would run into one another."""
-    if not sentence.text[-1].isalnum():
-        return sentence.text
-    return sentence.text + ("." if sentence.is_heading else "…")
+    text = without_fillers(sentence.text, lang)
+    if not text[-1].isalnum():
+        return text
+    return text + ("." if sentence.is_heading else "…")

@@ -4,20 +4,17 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from retenu.reader.summarisers import cues
-from retenu.reader.summarisers.sentences import Sentence
+from retenu.reader.summarisers import cues, flaws
+from retenu.reader.summarisers.sentences import LONGEST_QUOTE, Sentence
 from retenu.reader.summarisers.words import stop_words, terms_of, words_of
 from retenu.spool.card import Document
 from retenu.spool.markdown import plain
 
-W = dict(longsum=450,first=0,title=.3, heading=.1, opens_section=.12, opens_par=.03, purpose=.55, finding=.3, concl=.2, abstract=.6, lead=.5, half=4., dangling=.3, elsewhere=.3, short=.1, long=.015, frag=.4, question=.4, quote=.2, noise=4., hes=.06, back=.2, red=.45, norm=.8, idf=.4, adds=.1, glued=.4, bare=2., mins=8, self=0)
-
 _LEAD_IN = re.compile(r"\*\*([^*]{2,120}?)(?:[.!?:]\*\*|\*\* ?[:.—–])")
-_FINISHED = re.compile(r"[.!?…。！？।؟][\s\"'”’»)\]」\d\[]{0,8}$")
-_SYMBOL = re.compile(r"[\d=<>|{}\[\]()/\\_@+*^#©\u0370-\u03ff\u2190-\u22ff]")
-_GLUED = re.compile(r"[a-zé\d] (?:The|This|We|In|Our|Nous|Dans|Les|Une|Cette|L['’]) ?[a-zé]")
-_SPOKEN = re.compile(r"[\"“«]")
+_ARTICLE = 4_000  # characters. Up to about this, the first sentence tends to tell the story.
+_UNFIT = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +26,13 @@ class Candidate:
     merit: float
     summary_bonus: float
     is_lead_in: bool
+    is_fit: bool
+
+
+class _Section(NamedTuple):
+    terms: frozenset[str]
+    merit: float
+    is_abstract: bool
 
 
 def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
@@ -38,51 +42,61 @@ def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
     terms = [frozenset(terms_of(some, stop)) for some in words]
     title = frozenset(terms_of(words_of(document.title), stop))
     centrality = _centrality(terms)
-    punctuated = 3 * sum(bool(_FINISHED.search(s.text)) for s in sentences) > len(sentences)
+    sections = {path: _section(path, document, stop) for path in {s.section for s in sentences}}
+    finished = sum(bool(flaws.FINISHED.search(sentence.text[-12:])) for sentence in sentences)
+    punctuated = 3 * finished > len(sentences)
+    brevity = 1 / (1 + (len(document.text) / _ARTICLE) ** 2)
     candidates = []
-    section: tuple[str, ...] | None = None
-    rank = 0
+    rank = 0  # among the sentences that are fit, so that a byline does not count as the opening
     for index, sentence in enumerate(sentences):
-        opens_section = sentence.section != section
-        if opens_section:
-            section = sentence.section
-            path = [cues.fold(heading) for heading in section if heading != document.title]
-            heading = frozenset(terms_of(words_of("".join(path[-1:])), stop))
-            abstract = any(map(cues.ABSTRACT.match, path))
-            concludes = any(map(cues.CONCLUSION.search, path))
-            background = any(map(cues.BACKGROUND.search, path))
+        before = sentences[index - 1] if index else None
+        section = sections[sentence.section]
         folded = cues.fold(sentence.text)
-        purpose = bool(cues.PURPOSE.search(folded))
         thesis = bool(cues.THESIS.match(folded))
         lead_in = _is_lead_in(sentence)
-        opens_paragraph = not index or sentence.paragraph != sentences[index - 1].paragraph
-        flaws = _flaws(sentence, folded, words[index], punctuated and not thesis)
-        flaws += W["bare"] * max(0, len(terms[index]) / (len(words[index]) or 1) - .7)
-        flaws += W["glued"] * (len(document.title)>25 and document.title in sentence.text)
-        flaws += W["self"] * sum(w in ("i","you","je","vous") for w in words[index])
-        if not purpose and cues.DANGLING.match(folded):
-            flaws += W["dangling"]
+        leaning = flaws.leaning_back(folded) if before else 0
+        needs_full_stop = punctuated and not thesis
+        flaw = (
+            leaning
+            + flaws.of_form(sentence.text, words[index], len(terms[index]), needs_full_stop)
+            + flaws.of_wording(folded, words[index], document.lang)
+            + 0.4 * (len(document.title) > 25 and document.title in sentence.text)
+        )
         merit = (
             centrality[index]
-            + W["title"] * _share(title, terms[index])
-            + W["heading"] * _share(heading, terms[index])
-            + W["opens_section"] * opens_section
-            + W["opens_par"] * opens_paragraph
-            + W["finding"] * bool(cues.FINDING.search(folded))
-            + W["concl"] * concludes
-            - W["back"] * background
+            + 0.3 * _share(title, terms[index])
+            + 0.1 * _share(section.terms, terms[index])
+            + 0.12 * (not before or before.section != sentence.section)
+            + 0.03 * (not before or before.paragraph != sentence.paragraph)
+            + 0.3 * bool(cues.FINDING.search(folded))
             + 0.5 * lead_in
-            - flaws
+            + section.merit
+            - flaw
         )
         bonus = (
-            W["purpose"] * purpose
-            + W["abstract"] * abstract
-            + thesis + W["first"]*(rank==0)
-            + W["lead"] / (1 + rank / W["half"])
+            thesis
+            + 0.55 * bool(cues.PURPOSE.search(folded))
+            + 0.9 * section.is_abstract
+            + 0.4 / (1 + rank / 8)
+            + 0.4 * brevity * (rank == 0)
+            - 0.015 * max(0, 16 - len(words[index]))
+            - 0.5 * leaning
         )
-        rank += flaws < 0.6
-        candidates.append(Candidate(sentence, terms[index], merit, bonus, lead_in))
+        fit = flaw < _UNFIT
+        rank += fit
+        candidates.append(Candidate(sentence, terms[index], merit, bonus, lead_in, fit))
     return candidates
+
+
+def _section(path: tuple[str, ...], document: Document, stop: frozenset[str]) -> _Section:
+    headings = [cues.fold(heading) for heading in path if heading != document.title]
+    concludes = any(map(cues.CONCLUSION.search, headings))
+    is_background = any(map(cues.BACKGROUND.search, headings))
+    return _Section(
+        terms=frozenset(terms_of(words_of("".join(headings[-1:])), stop)),
+        merit=0.3 * concludes - 0.2 * is_background,
+        is_abstract=any(map(cues.ABSTRACT.match, headings)),
+    )
 
 
 def _is_lead_in(sentence: Sentence) -> bool:
@@ -95,46 +109,23 @@ def _join_lead_ins(text: str, sentences: list[Sentence]) -> list[Sentence]:
     joined: list[Sentence] = []
     for sentence in sentences:
         last = joined[-1] if joined else None
-        if last and last.paragraph == sentence.paragraph and _LEAD_IN.fullmatch(last.quote):
+        follows = last and last.paragraph == sentence.paragraph and _LEAD_IN.fullmatch(last.quote)
+        if last and follows and sentence.end - last.offset <= LONGEST_QUOTE:
             quote = text[last.offset : sentence.end]
-            if len(quote) < 2_400:
-                joined[-1] = replace(last, quote=quote, text=plain(quote))
-                continue
-        joined.append(sentence)
+            joined[-1] = replace(last, quote=quote, text=plain(quote) or last.text)
+        else:
+            joined.append(sentence)
     return joined
 
 
 def _centrality(terms: list[frozenset[str]]) -> list[float]:
     """How much of what the text keeps coming back to each sentence holds, from 0 to 1."""
     counts = Counter(term for some in terms for term in some)
-    weight = {t: math.log(n) * math.log(1 + len(terms) / n) ** W["idf"] for t, n in counts.items()}
-    scores = [
-        math.fsum(map(weight.__getitem__, some)) / (len(some) + 3) ** W["norm"] for some in terms
-    ]
+    weight = {t: math.log(n) * math.log(1 + len(terms) / n) ** 0.4 for t, n in counts.items()}
+    scores = [math.fsum(map(weight.__getitem__, some)) / (len(some) + 3) ** 0.8 for some in terms]
     best = max(scores, default=0) or 1
     return [score / best for score in scores]
 
 
 def _share(wanted: frozenset[str], terms: frozenset[str]) -> float:
     return len(wanted & terms) / max(2, len(wanted))
-
-
-def _flaws(sentence: Sentence, folded: str, words: list[str], punctuated: bool) -> float:
-    text = sentence.text
-    unbalanced = text.count('"') % 2 or any(
-        text.count(a) != text.count(b) for a, b in ("«»", "“”", "()")
-    )
-    return (
-        W["short"] * max(0, W["mins"] - len(words))
-        + W["long"] * max(0, len(words) - 38)
-        + W["frag"] * (punctuated and not _FINISHED.search(text))
-        + W["frag"] * (punctuated and text[0].islower())
-        + W["question"] * ("?" in text[-3:])
-        + W["quote"] * (bool(_SPOKEN.match(text)) + 2 * unbalanced)
-        + W["noise"] * max(0, len(_SYMBOL.findall(text)) / len(text) - 0.04)
-        + W["hes"] * sum(word in cues.HESITATIONS for word in words)
-        + W["elsewhere"] * bool(cues.POINTS_ELSEWHERE.search(folded))
-        + W["adds"] * bool(cues.ADDS_TO.search(folded))
-        + W["glued"] * bool(_GLUED.search(text))
-        + 0.8 * bool(cues.BOILERPLATE.search(folded))
-    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from retenu.reader.summarisers.blocks import Block, split_blocks
-from retenu.reader.summarisers.words import LEANS_FORWARD, STARTS_CLAUSE
+from retenu.reader.summarisers.words import LEANS_FORWARD, STARTS_CLAUSE, word_set
 from retenu.spool.card import Document
 from retenu.spool.markdown import LINK, plain
 
@@ -17,18 +17,18 @@ _ASIDE = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)"
 _NEXT = re.compile(r"[\s>]*+")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZÀ-Ý]")
-_ABBREVIATIONS = frozenset(
+_ABBREVIATIONS = word_set(
     "mr mrs ms dr prof pr st ste mt jr sr gen gov sen rep rev lt col sgt capt mme mlle mm mgr "
-    "vs cf al ex resp approx env av bd éd ph.d bzw ca sra".split()
+    "vs cf al ex resp approx env av bd éd ph.d bzw ca sra"
 )
-_BEFORE_A_NUMBER = frozenset(
+_BEFORE_A_NUMBER = word_set(
     "no nos nr p pp fig figs tab eq sec sect ch chap vol art ref jan feb mar apr aug sep sept oct "
-    "nov dec janv févr déc".split()
+    "nov dec janv févr déc"
 )
 _GAP = re.compile(r"\s+|(?<=[，、；：])")
 _HIDDEN = "\0"
 _LONGEST_SENTENCE = 600
-_LONGEST_QUOTE = 2_200  # with its links' addresses; two still fit in a card's summary
+LONGEST_QUOTE = 2_200  # with its links' addresses; two still fit in a card's summary
 _SHORTEST_PIECE, _LONGEST_PIECE = 100, 260
 _LEAST_PROSE = 3
 
@@ -139,7 +139,7 @@ def _pieces(paragraph: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     seen = end - start - paragraph.count(_HIDDEN, start, end)
     punctuated = any(mark in paragraph[start:end] for mark in ".,!?。")
     longest = _LONGEST_SENTENCE if punctuated else _LONGEST_PIECE
-    if seen > longest or end - start > _LONGEST_QUOTE:
+    if seen > longest or end - start > LONGEST_QUOTE:
         while end - start > _LONGEST_PIECE:
             cut = _best_cut(paragraph, start, end)
             yield start, cut
@@ -154,8 +154,8 @@ def _best_cut(paragraph: str, start: int, end: int) -> int:
     if gaps:
         return max(gaps, key=lambda gap: (_cut_quality(paragraph, *gap), gap))[0]
     if _HIDDEN in paragraph[start:limit]:
-        beyond = _GAP.search(paragraph, limit, min(end, start + _LONGEST_QUOTE))
-        return beyond.start() if beyond else min(end, start + _LONGEST_QUOTE)
+        beyond = _GAP.search(paragraph, limit, min(end, start + LONGEST_QUOTE))
+        return beyond.start() if beyond else min(end, start + LONGEST_QUOTE)
     return limit
 
 

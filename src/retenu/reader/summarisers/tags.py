@@ -1,99 +1,122 @@
-"""Chooses a few tags: the nouns and short noun phrases that the title and the text insist on."""
+"""Chooses a few tags: the nouns that the title and the text insist on, in their usual phrase."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from retenu.reader.summarisers.cues import SPEAKER
 from retenu.reader.summarisers.sentences import Sentence
 from retenu.reader.summarisers.words import BEFORE_NOUN, UNSPACED, singular, stop_words
 from retenu.spool.card import Document
 
-T = dict(half=3,title=2.0, early=1.0, phrase=1.5, name=1.2, noun=0.3, exp=0.8, once=0.5)
 _MOST_TAGS = 5
+_MOST_TRIED = 30
 _LONGEST_TAG = 40
+_MOST_WORDS = 4
+_OPENING = 60  # tokens
 # Words, and the signs between them that no phrase may cross.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
 _ADDRESS = re.compile(r"https?://\S+")
-_SPEAKER = re.compile(r"(?:[A-Z][\w.]* ){0,2}[A-Z]\w*: ")
 _JOINERS = frozenset({"de", "du", "of"})
+_MARGIN = ["."] * 2
 
-Key = tuple[str, ...]
 
+@dataclass(frozen=True)
+class _Text:
+    """Three spellings of each token. `keys` is empty for one that no tag may begin or end with."""
 
-@dataclass(slots=True)
-class _Phrase:
-    first_sentence: int
-    spellings: list[str] = field(default_factory=list)
-    as_noun: int = 0
-    as_name: int = 0
-    in_title: bool = False
+    tokens: list[str]
+    lower: list[str]
+    keys: list[str]
+    title_end: int
+
+    def is_name(self, at: int) -> bool:
+        return at >= self.title_end and self.tokens[at][0].isupper()
 
 
 def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...]:
-    stop = stop_words(document.lang)
-    phrases: dict[Key, _Phrase] = {}
-    for number, text in enumerate([document.title, *(s.text for s in sentences)]):
-        if number and (speaker := _SPEAKER.match(text)):
-            text = text[speaker.end() :]
-        for key, spelling, is_noun, is_name in _phrases(text, stop):
-            phrase = phrases.get(key) or phrases.setdefault(key, _Phrase(number))
-            phrase.spellings.append(spelling)
-            phrase.as_noun += is_noun
-            phrase.as_name += is_name and number > 0
-    scores = {key: score for key, phrase in phrases.items() if (score := _score(key, phrase))}
+    text = _tokenise(document, sentences)
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, key in enumerate(text.keys):
+        if key:
+            places[key].append(at)
+    scores = {key: score for key, found in places.items() if (score := _score(text, found))}
     tags: list[str] = []
     used: set[str] = set()
-    for key in sorted(scores, key=lambda key: -scores[key]):
-        key = _usual_context(key, phrases, scores)
-        spelling = Counter(phrases[key].spellings).most_common(1)[0][0]
-        if used.isdisjoint(key) and len(spelling) <= _LONGEST_TAG and not UNSPACED.search(spelling):
-            tags.append(spelling)
-            used.update(set(key) - _JOINERS)
-        if len(tags) == _MOST_TAGS or len(used) > 99:
+    for key in sorted(scores, key=lambda key: -scores[key])[:_MOST_TRIED]:
+        if len(tags) == _MOST_TAGS:
             break
+        if key in used or _completes_a_name(text, places[key], used):
+            continue
+        starts, length = _usual_phrase(text, places[key], used)
+        tag = Counter(" ".join(text.lower[at : at + length]) for at in starts).most_common(1)[0][0]
+        if len(tag) <= _LONGEST_TAG:
+            tags.append(tag)
+            used.update(text.keys[starts[0] : starts[0] + length])
     return tuple(tags)
 
 
-def _usual_context(key, phrases, scores):
-    return key
+def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
+    stop = stop_words(document.lang)
+    title = _MARGIN + _TOKEN.findall(document.title) + _MARGIN
+    lines = " .\n".join(sentence.text for sentence in sentences)
+    body = _ADDRESS.sub(".", SPEAKER.sub("", lines))
+    tokens = title + _TOKEN.findall(body) + _MARGIN
+    lower = list(map(str.lower, tokens))
+    keys = {
+        word: singular(word)
+        for word in set(lower) - stop
+        if len(word) > 1 and word[0].isalpha() and "_" not in word and not UNSPACED.search(word)
+    }
+    return _Text(tokens, lower, [keys.get(word, "") for word in lower], len(title))
 
 
-def _phrases(text: str, stop: frozenset[str]) -> Iterator[tuple[Key, str, bool, bool]]:
-    """Each run of one to three words: its key, its spelling, and if it stands as a noun or a name."""
-    tokens = _TOKEN.findall(_ADDRESS.sub(".", text))
-    lower = [token.lower() for token in tokens]
-    keys = [
-        singular(w) if len(w) > 1 and w not in stop and not w[0].isdigit() else "" for w in lower
-    ]
-    keys += ["", ""]
-    for i, word in enumerate(lower):
-        if not keys[i]:
-            continue
-        is_noun = i > 0 and lower[i - 1] in BEFORE_NOUN
-        is_name = i > 0 and tokens[i][0].isupper()
-        if len(word) > 2 or tokens[i].isupper():
-            yield (keys[i],), word, is_noun, is_name
-        if keys[i + 1]:
-            is_name = tokens[i][0].isupper() and tokens[i + 1][0].isupper()
-            yield (keys[i], keys[i + 1]), f"{word} {lower[i + 1]}", is_noun, is_name
-        if keys[i + 2] and (keys[i + 1] or lower[i + 1] in _JOINERS):
-            key = (keys[i], keys[i + 1] or lower[i + 1], keys[i + 2])
-            yield key, " ".join(lower[i : i + 3]), is_noun, is_name and tokens[i + 2][0].isupper()
-
-
-def _score(key: Key, phrase: _Phrase) -> float:
-    count = len(phrase.spellings)
-    in_title = phrase.first_sentence == 0
-    if count == 1 and not (phrase.as_name or (len(key) == 1 and (in_title or phrase.as_noun))):
+def _score(text: _Text, places: list[int]) -> float:
+    first = places[0]
+    if len(text.tokens[first]) < 3 and not text.tokens[first].isupper():
         return 0
-    score = count ** T["exp"] * (1 + T["early"] / (1 + phrase.first_sentence / T["half"]))
-    if in_title:
-        score *= T["title"]
-    if len(key) > 1:
-        score *= T["phrase"]
-    if 2 * phrase.as_name >= count:
-        score *= T["name"]
-    elif not phrase.as_noun:
-        score *= T["noun"]
-    return score
+    as_noun = sum(text.lower[at - 1] in BEFORE_NOUN for at in places)
+    as_name = sum(text.is_name(at) and text.tokens[at - 1] != "." for at in places)
+    score = math.pow(len(places), 0.7) * (1 + 2 / (1 + first / _OPENING))
+    if first < text.title_end:
+        score *= 2
+    if 2 * as_name >= len(places):
+        return 1.2 * score
+    return score * min(1, 0.3 + as_noun / len(places))
+
+
+def _completes_a_name(text: _Text, places: list[int], used: set[str]) -> bool:
+    """A first name says nothing more once the surname is a tag."""
+    before_it = sum(text.keys[at + 1] in used and text.is_name(at + 1) for at in places)
+    return 2 * before_it >= len(places)
+
+
+def _usual_phrase(text: _Text, starts: list[int], used: set[str]) -> tuple[list[int], int]:
+    """Grows a word into the phrase that it mostly stands in: where that starts, and its length."""
+    length = 1
+    while length < _MOST_WORDS:
+        longer: dict[tuple[int, int, str], list[int]] = defaultdict(list)
+        for start in starts:
+            for edge, way in ((start, -1), (start + length - 1, 1)):
+                step = 2 if text.lower[edge + way] in _JOINERS else 1
+                key = text.keys[edge + way * step]
+                if key and key not in used:
+                    longer[way, step, key].append(min(start, start + way * step))
+        usual = [
+            (found, length + step)
+            for (_, step, _), found in longer.items()
+            if _is_usual(text, found, length + step, len(starts), joined=step > 1)
+        ]
+        if not usual:
+            break
+        starts, length = max(usual, key=lambda phrase: len(phrase[0]))
+    return starts, length
+
+
+def _is_usual(text: _Text, starts: list[int], length: int, among: int, joined: bool) -> bool:
+    share = len(starts) / among
+    is_name = any(text.is_name(at) and text.is_name(at + length - 1) for at in starts)
+    if is_name and not joined and length < _MOST_WORDS:
+        return share >= 0.3  # a name is given in full once, and in part from then on
+    return len(starts) > 1 and share >= (0.6 if joined else 0.4)

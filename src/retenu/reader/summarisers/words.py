@@ -7,11 +7,11 @@ from functools import lru_cache
 from retenu.reader.language import COMMON_WORDS
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_ENGLISH = _set("""
+_ENGLISH = word_set("""
     about above according across actually after again against ago al all almost along already also
     although always am among another any anyone anything applause around asked away back based
     because become before being below best better between big both called came can cannot come
@@ -32,7 +32,7 @@ _ENGLISH = _set("""
     monday tuesday wednesday thursday friday saturday sunday january february march april june july
     august september october november december
 """)
-_FRENCH = _set("""
+_FRENCH = word_set("""
     afin ah ai aient ainsi ait ajoute ajouté alors an année années ans après assez aucun aucune
     aujourd auprès aura aurait auront aussi autant autour autre autres avaient avais avait avant
     avez avoir avons ayant bah beaucoup ben bien bon car cas ceci cela celle celles celui cependant
@@ -55,14 +55,14 @@ _FRENCH = _set("""
     lundi mardi mercredi jeudi vendredi samedi dimanche janvier février mars avril mai juin juillet
     août septembre octobre novembre décembre
 """)
-_WEB = _set("http https www com org html")
+_WEB = word_set("http https www com org html")
 _STOP_WORDS = {lang: words | _WEB for lang, words in COMMON_WORDS.items()}
 _STOP_WORDS["en"] |= _ENGLISH
-_STOP_WORDS["fr"] |= _FRENCH | _set("the of and")
+_STOP_WORDS["fr"] |= _FRENCH | word_set("the of and")
 _ANY_STOP_WORD = _STOP_WORDS["en"] | _STOP_WORDS["fr"]
 
 # What follows one of these is a noun, or begins a noun phrase.
-BEFORE_NOUN = _set("""
+BEFORE_NOUN = word_set("""
     the a an of in for with on by from about at their its his her our my your these those each
     le la les l un une des du de d au aux en sur par dans ce cet cette ces son sa ses leur leurs
     mon ma mes notre nos votre vos chaque
@@ -70,19 +70,29 @@ BEFORE_NOUN = _set("""
 """)
 # Where speech has no punctuation, a cut is good before these, by so much, and bad after those.
 STARTS_CLAUSE = dict.fromkeys(
-    _set("and i we you they if when it's i'm et je j'ai on nous il ils si quand c'est"), 1
-) | dict.fromkeys(_set("so but now okay because then donc mais alors ensuite voilà après"), 2)
+    word_set("and i we you they if when it's i'm et je j'ai on nous il ils si quand c'est"), 1
+) | dict.fromkeys(word_set("so but now okay because then donc mais alors ensuite voilà après"), 2)
 LEANS_FORWARD = (
     BEFORE_NOUN
     | frozenset(STARTS_CLAUSE)
-    | _set("to that which is are was or as what where à que qui est ou où pour avec parce")
+    | word_set("to that which is are was or as what where à que qui est ou où pour avec parce")
 )
 
 # Scripts with no spaces are taken two signs at a time.
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"
 _TERM = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W\d_{_UNSPACED}][^\W_{_UNSPACED}]*")
+_FILLERS = {  # by language, since "um" is a word in German and Portuguese
+    "en": re.compile(r"(?<!\S)(?:[Uu][hm]|[Ee]rm|[Hh]mm|Mm),? (?=\w)"),
+    "fr": re.compile(r"(?<!\S)[Ee]uh,? (?=\w)"),
+}
 _ACCENT = re.compile("[\u0300-\u036f]")
 UNSPACED = re.compile(f"[{_UNSPACED}]")
+
+
+def without_fillers(text: str, lang: str | None) -> str:
+    filler = _FILLERS.get(lang or "")
+    fluent = filler.sub("", text) if filler else text
+    return fluent[0].upper() + fluent[1:] if text[0].isupper() else fluent
 
 
 def stop_words(lang: str | None) -> frozenset[str]:

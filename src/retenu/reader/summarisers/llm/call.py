@@ -2,8 +2,10 @@
 
 import json
 import re
+import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import httpx
@@ -103,9 +105,10 @@ def messages(prompt: Prompt) -> list[dict[str, str]]:
 
 def _send(url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
     """No proxy and no redirect: the text and the key go to this address alone."""
+    trust = _trust(httpx.URL(url).scheme)
     with (
-        httpx.Client(trust_env=False, follow_redirects=False, timeout=_TIMEOUT) as client,
-        client.stream("POST", url, headers=headers, json=body) as response,
+        httpx.Client(trust_env=False, verify=trust, timeout=_TIMEOUT) as client,
+        client.stream("POST", url, headers=headers, json=body, follow_redirects=False) as response,
     ):
         content = bytearray()
         for chunk in response.iter_bytes():
@@ -113,6 +116,14 @@ def _send(url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[http
             if len(content) > _LARGEST_REPLY:
                 break
     return response, bytes(content)
+
+
+@cache
+def _trust(scheme: str) -> ssl.SSLContext:
+    """Loading the authorities is slow, and a local server needs none."""
+    if scheme == "https":
+        return httpx.create_ssl_context()
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _own_message(content: bytes) -> str:
