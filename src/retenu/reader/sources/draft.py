@@ -71,6 +71,8 @@ class Draft:
                 check_length(size)
         # A lone cell above a table is its title, and a single column is only a layout.
         start = next((n for n, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows))
+        if 0 < start < len(rows) and len(rows[start - 1]) == len(rows[start]):
+            start -= 1  # the name of the last column
         for values in rows[:start]:
             self.paragraph(values[-1])
         if rows := rows[start:]:

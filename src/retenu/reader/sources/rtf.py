@@ -16,13 +16,37 @@ _SKIPPED = re.compile(
     r"|xe|tc|nonesttables|filetbl|revtbl|listtable|listoverridetable|sp|\*"
 )
 _CHARACTERS = {
-    "line": "\n", "tab": " ", "emspace": " ", "enspace": " ", "qmspace": " ", "nestcell": " ",
-    "emdash": "—", "endash": "–", "bullet": "•", "~": "\xa0", "_": "-",
-    "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”",
+    "line": "\n",
+    "tab": " ",
+    "emspace": " ",
+    "enspace": " ",
+    "qmspace": " ",
+    "nestcell": " ",
+    "emdash": "—",
+    "endash": "–",
+    "bullet": "•",
+    "~": "\xa0",
+    "_": "-",
+    "lquote": "‘",
+    "rquote": "’",
+    "ldblquote": "“",
+    "rdblquote": "”",
 }
 _FONT_CODE_PAGES = {
-    77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258,
-    177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250,
+    77: 10000,
+    128: 932,
+    129: 949,
+    134: 936,
+    136: 950,
+    161: 1253,
+    162: 1254,
+    163: 1258,
+    177: 1255,
+    178: 1256,
+    186: 1257,
+    204: 1251,
+    222: 874,
+    238: 1250,
 }
 _FILE_CODE_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
 

@@ -65,12 +65,16 @@ def _load(folder: str) -> Any:
 def _transcribe(
     model: Any, windows: Iterator[tuple[float, Any]], lang: str | None, heard: Counter[str]
 ) -> Iterator[Cue]:
+    from retenu.reader.video.sound import spoken_stretches
+
     lang = lang if lang in model.supported_languages else None
     for start, samples in windows:
         check_duration(start)  # a file need not declare its length
         # Whisper invents words over silence, and can loop on its own last ones.
+        if not (stretches := spoken_stretches(samples)):
+            continue
         segments, found = model.transcribe(
-            samples, language=lang, vad_filter=True, condition_on_previous_text=False
+            samples, language=lang, clip_timestamps=stretches, condition_on_previous_text=False
         )
         for segment in segments:
             heard[found.language] += len(segment.text)

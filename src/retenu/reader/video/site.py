@@ -82,9 +82,12 @@ def _describe(info: Info, url: str, lang: str | None) -> Video:
         published = date.fromisoformat(info.get("release_date") or info.get("upload_date") or "")
     except ValueError:
         published = None
+    title = info.get("title") or ""
+    if info.get("extractor") == "html5":  # which numbers the players of a page, even a lone one
+        title = title.removesuffix(" (1)")
     return Video(
         url=info.get("webpage_url") or url,
-        title=field(info.get("title") or ""),
+        title=field(title),
         author=field(info.get("channel") or info.get("uploader") or "") or None,
         published=published,
         lang=lang,

@@ -1,5 +1,6 @@
 """Decode a recording's sound a few minutes at a time, so that its length costs no memory."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import BinaryIO, Self
 
@@ -13,6 +14,7 @@ from retenu.system.errors import Failure
 RATE = 16_000  # samples a second, as Whisper wants them
 WINDOW = 600  # seconds
 _TENTH = RATE // 10
+_SLICE, _SHORTEST_SILENCE = 10, 5  # seconds
 
 Samples = NDArray[np.float32]
 
@@ -41,7 +43,12 @@ class Sound:
 
     def tag(self, name: str) -> str:
         tags = self._container.metadata.items()
-        return field(next((value for key, value in tags if key.lower() == name), ""))
+        text = next((value for key, value in tags if key.lower() == name), "")
+        # Taggers write UTF-8 and call it Latin-1, sometimes twice over.
+        with contextlib.suppress(UnicodeError):
+            for _ in range(2):
+                text = text.encode("latin-1").decode()
+        return field(text)
 
     def windows(self) -> Iterator[tuple[float, Samples]]:
         """Each window and the second at which it starts, cut where no word is spoken."""
@@ -82,6 +89,22 @@ class Sound:
                     self.is_damaged = lost > 3  # tags often pass for a packet or two
         except av.FFmpegError:
             self.is_damaged = True
+
+
+def spoken_stretches(samples: Samples) -> list[float]:
+    """The second at which each stretch of speech starts, then the one at which it ends."""
+    from faster_whisper.vad import get_speech_timestamps  # type: ignore[import-untyped]
+
+    bounds: list[float] = []
+    # Slice by slice, because after a long silence the detector misses speech.
+    for offset in range(0, len(samples), _SLICE * RATE):
+        for found in get_speech_timestamps(samples[offset : offset + _SLICE * RATE]):
+            start, end = (offset + found["start"]) / RATE, (offset + found["end"]) / RATE
+            if bounds and start - bounds[-1] < _SHORTEST_SILENCE:
+                bounds[-1] = end
+            else:
+                bounds += (start, end)
+    return bounds
 
 
 def _quietest(samples: Samples) -> int:
