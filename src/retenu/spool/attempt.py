@@ -1,5 +1,6 @@
 """One attempt at one job: counted before it starts, retried briefly, recorded when it fails."""
 
+import contextlib
 import time
 from collections.abc import Callable
 
@@ -54,8 +55,11 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
         result = retrier(job, work)
     except Failure as failure:
         return _record(lane, job, failure)
-    if result.kind != "deferred":
-        lane.attempts.remove(job.id)
+    with contextlib.suppress(OSError):  # the work is done, and doing it again would change nothing
+        if result.keep:
+            lane.attempts.save(job.id, result.keep)
+        else:
+            lane.attempts.remove(job.id)
     return result
 
 

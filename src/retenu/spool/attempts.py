@@ -27,14 +27,18 @@ class Record:
     due: float = 0
     answered: int = 0  # the owner's last request that an attempt has answered
     slow: bool = False  # handed to the lane for work of many minutes
+    told_to_wait: bool = False  # by the site, which goes for its other links too
+    settled: bool = False  # archived, while its file of links stays for the others
 
     def is_due(self, asked: int, by_hand: bool) -> bool:
+        if self.settled:
+            return False
         if self.running or asked > self.answered:
             return True
         return not self.held and (by_hand or self.due <= time.time())
 
     def begun(self, asked: int) -> "Record":
-        return replace(self, attempts=self.attempts + 1, running=True, answered=asked)
+        return replace(self, attempts=self.attempts + 1, running=True, settled=False, answered=asked)
 
     def failed(self, failure: Failure) -> "Record":
         attempts = self.attempts - (failure.code == ABSENT)
@@ -47,6 +51,7 @@ class Record:
             held=held,
             code=failure.code,
             message=one_line(failure.message),
+            told_to_wait=failure.retry_after > 0,
             due=time.time() + max(delay, failure.retry_after),
         )
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 Line = Annotated[str, StringConstraints(max_length=2_000)]
 Passage = Annotated[str, StringConstraints(max_length=5_000)]
@@ -78,3 +78,10 @@ class Card(Strict):
     document: Document
     synthesis: Synthesis
     download: Download | None = None
+
+
+def first_complaint(error: ValidationError) -> str:
+    """Without the value at fault, which may be a source's content."""
+    complaint = error.errors()[0]
+    where = ".".join(str(part)[:40] for part in complaint["loc"])
+    return f"{where}: {complaint['msg']}" if where else complaint["msg"]

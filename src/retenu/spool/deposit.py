@@ -9,7 +9,6 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in
 from retenu.system import files
@@ -33,6 +32,7 @@ class Deposit:
     file: str | None = None  # under the inbox
     url: str | None = None  # with a file: where that page was saved from
     listed: bool = False  # one link of a file of links, which `file` then names
+    siblings: int = 0  # how many other links that file has
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
@@ -46,11 +46,6 @@ class Deposit:
     @property
     def name(self) -> str:
         return one_line(re.sub(r"(?<=://)[^/]*@", "", self.source), 200)
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Deposit":
-        fault = fields["fault"] and tuple(fields["fault"])
-        return cls(**fields | {"tags": tuple(fields["tags"]), "fault": fault})
 
 
 def short_id(*parts: str | bytes) -> str:
@@ -70,10 +65,11 @@ def readable_name(name: str) -> str:
         return data.decode("cp1252", "replace")
 
 
-def read_entry(inbox: Path, entry: str) -> list[Deposit]:
+def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Deposit]:
     """The deposits in one entry: none if it is gone or is a folder of the owner's."""
+    path = inbox / (found_as or entry)
     try:
-        status = (inbox / entry).lstat()
+        status = path.lstat()
     except FileNotFoundError:
         return []
     record = RECORD_FOLDER.fullmatch(entry)
@@ -84,37 +80,35 @@ def read_entry(inbox: Path, entry: str) -> list[Deposit]:
     deposit = Deposit(id, entry, "inbox", moment(status.st_ctime), readable_name(entry))
     try:
         if is_folder:
-            deposit = _read_record(inbox, deposit)
-            return _read_file(inbox, deposit) if deposit.file else [deposit]
-        return _read_file(inbox, replace(deposit, file=entry))
+            deposit = _read_record(path, deposit)
+            name = deposit.file and os.path.basename(deposit.file)
+            return _read_file(path / name, deposit) if name else [deposit]
+        return _read_file(path, replace(deposit, file=entry))
     except files.NotRegular as error:
         failure = Failure("unsupported", str(error))
     except (OSError, Failure) as error:
-        marker = inbox / entry / RECORD if is_folder else inbox / entry
+        marker = path / RECORD if is_folder else path
         if isinstance(error, FileNotFoundError) and not os.path.lexists(marker):
             return []
         failure = as_failure(error)
     return [replace(deposit, fault=(failure.code, failure.message))]
 
 
-def _read_file(inbox: Path, deposit: Deposit) -> list[Deposit]:
-    assert deposit.file
+def _read_file(path: Path, deposit: Deposit) -> list[Deposit]:
     dropped = deposit.file == deposit.entry
-    with files.open_regular(inbox / deposit.file) as file:
+    with files.open_regular(path) as file:
         size = os.fstat(file.fileno()).st_size
         if size > (_MAX_HASHED_BYTES if dropped else MAX_LIST_BYTES):
             return [deposit]  # too long to read at every scan: its date stands for its bytes
         data = file.read()
     if not deposit.url and (links := links_in(data)):
-        return [
-            replace(deposit, id=short_id(deposit.entry, x), source=x, url=as_url(x), listed=True)
-            for x in links
-        ]
+        one = replace(deposit, listed=True, siblings=len(links) - 1)
+        return [replace(one, id=short_id(one.entry, x), source=x, url=as_url(x)) for x in links]
     return [replace(deposit, id=short_id(deposit.entry, data)) if dropped else deposit]
 
 
-def _read_record(inbox: Path, deposit: Deposit) -> Deposit:
-    with files.open_regular(inbox / deposit.entry / RECORD) as file:
+def _read_record(folder: Path, deposit: Deposit) -> Deposit:
+    with files.open_regular(folder / RECORD) as file:
         data = file.read(_MAX_RECORD_BYTES)
     try:
         record = json.loads(data)

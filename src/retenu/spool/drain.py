@@ -2,7 +2,6 @@
 
 import contextvars
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
@@ -10,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from retenu.spool.attempt import Retrier, attempt, retry_plainly
 from retenu.spool.lane import Job, Lane, Result, Survey
+from retenu.spool.turns import Turns
 
 _TICK = 0.05
 _RESCAN_SECONDS = 0.2
@@ -18,6 +18,15 @@ _MAX_SETTLING_SECONDS = 10  # a file that never stops changing must not keep a r
 
 class Busy(Exception):
     """Another writer holds the lane. It rescans after it lets go, so nothing is missed."""
+
+
+def is_busy(lane: Lane) -> bool:
+    """This holds the lock for an instant: if it is free, the caller must see the lane drained."""
+    try:
+        with FileLock(lane.lock, blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def drain(
@@ -56,8 +65,8 @@ def drain(
                 return
             raise Busy from None
         try:
-            lane.sweep()
             yield from _work_through(survey, start, lane.width)
+            lane.sweep()
         finally:
             lock.release()
         if not survey().due:  # someone may have been turned away since our last look
@@ -68,26 +77,25 @@ def _work_through(
     survey: Callable[[], Survey], start: Callable[[Job], Callable[[], Result]], width: int
 ) -> Iterator[Result]:
     running: dict[Future[Result], Job] = {}
-    queue: deque[Job] = deque()
+    turns = Turns(width)
     next_scan, last_work = 0.0, time.monotonic()
     with ThreadPoolExecutor(width) as threads:
         while True:
             now = time.monotonic()
-            if now >= next_scan or not (queue or running):
+            if now >= next_scan or not (turns.queue or running):
                 due, settling = survey()
                 busy = {job.id for job in running.values()}
-                queue = deque(job for job in due if job.id not in busy)
+                turns.queue = [job for job in due if job.id not in busy]
                 # With thousands waiting, scans must not eat the time meant for work.
                 next_scan = now + max(_RESCAN_SECONDS, 20 * (time.monotonic() - now))
-                if not (queue or running):
-                    if not settling or now - last_work > _MAX_SETTLING_SECONDS:
-                        return
-                    time.sleep(_TICK)
-                    continue
-            while queue and len(running) < width:
-                job = queue.popleft()
+                idle = not (turns.queue or running)
+                if idle and (not settling or now - last_work > _MAX_SETTLING_SECONDS):
+                    return
+            while job := turns.next(running.values()):
                 running[threads.submit(contextvars.copy_context().run, start(job))] = job
+            if not running:
+                time.sleep(_TICK)
             for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
-                del running[future]
+                turns.ended(running.pop(future))
                 last_work = time.monotonic()
                 yield future.result()

@@ -35,7 +35,7 @@ class Home:
 
     @property
     def ledger(self) -> Path:
-        return self.state("filer") / "ledger.sqlite"
+        return self.state("ledger") / "ledger.sqlite"
 
     def state(self, part: str) -> Path:
         return self.root / "state" / part
@@ -60,6 +60,7 @@ class Home:
             self.root.parent.mkdir(parents=True, exist_ok=True)
             durable.make_folder(self.root, 0o700)
         folders = [self.inbox, self.exchange, self.archive, self.requests, self.root / "state"]
+        folders.append(self.ledger.parent)
         folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
         if self.vault == self.root / "notes":
             folders.append(self.vault)

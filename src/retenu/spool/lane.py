@@ -18,6 +18,7 @@ class Job:
     asked: int  # when the owner last asked about it
     dismissed: bool = False
     card: str | None = None
+    site: str | None = None  # for one link of many: these take turns, and let others pass
 
     @property
     def key(self) -> tuple[str, str, int, int]:
@@ -31,13 +32,14 @@ class Survey(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`kind` is an outcome, `read`, `skipped`, or for a failure `waiting` or `held`."""
+    """`kind` is an outcome, `read`, `deferred`, `skipped`, or for a failure `waiting` or `held`."""
 
     id: str
     name: str
     kind: str
     detail: str = ""
     news: bool = False  # a failure that the owner has not been told of
+    keep: Record | None = None  # what to remember of a job that did not fail
 
     @property
     def failed(self) -> bool:

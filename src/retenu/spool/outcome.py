@@ -10,6 +10,7 @@ FORMAT = 1
 NAME = "outcome.json"
 TEXT = "text.txt"
 CARD = "card.json"
+NOTE = "note.md"
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Outcome:
     id: str
     deposit: str  # the id it had in the inbox: a file dropped twice has the same one twice
     entry: str
-    outcome: str  # filed, duplicate, revision or dismissed; superseded for a card set aside
+    outcome: str  # filed, duplicate, revision or dismissed; `aside` for what is only kept
     at: str
     door: str
     source: str
@@ -25,6 +26,7 @@ class Outcome:
     archive: str  # its folder, under the archive
     why: str = ""
     url: str | None = None
+    destination: str | None = None
     note: str | None = None  # a path (relative to the home if inside it), or a service's link
     note_sha256: str | None = None
     earlier: str | None = None  # the id that it repeats or revises
@@ -44,6 +46,12 @@ class Outcome:
 
     def note_in(self, home: Path) -> str | None:
         return self.note if not self.note or "://" in self.note else str(home / self.note)
+
+    def detail(self, home: Path) -> str:
+        """What to tell the owner after the outcome's word."""
+        where = self.note_in(home) or f"kept in {home / 'archive' / self.archive}"
+        text = f"already filed as {where}" if self.outcome == "duplicate" else where
+        return f"{text} ({self.remark})" if self.remark else text
 
     def to_json(self) -> bytes:
         text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1, ensure_ascii=False)

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -41,6 +41,39 @@ def _block(text: str) -> str:
     return text
 
 
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(" or ".join(choices))
+        return text.lower()
+
+    return parse
+
+
+def _yes(text: str) -> bool:
+    if text.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("true or false")
+    return text.lower() in ("true", "yes", "on", "1")
+
+
+def _language(text: str) -> str:
+    if not (text.isascii() and text.isalpha() and len(text) in (2, 3)):
+        raise ValueError("a language's code, such as fr or en")
+    return text.lower()
+
+
+def _tokens(text: str) -> int:
+    if not text.isdecimal() or int(text) < 2048:
+        raise ValueError("a number of tokens, 2048 or more")
+    return int(text)
+
+
+def _secret(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("on one line, in plain ASCII")
+    return text
+
+
 def _path(text: str) -> Path:
     return Path(text).expanduser()
 
@@ -52,13 +85,31 @@ class Key(NamedTuple):
     meaning: str
 
 
+_provider, _destination = _one_of("ollama", "openai", "anthropic"), _one_of("vault", "joplin")
+
 KEYS = {
     "INBOX": Key("both", _path, "~/Sync/inbox", "Where you drop things"),
     "PORT": Key("both", _port, "4200", "The Prefect server's port"),
+    "PAGE_PORT": Key("both", _port, "4210", "The deposit page's port"),
+    "PAGE_HOST": Key("both", str, "192.168.1.20", "The page's address, if not loopback"),
+    "PAGE_URL": Key("both", _url, "https://retenu.example.org", "The page behind a proxy"),
     "ALERT_URL": Key("both", _url, "https://example.org/hook", "A webhook told of each failure"),
     "ALERT_BLOCK": Key("both", _block, "slack-webhook/team", "A Prefect block told of the same"),
+    "REQUIRE_CONFINEMENT": Key("both", _yes, "true", "Stop if a protection is missing"),
     "ALLOW_HOSTS": Key("reader", _hosts, "wiki.lan,127.0.0.1:8000", "Private hosts to allow"),
+    "LLM_PROVIDER": Key("reader", _provider, "ollama", "ollama, openai or anthropic"),
+    "LLM_URL": Key("reader", _url, "http://127.0.0.1:11434", "The model's server"),
+    "LLM_MODEL": Key("reader", str, "qwen3:8b", "The model's name"),
+    "LLM_KEY": Key("reader", _secret, "...", "The model's key"),
+    "LLM_LANGUAGE": Key("reader", _language, "fr", "The notes' language, if not the source's"),
+    "LLM_CONTEXT": Key("reader", _tokens, "8192", "The model's context, in tokens"),
+    "LLM_FALLBACK": Key("reader", _one_of("excerpts", "none"), "excerpts", "If the model fails"),
+    "WHISPER_MODEL": Key("reader", str, "small", "The speech model: a hub name or a folder"),
     "VAULT": Key("filer", _path, "~/Obsidian/Reading", "An existing folder for the notes"),
+    "DESTINATION": Key("filer", _destination, "joplin", "vault or joplin"),
+    "JOPLIN_URL": Key("filer", _url, "http://127.0.0.1:41184", "Joplin's Web Clipper service"),
+    "JOPLIN_TOKEN": Key("filer", _secret, "...", "Its authorisation token"),
+    "JOPLIN_NOTEBOOK": Key("filer", str, "retenu", "The notebook, made if absent"),
 }
 
 
@@ -67,13 +118,37 @@ class Settings:
     """The keys of the sides that were loaded; the others keep their defaults."""
 
     root: Path
-    given: Mapping[str, str]
+    given: Mapping[str, str] = field(repr=False)
     inbox: Path | None = None
     port: int = 4200
+    page_port: int = 4210
+    page_host: str = "127.0.0.1"
+    page_url: str | None = None
     alert_url: str | None = None
     alert_block: str | None = None
+    require_confinement: bool = False
     allow_hosts: tuple[str, ...] = ()
+    llm_provider: str | None = None
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_key: str | None = field(default=None, repr=False)
+    llm_language: str | None = None
+    llm_context: int = 8192
+    llm_fallback: str = "none"
+    whisper_model: str = "small"
     vault: Path | None = None
+    destination: str = "vault"
+    joplin_url: str = "http://127.0.0.1:41184"
+    joplin_token: str | None = field(default=None, repr=False)
+    joplin_notebook: str = "retenu"
+
+    def __post_init__(self) -> None:
+        if bool(self.llm_provider) != bool(self.llm_model):
+            raise Failure("bad-setting", "LLM_PROVIDER and LLM_MODEL go together: set both")
+        if self.destination == "joplin" and not self.joplin_token:
+            raise Failure("bad-setting", "DESTINATION is joplin, but JOPLIN_TOKEN is not set")
+        if self.vault and self.vault.resolve() == (self.inbox or self.root / "inbox").resolve():
+            raise Failure("bad-setting", "VAULT is the inbox: each note would be deposited again")
 
     def environment(self, side: str) -> dict[str, str]:
         """The variables that give one side its own settings, and none of the other's."""
@@ -88,21 +163,27 @@ def load(*sides: str) -> Settings:
         for key, text in _read(root, side):
             if given.setdefault(key, text) != text and not os.environ.get(f"RETENU_{key}"):
                 raise Failure("bad-setting", f"{key} differs between reader.toml and filer.toml")
-    folders = {}
     for key, spec in KEYS.items():
+        base = root
         if spec.side in (*sides, "both") and (text := os.environ.get(f"RETENU_{key}", "").strip()):
-            given[key], folders[key] = text, Path.cwd()
+            given[key], base = text, Path()
+        if key in given and (spec.parse is _path or _is_a_folder(key, base / given[key])):
+            given[key] = os.path.abspath(base / _path(given[key]))
+    return parse(root, given)
+
+
+def parse(root: Path, given: Mapping[str, str]) -> Settings:
     values: dict[str, Any] = {}
     for key, text in given.items():
         try:
-            value = KEYS[key].parse(text)
+            values[key.lower()] = KEYS[key].parse(text)
         except ValueError as error:
             raise Failure("bad-setting", f"{key} must be {error}") from None
-        if isinstance(value, Path):
-            value = folders.get(key, root) / value
-            given[key] = str(value)
-        values[key.lower()] = value
     return Settings(root, given, **values)
+
+
+def _is_a_folder(key: str, path: Path) -> bool:
+    return key == "WHISPER_MODEL" and os.path.isfile(path / "model.bin")
 
 
 def template(side: str) -> str:

@@ -8,7 +8,7 @@ import threading
 import warnings
 from typing import Any
 
-from retenu.system import channel
+from retenu.system import channel, sandbox
 from retenu.system.errors import as_failure
 from retenu.system.forkserver import serve
 
@@ -22,6 +22,7 @@ def run_step(descriptors: list[int]) -> None:
     try:
         _silence()
         _connect_through(parent)
+        sandbox.confine(**request["grants"])
         module, name = request["function"].split(":")
         function = getattr(importlib.import_module(module), name)
         channel.send(parent, channel.RESULT, function(*descriptors[1:], **request["with"]))
@@ -58,4 +59,5 @@ if __name__ == "__main__":
     for preloaded in map(importlib.import_module, sys.argv[1:]):
         if hasattr(preloaded, "warm_up"):
             preloaded.warm_up()
+    sandbox.programs()
     serve(socket.socket(fileno=os.dup(0)), run_step)

@@ -6,7 +6,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,12 +42,11 @@ def discarded_on_error(path: Path) -> Iterator[Path]:
         raise
 
 
-def sweep(folder: Path, keep: Container[Path] = ()) -> None:
+def sweep(folder: Path) -> None:
     """Remove the scratch that a crash left behind long ago."""
-    for name in filter(is_scratch, os.listdir(folder)):
-        path = folder / name
-        with contextlib.suppress(OSError):
-            if path not in keep and time.time() - path.lstat().st_mtime > _STALE_SECONDS:
+    with contextlib.suppress(OSError):
+        for path in (folder / name for name in os.listdir(folder) if is_scratch(name)):
+            if time.time() - path.lstat().st_mtime > _STALE_SECONDS:
                 discard(path)
 
 

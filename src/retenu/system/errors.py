@@ -7,6 +7,8 @@ ADVICE = {
     "corrupt": "Replace it with a sound copy, or dismiss it.",
     "encrypted": "Deposit a copy saved without its password; dismiss this one.",
     "empty": "Deposit a copy that has text in it; dismiss this one.",
+    "not-found": "Check the path, or give the whole link.",
+    "unknown-id": "`retenu status` lists the ids.",
     "too-large": "Deposit it in smaller parts; dismiss this one.",
     "fetch-failed": "Open the link in a browser. If it works, retry; if not, dismiss it.",
     "address-refused": "If the host is yours, add it to ALLOW_HOSTS in reader.toml and retry.",
@@ -22,6 +24,7 @@ ADVICE = {
     "crashed": "Retry. If it crashes again, dismiss it and report the message as a bug.",
     "bad-setting": "Correct the setting.",
     "newer-format": "Upgrade retenu: a newer version wrote this.",
+    "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
     "ledger-damaged": "Run `retenu verify --rebuild`.",
 }
 

@@ -62,9 +62,13 @@ def only(url: str) -> Gate:
     def gate(host: str, port: int) -> socket.socket:
         if (host.lower(), port) != endpoint(url):
             return closed(host, port)
-        return _connect(_resolve(host, port), port)
+        return anywhere(host, port)
 
     return gate
+
+
+def anywhere(host: str, port: int) -> socket.socket:
+    return _connect(_resolve(host, port), port)
 
 
 def endpoint(url: str) -> tuple[str, int]:

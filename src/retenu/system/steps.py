@@ -7,6 +7,7 @@ import socket
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from retenu.system import channel
@@ -18,6 +19,9 @@ from retenu.system.text import one_line
 
 _MAX_CONNECTIONS = 2_000
 _MAX_RETRY_AFTER = 24 * 3600
+_TOOL_VARIABLES = ("TESSDATA_PREFIX", "HF_ENDPOINT", "HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")
+# No thread before the fork, no connection past the gate, no telemetry.
+_CALM_LIBRARIES = dict.fromkeys(("OPENBLAS_NUM_THREADS", "HF_HUB_DISABLE_XET", "DO_NOT_TRACK"), "1")
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,23 @@ class Step:
     seconds: float
     overtime: Failure
     gate: Gate = closed
+    read: tuple[Path, ...] = ()
+    write: tuple[Path, ...] = ()
+    remove: tuple[Path, ...] = ()  # it may read and remove there, but create nothing
+    links: bool = False  # it may make symbolic links where it writes
+
+    def grants(self) -> dict[str, object]:
+        folders = {"read": self.read, "write": self.write, "remove": self.remove}
+        return {right: list(map(str, paths)) for right, paths in folders.items()} | {
+            "links": self.links
+        }
 
 
 @functools.cache
 def warm(*modules: str) -> ForkServer:
     """The process that imports `modules` once, and from which their steps are forked."""
-    return ForkServer.by_exec(["-m", "retenu.system.child", *modules], bare_environment())
+    environment = bare_environment(*_TOOL_VARIABLES) | _CALM_LIBRARIES
+    return ForkServer.by_exec(["-m", "retenu.system.child", *modules], environment)
 
 
 def call(
@@ -46,7 +61,8 @@ def call(
             leash = server.spawn([theirs.fileno(), *files])
         with leash:
             try:
-                channel.send(ours, channel.CALL, {"function": step.function, "with": arguments})
+                request = {"function": step.function, "with": arguments, "grants": step.grants()}
+                channel.send(ours, channel.CALL, request)
                 return _converse(ours, step)
             except (EOFError, ConnectionError):
                 ended = describe_exit(leash.recv(16) if _readable(leash, 5) else b"")

@@ -1,0 +1,3 @@
+from retenu.cli import main
+
+main()

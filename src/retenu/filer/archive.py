@@ -1,0 +1,79 @@
+"""The archive: a folder per deposit, made under a hidden name and renamed once it is filed."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from retenu.filer.names import legal_name
+from retenu.spool.outcome import NAME, NOTE, Outcome
+from retenu.system import durable, files
+
+ORIGINAL = "original"
+Contents = Mapping[str, bytes | Path]
+
+
+def folder_for(title: str, id: str) -> str:
+    return f"{date.today()}/{legal_name(title)} ({id})"
+
+
+def original_name(suffix: str) -> str:
+    harmless = suffix[1:].isascii() and suffix[1:].isalnum() and len(suffix) <= 9
+    return ORIGINAL + (suffix.lower() if harmless else "")
+
+
+class Archive:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def staged(self, outcome: Outcome) -> Path:
+        return durable.scratch((self.root / outcome.archive).parent, outcome.id)
+
+    def folder(self, outcome: Outcome) -> Path:
+        final = self.root / outcome.archive
+        return final if final.exists() else self.staged(outcome)
+
+    def original(self, outcome: Outcome) -> Path | None:
+        names = (name for name in outcome.files if name.startswith(ORIGINAL))
+        return next((self.folder(outcome) / name for name in names), None)
+
+    def stage(self, outcome: Outcome, contents: Contents) -> Outcome:
+        folder = self.staged(outcome)
+        durable.make_folder(folder.parent)
+        durable.discard(folder)
+        with durable.discarded_on_error(folder):
+            durable.make_folder(folder)
+            sums = {name: _copy(content, folder / name) for name, content in contents.items()}
+            outcome = replace(outcome, files=sums)
+            durable.write(folder / NAME, outcome.to_json())
+            durable.sync_folder(folder)
+        return outcome
+
+    def unstage(self, id: str) -> None:
+        """Drop what was staged, on whatever day, for an id that the ledger does not have."""
+        for folder in self.root.glob(str(durable.scratch(Path("*"), id))):
+            durable.discard(folder)
+
+    def amend(self, outcome: Outcome, note: str | None = None) -> Outcome:
+        """Record in the staged folder how the filing ended, with the note as it was written."""
+        folder = self.folder(outcome)
+        if note is not None:
+            (folder / NOTE).unlink(missing_ok=True)
+            sha256 = durable.write(folder / NOTE, note.encode())
+            outcome = replace(outcome, note_sha256=sha256, files=outcome.files | {NOTE: sha256})
+        durable.publish(folder / NAME, outcome.to_json(), key=outcome.id, replace=True)
+        return outcome
+
+    def commit(self, outcome: Outcome) -> None:
+        final = self.root / outcome.archive
+        if not final.exists():
+            os.rename(self.staged(outcome), final)
+        durable.sync_folder(final.parent)
+
+
+def _copy(content: bytes | Path, target: Path) -> str:
+    if isinstance(content, bytes):
+        return durable.write(target, content)
+    with files.open_regular(content) as file:
+        return durable.write(target, file)

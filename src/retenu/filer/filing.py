@@ -1,0 +1,155 @@
+"""Files one deposit, all or nothing. docs/internals.md says why a crash is safe at each line."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from retenu.filer import cards, destinations, duplicates, tags
+from retenu.filer.archive import Archive, Contents, folder_for, original_name
+from retenu.filer.entries import Entry
+from retenu.filer.ledger import DONE, FINISHED, PENDING, Ledger, Row
+from retenu.filer.note import Note
+from retenu.filer.strays import Strays
+from retenu.spool.aliases import link_key
+from retenu.spool.card import Card
+from retenu.spool.deposit import Deposit
+from retenu.spool.exchange import card_name
+from retenu.spool.fingerprint import fingerprint
+from retenu.spool.home import Home
+from retenu.spool.outcome import CARD, TEXT, Outcome
+from retenu.spool.settings import Settings
+from retenu.system.text import one_line
+
+
+class Filing:
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.settings, self.ledger = settings, ledger
+        self.home = Home.of(settings)
+        self.archive = Archive(self.home.archive)
+        self.strays = Strays(self.home, ledger, self.archive)
+
+    def file(self, deposit: Deposit, entry: Entry) -> Outcome:
+        data = cards.read_bytes(self.home.exchange / card_name(deposit.id))
+        card = cards.parse(data)
+        cards.check(card, deposit)
+        text = card.document.text
+        destination = destinations.connect(self.settings.destination, self.settings)
+        destination.check()
+        outcome = self._describe(deposit, card)
+        if not deposit.again:
+            outcome = self._compared(outcome, text, destination)
+        contents = {**self._originals(deposit, entry), TEXT: text.encode(), CARD: data}
+        if card.download:
+            contents[original_name(card.download.suffix)] = card.download.content
+        outcome = self.archive.stage(outcome, contents)
+        if outcome.sha256 not in (None, *outcome.files.values()):
+            self.archive.unstage(outcome.id)
+            raise cards.invalid("it was made from other bytes than its deposit has now")
+        self.ledger.begin(outcome, PENDING if outcome.has_own_note else DONE, text)
+        return self._write_note(outcome, card, resumed=False) if outcome.has_own_note else outcome
+
+    def dismiss(self, deposit: Deposit, entry: Entry) -> Outcome:
+        outcome = self._blank(deposit, "dismissed", deposit.name)
+        outcome = replace(outcome, remark=entry.oddities())
+        outcome = self.archive.stage(outcome, self._originals(deposit, entry))
+        self.ledger.begin(outcome, DONE, "")
+        return outcome
+
+    def resume(self, row: Row, dismissed: bool = False) -> Outcome:
+        outcome = row.outcome
+        if row.state != PENDING:
+            return outcome
+        if not dismissed:
+            card = cards.parse((self.archive.folder(outcome) / CARD).read_bytes())
+            return self._write_note(outcome, card, resumed=True)
+        remark = "dismissed while being filed: its note may exist"
+        outcome = self.archive.amend(replace(outcome, outcome="dismissed", remark=remark))
+        self.ledger.advance([outcome], DONE)
+        return outcome
+
+    def finish(self, outcome: Outcome) -> bool:
+        """Archive it and clear it away. False while its file of links waits for the others."""
+        self.archive.commit(outcome)
+        entry, together = Entry(self.home.inbox, outcome.entry), [outcome]
+        if (deposit := entry.deposit(outcome.deposit)) and deposit.listed:
+            others = self._filed_siblings(deposit, entry)
+            if others is None:
+                return False
+            together += others
+        for other in together[1:]:
+            self.archive.commit(other)
+        kept = {sha256 for each in together for sha256 in each.files.values()}
+        if deposit and deposit.listed and not entry.is_within(kept):  # edited since
+            kept |= self.strays.keep_list(entry)
+        entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
+        self.ledger.advance(together, FINISHED)
+        for each in together:
+            self.strays.remove_card_if_archived(each)
+        return True
+
+    def _write_note(self, outcome: Outcome, card: Card, *, resumed: bool) -> Outcome:
+        # Where it began, even if the setting has changed since: part of it may be there.
+        destination = destinations.connect(outcome.destination or "vault", self.settings)
+        if resumed:
+            destination.check()
+        filed = destination.file(Note(outcome, card, self.archive.original(outcome)), resumed)
+        outcome = self.archive.amend(replace(outcome, note=filed.location), filed.markdown)
+        self.ledger.advance([outcome], DONE)
+        return outcome
+
+    def _compared(self, new: Outcome, text: str, destination: destinations.Destination) -> Outcome:
+        word, row = duplicates.compare(new, text, self.ledger, self.archive)
+        if not row:
+            return new
+        earlier = self.resume(row)  # "already filed" must be true when we say it
+        here = earlier.destination == new.destination
+        note, change = destination.look_up(earlier) if here else (earlier.note, "")
+        new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
+        if word == "revision":
+            return new
+        remark = change and f"that note was {change} since; `retenu add --again` files it anew"
+        return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
+
+    def _describe(self, deposit: Deposit, card: Card) -> Outcome:
+        document = card.document
+        urls = [url for url in (deposit.url, card.download and card.download.url) if url]
+        return replace(
+            self._blank(deposit, "filed", one_line(document.title) or deposit.name),
+            destination=self.settings.destination,
+            summary=one_line(card.synthesis.summary),
+            tags=tags.choose(deposit.tags, card.synthesis.tags, self.ledger.known_tag),
+            fingerprint=fingerprint(document.text),
+            is_web_page=document.kind == "page" and bool(urls),
+            links=list(dict.fromkeys(map(link_key, urls))),
+            sha256=card.sha256,
+        )
+
+    def _blank(self, deposit: Deposit, word: str, title: str) -> Outcome:
+        id = self.ledger.free_id(deposit.id)
+        given = {key: getattr(deposit, key) for key in ("entry", "at", "door", "source", "why")}
+        place = {"archive": folder_for(title, id), "url": deposit.url}
+        return Outcome(id, deposit.id, outcome=word, title=title, **given, **place)
+
+    def _originals(self, deposit: Deposit, entry: Entry) -> Contents:
+        if deposit.listed and self._filed_siblings(deposit, entry) is None:
+            return {}  # the file of links goes with its last link
+        main = deposit.file and self.home.inbox / deposit.file
+
+        def name(path: Path) -> str:
+            if path != main:
+                return path.name if path.name == "deposit.json" else f"extra {path.name}"[:200]
+            kept = original_name(os.path.splitext(path.name)[1])
+            return kept.replace("original", "links") if deposit.listed else kept
+
+        return {name(path): path for path in entry.files()}
+
+    def _filed_siblings(self, deposit: Deposit, entry: Entry) -> list[Outcome] | None:
+        """None unless every other link of its file is done with."""
+        found = []
+        for sibling in reversed(entry.deposits):
+            if sibling.id != deposit.id:
+                row = self.ledger.unfinished(sibling.id)
+                if not row or row.state == PENDING:
+                    return None
+                found.append(row.outcome)
+        return found

@@ -1,0 +1,93 @@
+"""The filer's work: each card in the exchange, and each deposit that the owner dismissed."""
+
+import contextlib
+from dataclasses import replace
+
+from retenu.filer import steps
+from retenu.spool.attempts import ABSENT, Attempts, Record
+from retenu.spool.backlog import Backlog
+from retenu.spool.home import Home
+from retenu.spool.inbox import Inbox
+from retenu.spool.lane import Job, Result, Survey
+from retenu.spool.settings import Settings
+from retenu.system import durable
+from retenu.system.errors import Failure
+from retenu.system.steps import call
+from retenu.system.text import one_line
+
+_KINDS = ("filed", "duplicate", "revision", "dismissed", "skipped")
+
+
+class Filer:
+    name, width = "filer", 1
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.home = Home.of(settings)
+        self.lock = self.home.state("filer") / "filer.lock"
+        self.attempts = Attempts(self.home.failures("filer"))
+        self._inbox = Inbox(self.home.inbox)
+
+    def survey(self, by_hand: bool) -> Survey:
+        backlog = Backlog.read(self.home, self._inbox, self.attempts)
+        jobs = self._jobs(backlog)
+        backlog.requests.remove_all_but({d.id for d in backlog.scan.deposits} | jobs.keys())
+        due = [job for job in jobs.values() if job.record.is_due(job.asked, by_hand)]
+        absent = {job.id for job in due if _only_waits_for_destination(job)}
+        if absent and not by_hand and self._destination_is_absent():
+            due = [job for job in due if job.id not in absent]
+        return Survey(sorted(due, key=lambda job: bool(job.deposit and job.deposit.siblings)))
+
+    def sweep(self) -> None:
+        vault = self.home.vault
+        for folder in (self.home.inbox, self.attempts.folder, vault, vault / "sources"):
+            durable.sweep(folder)
+
+    def work(self, job: Job, lock: int) -> Result:
+        record = job.record
+        arguments = steps.settings_for_step(self.settings) | {
+            "id": job.id,
+            "entry": job.deposit and job.deposit.entry,
+            "card": job.card,
+            "dismissed": job.dismissed,
+            "tried_before": record != Record(),
+            "read_again": record.code == "invalid-card" and job.asked > record.answered,
+        }
+        kind, detail, cleared = call(steps.server(), steps.step(self.settings), arguments, [lock])
+        if kind not in _KINDS:
+            raise Failure("crashed", "its process answered nonsense")
+        keep = None if cleared else Record(settled=True)
+        return Result(job.id, job.name, kind, one_line(detail, 2_000), keep=keep)
+
+    def _jobs(self, backlog: Backlog) -> dict[str, Job]:
+        deposits, records = backlog.scan.deposits, backlog.records
+        ours = backlog.cards.keys() | backlog.requests.dismissed | records.keys()
+        unfinished = {d.entry for d in deposits if not records.get(d.id, Record()).settled}
+        jobs = {}
+        for deposit in (deposit for deposit in deposits if deposit.id in ours):
+            job = backlog.job(deposit)
+            # The owner took the last waiting link out of the file: there is only clearing to do.
+            jobs[job.id] = job if deposit.entry in unfinished else replace(job, record=Record())
+        for id in (backlog.cards.keys() | records.keys()) - jobs.keys():
+            job = backlog.stray(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
+            if not job.card and job.record.settled:
+                self.attempts.remove(id)
+            elif job.record.settled or not (job.card or job.record.code == ABSENT):
+                jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
+            else:
+                jobs[id] = job
+        return jobs
+
+    def _destination_is_absent(self) -> bool:
+        step = steps.step(self.settings, "check_destination")
+        with contextlib.suppress(OSError):
+            try:
+                call(steps.server(), step, steps.settings_for_step(self.settings))
+            except Failure as failure:
+                return failure.code == ABSENT
+        return False
+
+
+def _only_waits_for_destination(job: Job) -> bool:
+    record = job.record
+    return record.code == ABSENT and not record.running and job.asked <= record.answered

@@ -1,0 +1,137 @@
+"""The ledger: what was filed, and how far. All of it can be remade from the archive."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from retenu.filer import likeness
+from retenu.filer.tags import tag_key
+from retenu.spool.database import FORMAT, open_ledger
+from retenu.spool.deposit import short_id
+from retenu.spool.home import Home
+from retenu.spool.outcome import Outcome
+from retenu.system import durable
+
+PENDING, DONE, FINISHED = "pending", "done", "finished"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE outcomes (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL,
+    deposit TEXT NOT NULL, kind TEXT NOT NULL, at REAL NOT NULL,
+    fingerprint TEXT, sha256 TEXT, json BLOB NOT NULL
+);
+CREATE INDEX by_deposit ON outcomes (deposit);
+CREATE INDEX by_time ON outcomes (at);
+CREATE INDEX by_kind ON outcomes (kind, state);
+CREATE INDEX by_fingerprint ON outcomes (fingerprint);
+CREATE INDEX by_sha256 ON outcomes (sha256);
+CREATE TABLE links (link TEXT, id TEXT, PRIMARY KEY (link, id)) WITHOUT ROWID;
+CREATE TABLE anchors (anchor INTEGER, id TEXT, PRIMARY KEY (anchor, id)) WITHOUT ROWID;
+CREATE TABLE tags (key TEXT PRIMARY KEY, tag TEXT NOT NULL) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_HAS_NOTE = "kind IN ('filed', 'revision')"
+
+
+class Row(NamedTuple):
+    state: str
+    outcome: Outcome
+
+
+class Ledger:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+        # Not WAL: the owner's account must be able to read the ledger without writing beside it.
+        database.execute("PRAGMA journal_mode = TRUNCATE")
+        database.execute("PRAGMA synchronous = FULL")
+        database.execute("PRAGMA temp_store = MEMORY")
+
+    @classmethod
+    @contextlib.contextmanager
+    def open(cls, home: Home) -> Iterator["Ledger"]:
+        with open_ledger(home) as database, contextlib.ExitStack() as stack:
+            yield cls(database) if database else stack.enter_context(cls.create(home.ledger))
+
+    @classmethod
+    @contextlib.contextmanager
+    def create(cls, path: Path) -> Iterator["Ledger"]:
+        with contextlib.closing(sqlite3.connect(path, timeout=30)) as database:
+            ledger = cls(database)
+            database.executescript(_SCHEMA)
+            durable.sync_folder(path.parent)
+            yield ledger
+
+    def add(self, outcome: Outcome, state: str, text: str = "") -> None:
+        """Within the caller's transaction."""
+        run, id = self.database.execute, outcome.id
+        at = datetime.fromisoformat(outcome.at).timestamp()
+        columns = (id, state, outcome.deposit, outcome.outcome, at, outcome.fingerprint)
+        values = (*columns, outcome.sha256, outcome.to_json())
+        run("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        owner = id if outcome.has_own_note else outcome.earlier
+        for link in outcome.links if owner else ():
+            run("INSERT OR IGNORE INTO links VALUES (?, ?)", (link, owner))
+        if outcome.has_own_note:
+            for tag in outcome.tags:
+                run("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
+            for anchor in likeness.anchors(text) if outcome.is_web_page else ():
+                run("INSERT INTO anchors VALUES (?, ?)", (anchor, id))
+
+    def begin(self, outcome: Outcome, state: str, text: str) -> None:
+        with self.database:
+            self.add(outcome, state, text)
+
+    def advance(self, outcomes: Iterable[Outcome], state: str) -> None:
+        with self.database:
+            self.database.executemany(
+                "UPDATE outcomes SET state = ?, kind = ?, json = ? WHERE id = ?",
+                [(state, each.outcome, each.to_json(), each.id) for each in outcomes],
+            )
+
+    def get(self, id: str) -> Row | None:
+        return next(iter(self._rows("id = ?", id)), None)
+
+    def free_id(self, id: str) -> str:
+        """A file dropped again comes with the same id, and its outcome needs another."""
+        while self.get(id):
+            id = short_id(id)
+        return id
+
+    def of_deposit(self, deposit: str) -> list[Row]:
+        """Newest first, like all the lists here."""
+        return self._rows("deposit = ?", deposit)
+
+    def unfinished(self, deposit: str) -> Row | None:
+        rows = self._rows("deposit = ? AND state != ? AND +kind != 'aside'", deposit, FINISHED)
+        return rows[0] if rows else None
+
+    def with_text(self, fingerprint: str) -> list[Row]:
+        return self._rows(f"fingerprint = ? AND +{_HAS_NOTE}", fingerprint)
+
+    def with_link(self, links: list[str]) -> list[Row]:
+        ids = f"SELECT id FROM links WHERE link IN ({_marks(links)})"
+        return self._rows(f"id IN ({ids}) AND +{_HAS_NOTE}", *links)
+
+    def resembling(self, text: str) -> list[Row]:
+        found = likeness.anchors(text)
+        ids = f"""SELECT id FROM anchors WHERE anchor IN ({_marks(found)})
+            GROUP BY id HAVING count(*) * 4 >= ? ORDER BY count(*) DESC LIMIT 20"""
+        return self._rows(f"id IN ({ids}) AND +{_HAS_NOTE}", *found, len(found))
+
+    def known_tag(self, tag: str) -> str | None:
+        row = self.database.execute("SELECT tag FROM tags WHERE key = ?", (tag_key(tag),))
+        return next((str(known) for (known,) in row), None)
+
+    def _rows(self, condition: str, *values: object) -> list[Row]:
+        query = f"SELECT state, json FROM outcomes WHERE {condition} ORDER BY number DESC"
+        rows = self.database.execute(query, values)
+        return [Row(state, Outcome.from_json(data)) for state, data in rows]
+
+
+def _marks(values: list[str] | list[int]) -> str:
+    return ", ".join("?" * len(values))

@@ -1,0 +1,32 @@
+"""All that the filer's steps may use. Anything that is not named here is refused."""
+
+from retenu.spool.home import Home
+from retenu.spool.settings import KEYS, Settings
+from retenu.system import gate
+from retenu.system.errors import Failure
+from retenu.system.forkserver import ForkServer
+from retenu.system.steps import Step, warm
+
+_MODULE = "retenu.filer.confined"
+_SECONDS = 1800
+
+
+def server() -> ForkServer:
+    return warm(_MODULE)
+
+
+def step(settings: Settings, function: str = "work") -> Step:
+    home = Home.of(settings)
+    return Step(
+        f"{_MODULE}:{function}",
+        _SECONDS,
+        Failure("io-error", "filing took more than 30 minutes", temporary=True),
+        gate.only(settings.joplin_url) if settings.joplin_token else gate.closed,
+        write=(home.vault, home.archive, home.ledger.parent),
+        remove=(home.inbox, home.exchange),
+    )
+
+
+def settings_for_step(settings: Settings) -> dict[str, object]:
+    given = {k: v for k, v in settings.given.items() if KEYS[k].side == "filer" or k == "INBOX"}
+    return {"root": str(settings.root), "given": given}

@@ -1,0 +1,84 @@
+"""Cards that will never be filed. They are refused, or else archived: never just removed."""
+
+import contextlib
+import hashlib
+import os
+import stat
+import time
+from pathlib import Path
+
+from retenu.filer import cards
+from retenu.filer.archive import Archive, Contents, folder_for
+from retenu.filer.entries import Entry
+from retenu.filer.ledger import DONE, FINISHED, Ledger
+from retenu.spool.deposit import moment, readable_name, short_id
+from retenu.spool.exchange import card_name
+from retenu.spool.home import Home
+from retenu.spool.outcome import CARD, Outcome
+from retenu.system import durable, files
+from retenu.system.errors import Failure
+
+
+class Strays:
+    def __init__(self, home: Home, ledger: Ledger, archive: Archive) -> None:
+        self.home, self.ledger, self.archive = home, ledger, archive
+
+    def settle(self, id: str, name: str) -> str:
+        """Deal with a card whose deposit is not in the inbox, and say what it was."""
+        data = cards.read_bytes(self.home.exchange / name)
+        rows = [row.outcome for row in self.ledger.of_deposit(id) if row.outcome.outcome != "aside"]
+        if hashlib.sha256(data).hexdigest() in (outcome.files.get(CARD) for outcome in rows):
+            self._remove(self.home.exchange / name)
+            return "already archived"
+        card = cards.parse(data)
+        if card.deposit != id:
+            raise cards.invalid(f"it is a second card for the deposit {card.deposit}")
+        if rows and rows[0].outcome == "dismissed":
+            return self.set_aside(id, name, "its deposit was dismissed")
+        for entry in os.listdir(self.home.inbox) if card.sha256 else ():
+            with contextlib.suppress(OSError):
+                is_ours = short_id(entry) == card.entry
+                if is_ours and files.sha256_at(self.home.inbox / entry) != card.sha256:
+                    return self.set_aside(id, name, "its file changed after it was read")
+        raise cards.invalid("it answers no deposit in the inbox")
+
+    def set_aside(self, id: str, name: str, why: str) -> str:
+        path = self.home.exchange / name
+        status = path.lstat()
+        # A second name of some other file is not ours to copy, and nothing is lost with it.
+        is_plain = stat.S_ISREG(status.st_mode) and status.st_nlink == 1
+        remark = why if is_plain else f"{why}; {files.describe_oddity(path)}"
+        self._keep(id, path, remark, {CARD: path} if is_plain else {})
+        self._remove(path)
+        return f"card set aside in the archive: {why}"
+
+    def keep_list(self, entry: Entry) -> set[str]:
+        contents = {f"links {path.name}"[:200]: path for path in entry.files()}
+        outcome = self._keep(short_id(entry.name), entry.path, "a file of links", contents)
+        return set(outcome.files.values())
+
+    def remove_card_if_archived(self, outcome: Outcome) -> None:
+        path = self.home.exchange / card_name(outcome.deposit)
+        if outcome.outcome == "dismissed" and os.path.lexists(path):
+            self.set_aside(outcome.deposit, path.name, "its deposit was dismissed")
+        with contextlib.suppress(FileNotFoundError, Failure):  # any other is reported as a stray
+            if hashlib.sha256(cards.read_bytes(path)).hexdigest() == outcome.files.get(CARD):
+                self._remove(path)
+
+    def _keep(self, deposit: str, path: Path, remark: str, contents: Contents) -> Outcome:
+        id = short_id("aside", files.stamp(path.lstat()))  # the same after a crash
+        if row := self.ledger.get(id):
+            outcome = row.outcome
+        else:
+            name, now = readable_name(path.name), moment(time.time())
+            folder = folder_for(f"Set aside - {name}", id)
+            outcome = Outcome(id, deposit, "", "aside", now, "", name, name, folder, remark=remark)
+            outcome = self.archive.stage(outcome, contents)
+            self.ledger.begin(outcome, DONE, "")
+        self.archive.commit(outcome)
+        self.ledger.advance([outcome], FINISHED)
+        return outcome
+
+    def _remove(self, path: Path) -> None:
+        (os.rmdir if path.is_dir() and not path.is_symlink() else os.unlink)(path)
+        durable.sync_folder(path.parent)

@@ -1,0 +1,49 @@
+"""A note's own words, in the note's language."""
+
+from typing import NamedTuple
+
+
+class Wording(NamedTuple):
+    why: str = "Why I kept it:"
+    summary: str = "Summary"
+    points: str = "Key points"
+    outline: str = "Outline"
+    source: str = "Source"
+    excerpts: str = "Excerpts: the source's own sentences, chosen without a model."
+    whole: str = "The source is short: this is all of it."
+    model: str = "Written by {}. Each quote was found in the source; a point may still misread it."
+    model_failed: str = "The model failed, so excerpts were used: {}"
+    dropped: str = "Points dropped because they cited nothing in the source: {}."
+    unsourced: str = "⚠ This has a figure that is not in the source."
+    more: str = "and {} more"
+    deposited: str = "Deposited:"
+    kept: str = "Kept text:"
+    original: str = "Original:"
+    archive: str = "Archive:"
+    revises: str = "Revises an earlier note:"
+    unread: str = "Not read:"
+
+
+_FRENCH = Wording(
+    why="Pourquoi je l’ai gardé :",
+    summary="Résumé",
+    points="Points clés",
+    outline="Plan",
+    excerpts="Extraits : des phrases de la source, choisies sans modèle.",
+    whole="La source est courte : la voici en entier.",
+    model="Rédigé par {}. Chaque citation figure dans la source ; un point peut mal la lire.",
+    model_failed="Le modèle a échoué, d’où ces extraits : {}",
+    dropped="Points écartés faute de citer la source : {}.",
+    unsourced="⚠ Contient un chiffre absent de la source.",
+    more="et {} de plus",
+    deposited="Déposé :",
+    kept="Texte conservé :",
+    original="Original :",
+    archive="Archive :",
+    revises="Révise une note antérieure :",
+    unread="Non lu :",
+)
+
+
+def wording(lang: str | None) -> Wording:
+    return _FRENCH if lang == "fr" else Wording()

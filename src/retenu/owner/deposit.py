@@ -1,0 +1,82 @@
+"""Makes a deposit: a folder with its record, which appears in the inbox whole or not at all."""
+
+import contextlib
+import json
+import os
+import time
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from retenu.owner.history import History
+from retenu.spool.aliases import link_key
+from retenu.spool.deposit import FORMAT, RECORD, Deposit, moment, read_entry, readable_name
+from retenu.spool.home import Home
+from retenu.spool.things import link_or_path
+from retenu.system import durable
+from retenu.system.errors import Failure
+
+
+@dataclass(frozen=True)
+class Door:
+    """A way in, and the owner's words for what comes through it."""
+
+    home: Home
+    name: str
+    why: str = ""
+    tags: tuple[str, ...] = ()
+    again: bool = False
+
+    def thing(self, thing: str) -> list[Deposit]:
+        target = link_or_path(thing)
+        if isinstance(target, str):
+            return self.link(thing, target)
+        with target.open("rb") as file:
+            return self.file(file, target.name)
+
+    def link(self, typed: str, url: str) -> list[Deposit]:
+        typed = typed.strip()
+        return self._deposit(typed if url.endswith(typed) else url, url)
+
+    def file(self, content: bytes | BinaryIO, name: str, url: str | None = None) -> list[Deposit]:
+        """`url` is where a saved page came from: it is the source, and is never fetched."""
+        name = readable_name(name)
+        return self._deposit(url or name, url, _stored_name(name), content)
+
+    def _deposit(
+        self, source: str, url: str | None, name: str | None = None, content: bytes | BinaryIO = b""
+    ) -> list[Deposit]:
+        inbox, id = self.home.inbox, os.urandom(6).hex()
+        entry = f"{id}.deposit"
+        with durable.discarded_on_error(durable.scratch(inbox, id)) as folder:
+            _make_folder(folder)
+            sha256 = durable.write(folder / name, content) if name else None
+            record = {"format": FORMAT, "door": self.name, "at": moment(time.time())}
+            record |= {"source": source, "file": name, "url": url}
+            record |= {"why": self.why, "tags": self.tags, "again": self.again}
+            record["known_text"] = self._known_text(sha256, url)
+            durable.write(folder / RECORD, json.dumps(record, indent=1).encode())
+            durable.sync_folder(folder)
+            deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
+            os.rename(folder, inbox / entry)
+        durable.sync_folder(inbox)
+        return deposits
+
+    def _known_text(self, sha256: str | None, url: str | None) -> str | None:
+        # Only a saving: the filer finds the repeat anyway, and reports a ledger in trouble.
+        with contextlib.suppress(Failure, OSError), History.open(self.home) as history:
+            return history.known_text(sha256, url and link_key(url))
+        return None
+
+
+def _make_folder(folder: os.PathLike[str]) -> None:
+    try:
+        os.mkdir(folder)
+    except OSError as error:  # name the inbox, not our scratch
+        raise OSError(error.errno, error.strerror, os.path.dirname(folder)) from None
+
+
+def _stored_name(name: str) -> str:
+    stem, suffix = os.path.splitext(name.replace("/", " ").replace("\0", ""))
+    stem = stem.encode(errors="replace")[:200].decode(errors="ignore").strip(". ") or "file"
+    stored = stem + (suffix if len(suffix) <= 10 else "")
+    return f"_{stored}" if stored.lower() == RECORD else stored

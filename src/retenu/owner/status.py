@@ -1,0 +1,96 @@
+"""What has not become a note yet, and why."""
+
+import time
+from dataclasses import dataclass, field
+
+from retenu.spool.attempts import ABSENT, Attempts, Record
+from retenu.spool.backlog import Backlog
+from retenu.spool.deposit import Deposit, readable_name
+from retenu.spool.home import Home
+from retenu.spool.inbox import Inbox
+from retenu.spool.requests import ask
+from retenu.system.errors import ADVICE, Failure
+from retenu.system.text import one_line
+
+QUEUED = "queued"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    name: str
+    code: str
+    message: str
+    advice: str = ""
+    held: bool = False
+    door: str = ""
+
+
+@dataclass
+class Status:
+    items: list[Item] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)  # in the inbox, and left alone
+
+    @property
+    def held(self) -> list[Item]:
+        return [item for item in self.items if item.held]
+
+    @property
+    def waiting(self) -> list[Item]:
+        return [item for item in self.items if not item.held]
+
+
+def status(home: Home, inbox: Inbox | None = None) -> Status:
+    readers = Attempts(home.failures("reader")).read()
+    backlog = Backlog.read(home, inbox or Inbox(home.inbox), Attempts(home.failures("filer")))
+    found = Status(folders=[one_line(readable_name(name)) for name in backlog.scan.folders])
+    deposits: dict[str, Deposit | None] = {each.id: each for each in backlog.scan.deposits}
+    for id in deposits | dict.fromkeys(backlog.cards.keys() - deposits.keys()):
+        deposit = deposits.get(id)
+        with_filer = id in backlog.cards or id in backlog.requests.dismissed
+        record = (backlog.records if with_filer else readers).get(id, Record())
+        if not record.settled:
+            name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
+            code, message, advice = _reason(id, deposit, record, backlog)
+            held = record.held and code != QUEUED
+            door = deposit.door if deposit else ""
+            found.items.append(Item(id, name, code, message, advice, held, door))
+    return found
+
+
+def request(home: Home, kind: str, ids: list[str]) -> list[Item]:
+    """Ask for a `retry` or a `dismiss` of these; the start of an id will do. None means all."""
+    items = status(home).items
+    chosen = [_find(items, id) for id in ids] if ids else items
+    for item in chosen:
+        ask(home.requests, kind, item.id)
+    return chosen
+
+
+def _find(items: list[Item], id: str) -> Item:
+    found = [item for item in items if id and item.id.startswith(id.lower())]
+    if len(found) != 1:
+        count = "several ids begin with" if found else "nothing waiting or held has the id"
+        raise Failure("unknown-id", f"{count} {one_line(id, 40)}")
+    return found[0]
+
+
+def _reason(
+    id: str, deposit: Deposit | None, record: Record, backlog: Backlog
+) -> tuple[str, str, str]:
+    asked = backlog.requests.latest.get(id, 0) > record.answered
+    if record.code and not asked and not (record.running and record.held):
+        code, message = one_line(record.code, 40), one_line(record.message)
+        if record.held or code == ABSENT:
+            return code, message, ADVICE.get(code, "")
+        when = time.strftime("%H:%M", time.localtime(min(max(record.due, time.time()), 2**33)))
+        return code, message, f"It will be tried again at {when}."
+    if id in backlog.requests.dismissed:
+        return QUEUED, "to be dismissed", ""
+    if id in backlog.cards:
+        return QUEUED, "read, and to be filed", ""
+    if deposit and deposit.entry in backlog.scan.open:
+        return QUEUED, "a program is still writing it", ""
+    if record.slow:
+        return QUEUED, "long work: a transcription or a scan", ""
+    return QUEUED, "being read" if record.running else "to be read", ""

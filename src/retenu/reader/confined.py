@@ -1,0 +1,53 @@
+"""The reader's steps, as they run in their child processes. Only these see outside content."""
+
+from typing import Any
+
+from retenu.reader import fetch as fetching
+from retenu.reader import sources
+from retenu.reader.sources.raw import Raw, Video
+from retenu.reader.summarisers import excerpts
+from retenu.spool.card import Document
+from retenu.spool.fingerprint import fingerprint
+
+
+def warm_up() -> None:
+    sources.warm_up()
+    fetching.trusted_roots()
+    text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
+    excerpts.summarise(Document(kind="document", text=text)).model_dump(mode="json")
+
+
+def fetch(out: int, *, url: str, may_take_long: bool) -> object:
+    with open(out, "wb") as file:
+        return fetching.download(file, url, may_take_long)
+
+
+def fetch_video(out: int, *, url: str, may_take_long: bool) -> object:
+    from retenu.reader.video import site
+
+    with open(out, "wb") as file:
+        return site.fetch_video(file, url, audio=may_take_long).model_dump(mode="json")
+
+
+def fetch_speech_model(*, name: str, folder: str) -> object:
+    from retenu.reader.video.model import download_model
+
+    return download_model(name, folder)
+
+
+def parse(source: int, *, video: object = None, known_text: str | None, **about: Any) -> object:
+    with open(source, "rb") as file:
+        raw = Raw(file, video=Video.model_validate(video) if video else None, **about)
+        document, suffix = sources.read(raw)
+    return {
+        "document": document.model_dump(mode="json"),
+        "synthesis": excerpts.summarise(document).model_dump(mode="json"),
+        "suffix": suffix,
+        "is_known": bool(known_text) and fingerprint(document.text) == known_text,
+    }
+
+
+def ask_model(*, document: object, model: dict[str, Any]) -> object:
+    from retenu.reader.summarisers.model import Model, summarise
+
+    return summarise(Document.model_validate(document), Model(**model)).model_dump(mode="json")

@@ -1,0 +1,109 @@
+"""Downloads one link. This runs confined: each connection comes from the parent's gate."""
+
+import email.message
+import email.utils
+import functools
+import re
+import ssl
+import time
+from typing import BinaryIO
+from urllib.parse import unquote
+
+import httpx
+
+from retenu.reader.sources.raw import takes_long
+from retenu.system.errors import Failure
+
+MAX_DOWNLOAD_BYTES = 200 << 20
+MAX_MEDIA_BYTES = 2 << 30
+MAX_REDIRECTS = 10
+_SILENCE_SECONDS = 30
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; retenu)",
+    "Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+_ARXIV_ABSTRACT = re.compile(r"^(https?://(?:www\.|export\.)?arxiv\.org)/abs/", re.I)
+
+
+@functools.cache
+def trusted_roots() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | None]:
+    """Write the body to `out`; return its last address, its type and a name for it."""
+    client = httpx.Client(
+        headers=_HEADERS,
+        verify=trusted_roots(),
+        trust_env=False,
+        timeout=_SILENCE_SECONDS,
+        follow_redirects=True,
+        max_redirects=MAX_REDIRECTS,
+        event_hooks={"response": [_check_redirect]},
+    )
+    try:
+        with client, client.stream("GET", _ARXIV_ABSTRACT.sub(r"\1/pdf/", url)) as response:
+            _check_status(response)
+            _save(response, out, may_take_long)
+    except (httpx.TooManyRedirects, httpx.DecodingError, httpx.InvalidURL, UnicodeError) as error:
+        raise Failure("fetch-failed", str(error)) from None
+    except httpx.RequestError as error:
+        message = f"{error.request.url.host}: {str(error) or type(error).__name__}"
+        raise Failure("fetch-failed", message, temporary=True) from None
+    content_type = response.headers.get("content-type")
+    return {"url": str(response.url), "content_type": content_type, "name": _name(response)}
+
+
+def _check_redirect(response: httpx.Response) -> None:
+    if response.has_redirect_location:
+        scheme = re.match(r"\s*([a-z][a-z0-9+.-]*):", response.headers["location"], re.I)
+        if scheme and scheme[1].lower() not in ("http", "https"):
+            raise Failure("address-refused", f"it redirects to a {scheme[1][:20]}: address")
+        response.stream.close()  # type: ignore[union-attr]
+        response.stream = httpx.ByteStream(b"")  # or httpx reads its body, however long
+        response.headers.pop("content-encoding", None)
+
+
+def _check_status(response: httpx.Response) -> None:
+    status = response.status_code
+    if response.is_success:
+        return
+    message = f"HTTP {status} {response.reason_phrase} from {response.url.host}"
+    if status in (401, 402, 403, 407, 451) or response.headers.get("cf-mitigated") == "challenge":
+        raise Failure("blocked", message)
+    wait = _retry_after(response.headers.get("retry-after", "")) or (status == 429)
+    temporary = status in (408, 425, 429) or status >= 500
+    raise Failure("fetch-failed", message, temporary=temporary, retry_after=float(wait))
+
+
+def _retry_after(header: str) -> float:
+    try:
+        if header.strip().isdecimal():
+            return float(header)
+        return max(0, email.utils.parsedate_to_datetime(header).timestamp() - time.time())
+    except ValueError:
+        return 0
+
+
+def _save(response: httpx.Response, out: BinaryIO, may_take_long: bool) -> None:
+    is_media = response.headers.get("content-type", "").lower().startswith(("audio/", "video/"))
+    if is_media and not may_take_long:
+        raise takes_long("a recording to download and transcribe")
+    limit = MAX_MEDIA_BYTES if is_media else MAX_DOWNLOAD_BYTES
+    too_large = Failure("too-large", f"the download is over {limit >> 20:,} MB")
+    announced = response.headers.get("content-length", "")
+    if announced.isdecimal() and int(announced) > limit:
+        raise too_large
+    for chunk in response.iter_bytes():
+        if out.tell() + len(chunk) > limit:
+            raise too_large
+        out.write(chunk)
+
+
+def _name(response: httpx.Response) -> str:
+    headers = email.message.Message()
+    headers["content-disposition"] = " ".join(
+        response.headers.get("content-disposition", "").split()
+    )
+    return (headers.get_filename() or unquote(response.url.path.rpartition("/")[2]))[:255]

@@ -1,0 +1,118 @@
+"""The reader's work: a card in the exchange for each deposit in the inbox that has none."""
+
+import contextlib
+import os
+import time
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from retenu.reader.pipeline import MAX_FILE_BYTES, Pipeline, Reading
+from retenu.spool.attempts import Attempts, Record
+from retenu.spool.backlog import Backlog
+from retenu.spool.card import Card
+from retenu.spool.deposit import Deposit, readable_name, short_id
+from retenu.spool.exchange import card_name
+from retenu.spool.home import Home
+from retenu.spool.inbox import Inbox
+from retenu.spool.lane import Job, Result, Survey
+from retenu.spool.settings import Settings
+from retenu.system import durable, files
+from retenu.system.errors import Failure
+
+
+class Reader:
+    """With `slow`, the lane for work of many minutes, which the quick one hands over."""
+
+    def __init__(self, settings: Settings, *, slow: bool = False) -> None:
+        self.settings, self.slow = settings, slow
+        self.home = Home.of(settings)
+        self.name, self.width = ("transcriber", 1) if slow else ("reader", 4)
+        self.lock = self.home.state("reader") / f"{self.name}.lock"
+        self.attempts = Attempts(self.home.failures("reader"))
+        self._inbox = Inbox(self.home.inbox)
+
+    def survey(self, by_hand: bool) -> Survey:
+        if self.slow and not any(record.slow for record in self.attempts.read().values()):
+            return Survey([])
+        backlog = Backlog.read(self.home, self._inbox, self.attempts)
+        scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
+        unread = [_with_site(backlog.job(d)) for d in scan.deposits if d.id not in done]
+        for id in backlog.records.keys() - {job.id for job in unread}:
+            self.attempts.remove(id)
+        now = time.time()
+        paused = {job.site for job in unread if job.record.told_to_wait and job.record.due > now}
+        arriving = scan.settling | scan.open
+        due = [
+            job
+            for job in unread
+            if job.deposit and job.deposit.entry not in arriving and job.record.slow == self.slow
+            if job.record.is_due(job.asked, by_hand)
+            if not job.site or job.site not in paused or job.record.attempts
+        ]
+        return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.settling))
+
+    def sweep(self) -> None:
+        for folder in (self.home.exchange, self.attempts.folder):
+            durable.sweep(folder)
+
+    def work(self, job: Job, lock: int) -> Result:
+        deposit = job.deposit
+        assert deposit
+        if deposit.fault:
+            code, message = deposit.fault
+            raise Failure(code, message, temporary=code in ("permission", "io-error"))
+        durable.try_write(self.home.exchange)  # before a link that works once is used up
+        try:
+            reading, sha256 = self._read(deposit)
+        except Exception as error:
+            if self._has_changed(job):
+                return Result(job.id, job.name, "skipped", "it changed while it was read")
+            if isinstance(error, Failure) and error.code == "slow" and not self.slow:
+                handed = Record(slow=True, answered=job.asked)
+                return Result(job.id, job.name, "deferred", error.message, keep=handed)
+            raise
+        if self._has_changed(job):
+            return Result(job.id, job.name, "skipped", "it changed while it was read")
+        self._publish(deposit, reading, sha256)
+        return Result(job.id, job.name, "read")
+
+    def _read(self, deposit: Deposit) -> tuple[Reading, str | None]:
+        pipeline = Pipeline(self.settings, self.slow, None if deposit.again else deposit.known_text)
+        if deposit.is_link:
+            assert deposit.url
+            return pipeline.read_link(deposit.url), None
+        assert deposit.file
+        with files.open_regular(self.home.inbox / deposit.file) as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            sha256 = None if too_large else files.sha256(file)
+            name = readable_name(os.path.basename(deposit.file))
+            return pipeline.read_file(file, name, deposit.url), sha256
+
+    def _has_changed(self, job: Job) -> bool:
+        assert job.deposit
+        try:
+            stamp = files.stamp((self.home.inbox / job.deposit.entry).lstat())
+        except FileNotFoundError:
+            return True
+        return stamp != job.stamp and not job.deposit.listed
+
+    def _publish(self, deposit: Deposit, reading: Reading, sha256: str | None) -> None:
+        card = Card(
+            format=1,
+            deposit=deposit.id,
+            entry=short_id(deposit.entry),
+            sha256=sha256,
+            document=reading.document,
+            synthesis=reading.synthesis,
+            download=reading.download,
+        )
+        path = self.home.exchange / card_name(deposit.id)
+        with contextlib.suppress(FileExistsError):  # an earlier attempt got this far
+            durable.publish(path, card.model_dump_json().encode(), key=deposit.id)
+
+
+def _with_site(job: Job) -> Job:
+    deposit = job.deposit
+    if not (deposit and deposit.listed and deposit.siblings > 0):
+        return job
+    return replace(job, site=(urlsplit(deposit.url or "").hostname or "").removeprefix("www."))

@@ -1,0 +1,152 @@
+"""Fetch, parse, summarise: calls the confined steps in turn, and checks what each returns."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import ValidationError
+
+from retenu.reader import steps
+from retenu.spool.card import Document, Download, Synthesis, first_complaint
+from retenu.spool.settings import Settings
+from retenu.system.errors import Failure
+from retenu.system.steps import Step, call
+
+MAX_FILE_BYTES = 2 << 30
+_MAX_KEPT_BYTES = 200 << 20
+
+
+@dataclass(frozen=True)
+class Reading:
+    document: Document
+    synthesis: Synthesis
+    suffix: str
+    is_known: bool  # its text is what the owner's ledger already holds
+    download: Download | None = None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Raises a Failure with the code `slow` for work of many minutes, unless `may_take_long`."""
+
+    settings: Settings
+    may_take_long: bool
+    known_text: str | None = None
+
+    def read_file(self, file: BinaryIO, name: str, url: str | None = None) -> Reading:
+        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+            raise Failure("too-large", f"the file is over {MAX_FILE_BYTES >> 30} GB")
+        with _distrusted():
+            return self._with_model(self._parse(file, name=name, url=url))
+
+    def read_link(self, url: str) -> Reading:
+        with _distrusted():
+            return self._with_model(self._follow(url))
+
+    def _follow(self, url: str) -> Reading:
+        from retenu.reader.video.links import is_video_link
+
+        if is_video_link(url):
+            return self._video(url)
+        with tempfile.TemporaryFile(dir=self._scratch_folder(), buffering=0) as file:
+            got = self._fetch("fetch", file, url)
+            about = {key: got[key] for key in ("url", "name", "content_type")}
+            try:
+                return self._parse_download(file, may_be_video=True, **about)
+            except Failure as failure:
+                if failure.code != "video":
+                    raise
+            try:
+                return self._video(about["url"])
+            except Failure as failure:
+                if failure.code != "unsupported":
+                    raise
+            return self._parse_download(file, **about)
+
+    def _video(self, url: str) -> Reading:
+        with tempfile.TemporaryFile(dir=self._scratch_folder(), buffering=0) as file:
+            return self._parse_download(file, url=url, video=self._fetch("fetch_video", file, url))
+
+    def _scratch_folder(self) -> Path | None:
+        """On disk if there is a home: the system's temporary folder may be in memory."""
+        folder = steps.speech_models(self.settings).parent
+        return folder if os.access(folder, os.W_OK) else None
+
+    def _fetch(self, function: str, file: BinaryIO, url: str) -> Any:
+        step = steps.fetch(self.settings, self.may_take_long, function)
+        return _call(step, {"url": url, "may_take_long": self.may_take_long}, file)
+
+    def _parse_download(self, file: BinaryIO, url: str, **about: object) -> Reading:
+        # Read now: the parser gets a descriptor through which it could write.
+        size = os.fstat(file.fileno()).st_size
+        content = os.pread(file.fileno(), size, 0) if size <= _MAX_KEPT_BYTES else None
+        reading = self._parse(file, url=url, **about)
+        is_sound = reading.document.kind == "recording" and reading.suffix not in (".vtt", ".srt")
+        if content is None or is_sound:  # of hours of sound, the transcript is what is kept
+            content, reading = reading.document.text.encode(), replace(reading, suffix=".txt")
+        return replace(reading, download=Download(url=url, suffix=reading.suffix, content=content))
+
+    def _parse(self, file: BinaryIO, model: Path | None = None, **about: object) -> Reading:
+        arguments = about | {"may_take_long": self.may_take_long, "known_text": self.known_text}
+        step = steps.parse(self.settings, self.may_take_long, model)
+        try:
+            got = _call(step, arguments | {"speech_model": model and str(model)}, file)
+        except Failure as failure:
+            if failure.code != "needs-model" or model:
+                raise
+            return self._parse(file, self._speech_model(), **about)
+        document = Document.model_validate(got["document"])
+        synthesis = Synthesis.model_validate(got["synthesis"])
+        return Reading(document, synthesis, str(got["suffix"]), got["is_known"] is True)
+
+    def _speech_model(self) -> Path:
+        name = self.settings.whisper_model
+        if name.startswith(("/", "~", ".")):
+            if ((folder := Path(name).expanduser()) / "model.bin").is_file():
+                return folder
+            raise Failure("missing-tool", f"WHISPER_MODEL: there is no model.bin in {name}")
+        cache = steps.speech_models(self.settings)
+        cache.mkdir(parents=True, exist_ok=True)
+        step = steps.fetch_speech_model(self.settings)
+        model = Path(_call(step, {"name": name, "folder": str(cache)})).resolve()
+        if not model.is_relative_to(cache.resolve()):
+            raise ValueError("a model outside its folder")
+        return model
+
+    def _with_model(self, reading: Reading) -> Reading:
+        settings = self.settings
+        if not settings.llm_provider or reading.is_known or reading.synthesis.method == "whole":
+            return reading
+        model = {
+            "provider": settings.llm_provider,
+            "url": steps.model_url(settings),
+            "name": settings.llm_model,
+            "key": settings.llm_key,
+            "language": settings.llm_language,
+            "context": settings.llm_context,
+        }
+        arguments = {"document": reading.document.model_dump(mode="json"), "model": model}
+        try:
+            synthesis = Synthesis.model_validate(_call(steps.ask_model(settings), arguments))
+        except Failure as failure:
+            if failure.code != "model-failed" or settings.llm_fallback != "excerpts":
+                raise
+            synthesis = reading.synthesis.model_copy(update={"model_error": failure.message})
+        return replace(reading, synthesis=synthesis)
+
+
+def _call(step: Step, arguments: dict[str, Any], *files: BinaryIO) -> Any:
+    return call(steps.server(), step, arguments, [file.fileno() for file in files])
+
+
+@contextlib.contextmanager
+def _distrusted() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        why = first_complaint(error) if isinstance(error, ValidationError) else repr(error)
+        raise Failure("crashed", f"its process answered nonsense: {why}") from None

@@ -1,0 +1,59 @@
+"""What the reader makes of a link or a file, with nothing stored."""
+
+import os
+import shutil
+import sys
+import tempfile
+from typing import Any, BinaryIO
+
+from retenu.reader.pipeline import Pipeline, Reading
+from retenu.spool.deposit import readable_name
+from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in
+from retenu.spool.locate import Locator
+from retenu.spool.settings import Settings
+from retenu.spool.things import link_or_path
+from retenu.system.errors import Failure, as_failure
+
+
+def preview(settings: Settings, thing: str) -> dict[str, Any]:
+    try:
+        reading = _read(Pipeline(settings, may_take_long=True), thing)
+    except Exception as error:
+        failure = as_failure(error)
+        return {"input": thing, "error": {"code": failure.code, "message": failure.message}}
+    document, synthesis = reading.document, reading.synthesis
+    locator = Locator(document, synthesis.lang or document.lang)
+    return {
+        "input": thing,
+        **document.model_dump(mode="json", include={"title", "author", "published", "lang"}),
+        "text": document.text,
+        "summary": synthesis.summary,
+        "points": [
+            {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
+            for point in synthesis.points
+        ],
+        "tags": list(synthesis.tags),
+        "unread": list(document.unread),
+    }
+
+
+def _read(pipeline: Pipeline, thing: str) -> Reading:
+    if thing == "-":
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+            copy.flush()
+            return _read_file(pipeline, copy, "")
+    target = link_or_path(thing)
+    if isinstance(target, str):
+        return pipeline.read_link(target)
+    with target.open("rb") as file:
+        return _read_file(pipeline, file, readable_name(target.name))
+
+
+def _read_file(pipeline: Pipeline, file: BinaryIO, name: str) -> Reading:
+    links = links_in(os.pread(file.fileno(), MAX_LIST_BYTES + 1, 0))
+    if len(links) > 1:
+        raise Failure("unsupported", f"it is a list of {len(links)} links: preview them one by one")
+    if links:
+        return pipeline.read_link(as_url(links[0]) or "")
+    return pipeline.read_file(file, name)
