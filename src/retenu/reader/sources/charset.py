@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections import Counter
+from itertools import islice
 
 import charset_normalizer
 
@@ -19,6 +20,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uff
 _BINARY = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ufffd]")  # text may hold a bell or an escape
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 
 # Only real character sets: Python also has codecs, such as punycode, that no source may choose.
 _CHARSET_NAME = re.compile(r"cp\d|iso(8859|2022)|mac-|koi8|euc_|shift_jis|gb|big5|tis-")
@@ -52,7 +54,7 @@ _MISSPELT = re.compile(
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text in NFC, with `\\n` line ends and no other control character but the tab."""
-    text = _CONTROL.sub("", _LINE_END.sub("\n", _characters(data, declared)))
+    text = _CONTROL.sub("", _LINE_END.sub("\n", characters(data, declared)))
     return unicodedata.normalize("NFC", text)
 
 
@@ -66,7 +68,8 @@ def is_text(head: bytes) -> bool:
     return len(_BINARY.findall(text)) <= (len(text) > 20) + len(text) // 100
 
 
-def _characters(data: bytes, declared: str | None) -> str:
+def characters(data: bytes, declared: str | None) -> str:
+    """The text as it was written, controls and all."""
     if wide := _wide_encoding(data[:_SAMPLE]):
         return data.decode(wide, "replace")
     if data.isascii() and b"\x1b$B" in data:
@@ -124,9 +127,11 @@ def _believable(declared: str | None, sample: bytes) -> str | None:
 
 def _guess(sample: bytes) -> str:
     """Spelling settles the Latin sets, because statistics misread short texts in them."""
-    oddities = {name: _oddities(sample.decode(name, "replace")) for name in _LATIN}
+    runs = islice(_HIGH_RUN.finditer(sample), 300)
+    accents = b" ".join(sample[max(0, run.start() - 1) : run.end() + 1] for run in runs)[:3_000]
+    oddities = {name: _oddities(accents.decode(name, "replace")) for name in _LATIN}
     best = min(_LATIN, key=lambda name: oddities[name] + _LATIN[name])
-    if oddities[best] <= max(2, len(_HIGH_BYTE.findall(sample)) // 3):
+    if oddities[best] <= max(2, len(_HIGH_BYTE.findall(accents)) // 3):
         return best
     match = charset_normalizer.from_bytes(sample, preemptive_behaviour=False).best()
     return match.encoding if match and not match.encoding.startswith("utf") else "cp1252"

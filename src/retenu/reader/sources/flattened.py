@@ -21,7 +21,7 @@ _OPENERS = frozenset().union(
 )
 _NEVER_LAST = frozenset(
     "the a an of to in for with and or by on at from why how what "
-    "le la les un une de du des à au aux en et ou pour par sur avec dans - – —".split()
+    "le la les un une de du des à au aux en et ou pour par sur avec dans - – —".split()  # noqa: SIM905
 )
 
 

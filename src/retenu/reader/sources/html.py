@@ -2,10 +2,11 @@
 
 import io
 
+from retenu.reader.language import detect
 from retenu.reader.sources.raw import Raw
 from retenu.reader.sources.tidy import field
 from retenu.reader.sources.web import walls
-from retenu.reader.sources.web.about import describe
+from retenu.reader.sources.web.about import declarations, describe
 from retenu.reader.sources.web.article import main_blocks
 from retenu.reader.sources.web.blocks import split_blocks
 from retenu.reader.sources.web.render import to_markdown
@@ -21,7 +22,7 @@ _SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/
 
 def read_html(raw: Raw) -> Document:
     root = parse(raw.read(), raw.content_type)
-    about = describe(root, raw.url)
+    declared = declarations(root)
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
     strip_unseen(root)
@@ -38,12 +39,17 @@ def read_html(raw: Raw) -> Document:
     if not kept:
         raise Failure("empty", "the page has no text")
 
+    about = describe(declared, root, blocks[: blocks.index(kept[0]) + 3])
     cut = walls.stops_at_paywall(kept, blocks)
+    text = to_markdown(kept)
     return Document(
         kind="page",
-        text=to_markdown(kept),
+        text=text,
         unread=("the rest of the page, which is behind a login or a paywall",) if cut else (),
-        **about._asdict(),
+        title=about.title,
+        author=about.author,
+        published=about.published,
+        lang=detect(text) or about.lang,  # themes declare English whatever is written in them
     )
 
 

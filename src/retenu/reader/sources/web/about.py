@@ -2,21 +2,22 @@
 
 import html
 import re
+from copy import deepcopy
 from datetime import date
 from typing import NamedTuple
 
-import trafilatura
-from lxml.html import HtmlElement
+from htmldate import find_date
+from lxml.html import HtmlElement, builder
+from trafilatura.metadata import extract_author, extract_metadata
 
 from retenu.reader.sources.tidy import field
+from retenu.reader.sources.web.blocks import Block
 from retenu.reader.sources.web.clutter import letters
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_]|\s*$)")
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»/]|::)\s+")
-_DATE_HOLDERS = (
-    "//time/@datetime | //abbr/@title | //script[contains(@type, 'json')]/text()"
-    " | //*[@content][not(contains(@content, '//'))]/@content"
-)
+_DATE_HOLDERS = "//time/@datetime | //abbr/@title | //script/text() | //@content"
+_UNTITLED = re.compile(r"untitled(?: \w+)?|document|sans titre|home|accueil|index", re.I)
 
 
 class About(NamedTuple):
@@ -26,21 +27,72 @@ class About(NamedTuple):
     lang: str | None
 
 
-def describe(root: HtmlElement, url: str | None) -> About:
+def declarations(root: HtmlElement) -> HtmlElement:
+    """A page with only what this one declares to machines. Take it before scripts are stripped."""
+    head = builder.HEAD()
+    for element in root.iter("title", "meta", "script"):
+        if element.tag != "script" or element.get("type") == "application/ld+json":
+            head.append(deepcopy(element))
+            head[-1].tail = None
+    lang = root.get("lang") or root.get("xml:lang") or ""
+    return builder.HTML(head, builder.BODY(), lang=field(lang))
+
+
+def describe(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> About:
+    """`opening` runs from the top of the page to the first lines of its text.
+
+    The page's body is searched only for what it does not declare, because that is slow.
+    """
     # The extensive search would take any year on the page for its date.
-    found = trafilatura.extract_metadata(root, default_url=url, extensive=False)
-    author = field(html.unescape(found.author or ""))
+    found = extract_metadata(declared, extensive=False)
+    headings = [block for block in opening if block.element.tag in ("h1", "h2", "h3")]
+    published = _confirmed(declared, found.date) or _confirmed(
+        root, find_date(root, extensive_search=False, original_date=True)
+    )
     return About(
-        title=field(_title(root, html.unescape(found.title or ""))),
-        author=author or None,
-        published=_confirmed(root, found.date),
-        lang=_language(root),
+        title=field(_title(declared, headings, found.title or "", found.sitename or "")),
+        author=field(html.unescape(found.author or extract_author(root) or "")) or None,
+        published=published,
+        lang=_language(declared),
     )
 
 
-def _title(root: HtmlElement, found: str) -> str:
-    """trafilatura also cuts a title at any dash, and may take a logo or a section for it."""
-    return found
+def _title(declared: HtmlElement, headings: list[Block], found: str, site: str) -> str:
+    """The headline that a declared title confirms; a logo and a section's name are headings too."""
+    tab = field(declared.findtext(".//title") or "")
+    shared = declared.xpath("//meta[@property = 'og:title']/@content")[:1]
+    claims = [field(html.unescape(claim)) for claim in (*shared, tab)]
+    title = _without_site(field(html.unescape(found)) if shared or not tab else claims[-1], site)
+    named = [h for h in headings if _key(h.text) != _key(site)]
+    confirmed = [h.text for h in named if any(_is_main_part(h.text, claim) for claim in claims)]
+    if confirmed:
+        return max(confirmed, key=len)
+    headlines = [h.text for h in named if h.element.tag == "h1" and not h.linked]
+    says_nothing = not title or _key(title) == _key(site) or _UNTITLED.fullmatch(title)
+    return headlines[-1] if headlines and says_nothing else title
+
+
+def _is_main_part(heading: str, title: str) -> bool:
+    """Sites put their name last: a short heading found there is a logo."""
+    part, whole = _key(heading), _key(title)
+    return part == _key(_SEPARATOR.split(title)[0]) or (
+        part in whole and 2 * len(part) > len(whole)
+    )
+
+
+def _without_site(title: str, site: str) -> str:
+    separators = list(_SEPARATOR.finditer(title))
+    if separators and _is(title[separators[-1].end() :], site):
+        return title[: separators[-1].start()]
+    return title
+
+
+def _is(name: str, site: str) -> bool:
+    return bool(_key(site)) and _key(site) in _key(name) and len(name) < len(site) + 10
+
+
+def _key(text: str) -> str:
+    return letters(text).lower() or text
 
 
 def _confirmed(root: HtmlElement, found: str | None) -> date | None:
@@ -60,7 +112,7 @@ def _confirmed(root: HtmlElement, found: str | None) -> date | None:
 
 def _language(root: HtmlElement) -> str | None:
     claims = root.xpath(
-        "@lang | @*[name() = 'xml:lang'] | head/meta[@property = 'og:locale'"
+        "@lang | head/meta[@property = 'og:locale'"
         " or translate(@http-equiv, 'CL', 'cl') = 'content-language']/@content"
     )
     matches = (_LANGUAGE_TAG.match(claim.lower()) for claim in claims)

@@ -1,7 +1,7 @@
 """Choose the blocks that make a page's main text.
 
-trafilatura is good at finding where the text is, but it drops code, table rows and sometimes half
-an article. So its answer only counts as votes: we take the element that best holds the voted
+Extractors are good at finding where the text is, but they drop code, table rows and sometimes half
+an article. So what they find only counts as votes: we take the element that best holds the voted
 blocks, and keep all in it that is not clutter.
 """
 
@@ -9,13 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-import trafilatura
 from lxml.html import HtmlElement
-from trafilatura.settings import Document as Extraction
 
-from retenu.reader.sources.tidy import clean
 from retenu.reader.sources.web.blocks import Block
-from retenu.reader.sources.web.clutter import clutter_signs, is_appeal, is_filler, letters
+from retenu.reader.sources.web.clutter import clutter_signs, is_appeal, is_filler
+from retenu.reader.sources.web.votes import find_votes
 
 # Sizes, in characters.
 _LABEL = 40  # up to here, a block may as well be a date or a button
@@ -27,7 +25,7 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
     signs = _signs(blocks)
     if not any(signs.values()) and not any(map(_is_link, blocks)):
         return blocks  # nothing surrounds the text: a fragment, an export, a page written by hand
-    votes = _votes(root, blocks) or set(blocks)
+    votes = find_votes(root, signs) or set(blocks)
     wrappers = _wrapper_signs(signs, votes)
     candidates = [block for block in blocks if signs[block] <= wrappers and not is_filler(block)]
     if not candidates:
@@ -48,29 +46,13 @@ def _signs(blocks: list[Block]) -> dict[Block, set[str]]:
     return {b: {sign for e in b.path if e in signs for sign in signs[e]} for b in blocks}
 
 
-def _votes(root: HtmlElement, blocks: list[Block]) -> set[Block]:
-    found = trafilatura.bare_extraction(root, include_comments=False)
-    if not isinstance(found, Extraction):
-        return set()
-    text = letters(clean("".join(found.body.itertext())))
-    votes, position = set(), 0
-    for block in blocks:
-        key = letters(block.text[:_PROSE])
-        # A few words occur anywhere: they count only right after the block found before.
-        found_at = text.find(key, position, position + 2 * _PROSE) if key else -1
-        if found_at < 0 and len(key) > _LABEL / 2:
-            found_at = text.find(key)
-        if found_at >= 0:
-            votes.add(block)
-            position = found_at + len(letters(block.text))
-    return votes
-
-
 def _wrapper_signs(signs: dict[Block, set[str]], votes: set[Block]) -> set[str]:
     """The signs of clutter that cover most of the text: "content-sidebar", a page-wide form."""
     total = _size(votes)
     unmarked = [block for block in signs if not signs[block] and block.element.tag == "p"]
-    if total < _SMALL_PAGE and _size(b for b in unmarked if not _is_link(b)) > max(_LABEL, total / 8):
+    if total < _SMALL_PAGE and _size(b for b in unmarked if not _is_link(b)) > max(
+        _LABEL, total / 8
+    ):
         return set()  # on a small page, a mere banner can outweigh the text
     weights: Counter[str] = Counter()
     for block in votes:

@@ -30,8 +30,12 @@ class Block:
     element: HtmlElement
     kind: Kind
     text: str
-    markdown: str
     linked: float = 0
+    written: str = ""  # its Markdown, if it is not prose
+
+    @property
+    def markdown(self) -> str:
+        return self.written or _prose(self.text)
 
     @cached_property
     def path(self) -> list[HtmlElement]:
@@ -88,9 +92,9 @@ def _paragraphs(owner: HtmlElement, run: _Run) -> list[Block]:
     if owner.tag in HEADINGS:
         title = one_line(lines).rstrip(" ¶§#")
         markdown = f"{'#' * int(owner.tag[1])} {title}"
-        return [Block(owner, "heading", title, markdown, linked)] if title else []
+        return [Block(owner, "heading", title, linked, markdown)] if title else []
     kind: Kind = "item" if owner.tag == "li" else "text"
-    return [Block(owner, kind, text, _prose(text), linked) for text in re.split(r"\n{2,}", lines)]
+    return [Block(owner, kind, text, linked) for text in re.split(r"\n{2,}", lines)]
 
 
 def _prose(text: str) -> str:
@@ -112,7 +116,8 @@ def _code(pre: HtmlElement) -> Block | None:
     around = [pre, *pre[:1], *list(pre.iterancestors())[:2]]
     language = _LANGUAGE.search(" ".join(element.get("class", "") for element in around))
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
-    return Block(pre, "code", code, f"{fence}{language[1] if language else ''}\n{code}\n{fence}")
+    markdown = f"{fence}{language[1] if language else ''}\n{code}\n{fence}"
+    return Block(pre, "code", code, written=markdown)
 
 
 def _table(table: HtmlElement) -> Block | None:
@@ -137,7 +142,7 @@ def _table(table: HtmlElement) -> Block | None:
     if caption := "".join(one_line(_text(element)) for element in table.findall("caption")):
         lines.insert(0, escape(caption) + "\n")
     linked = sum(len(one_line(_text(link))) for link in table.iter("a"))
-    return Block(table, "table", text, "\n".join(lines), min(1, linked / len(text)))
+    return Block(table, "table", text, min(1, linked / len(text)), "\n".join(lines))
 
 
 def _grid(table: HtmlElement) -> list[list[str]]:

@@ -5,13 +5,15 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
-from retenu.reader.sources.charset import decode
+from retenu.reader.sources.charset import characters
 from retenu.system.errors import Failure
 
 _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)[^<>]{0,50}", re.I)
 # Browsers read on after these end tags; the parser would drop or misplace the rest.
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+_SPACES = bytes.maketrans(b"\r\v\f", b"\n\n\n")
+_CONTROLS = bytes([*range(9), *range(14, 32)])  # lxml reads them, then refuses to move them
 _HEAD_TAGS = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
 _NEVER_TEXT = (
     *("script", "style", "template", "title", "svg", "canvas", "iframe", "object", "video"),
@@ -29,8 +31,12 @@ _NOTICE = 500  # characters; more than this in <noscript> is the page itself
 
 
 def parse(data: bytes, content_type: str | None) -> HtmlElement:
-    markup = _EARLY_END.sub(b"", decode(data, _declared_charset(data, content_type)).encode())
+    text = characters(data, _declared_charset(data, content_type)).removeprefix("\ufeff")
+    markup = text.encode(errors="replace").replace(b"\r\n", b"\n").translate(_SPACES, _CONTROLS)
+    markup = _EARLY_END.sub(b"", markup)
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The usual look-up calls Python for each element met, to pick classes that only forms need.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     try:
         root = document_fromstring(markup, parser, ensure_head_body=True)
     except etree.ParserError as error:

@@ -24,14 +24,16 @@ _PAYWALL = (
     r"(?:continue|keep reading|read|view|see|access|unlock)|(?:subscribers|members)[- ]only"
     r"|(?:only available to|reserved for|is for) (?:\w+ )?(?:subscribers|members)"
     r"|réservée? (?:aux|à nos) (?:abonné|membre)|il vous reste [\d.,]+ ?% "
-    r"|(?:abonnez|connectez|identifiez|inscrivez)-vous\b.{0,40} pour (?:continuer|lire|accéder|voir)"
+    r"|(?:abonnez|connectez|identifiez|inscrivez)-vous\b.{0,40} pour "
+    r"(?:continuer|lire|accéder|voir)"
 )
 _WALLS = (
     _wall(
         "a check against robots",
         r"just a moment|one moment,? please|one more step|attention required|are you (?:a )?"
         r"(?:robot|human)|(?:security|robot|bot|browser) (?:check(?:point)?|verification)|captcha"
-        r"|(?:human )?verification(?: required)?|pardon our interruption|client challenge|ddos-guard"
+        r"|(?:human )?verification(?: required)?"
+        r"|pardon our interruption|client challenge|ddos-guard"
         r"|checking your browser.*|making sure you're not a bot|un instant|un momento"
         r"|vérification(?: de sécurité| requise| en cours)?|êtes-vous un (?:robot|humain)",
         r"(?:verify(?:ing)?|confirm|prove|make sure|making sure|know) (?:that )?you(?:'re| are) "
@@ -57,17 +59,20 @@ _WALLS = (
         r"|your (?:consent|privacy (?:settings|choices))|manage (?:your )?(?:cookies|preferences)"
         r"|nous\b.{0,30}(?:utilis|stock|dépos)ons\b.{0,40}(?:cookies|traceurs|appareil)"
         r"|nos (?:\d+ )?partenaires\b.{0,40}cookies|site utilise des cookies|votre consentement"
-        r"|tout (?:accepter|refuser)|continuer sans accepter|accepte[rz] (?:les cookies|et continuer)"
+        r"|tout (?:accepter|refuser)|continuer sans accepter"
+        r"|accepte[rz] (?:les cookies|et continuer)"
         r"|wir (?:verwenden|nutzen) cookies|alle akzeptieren|utilizamos cookies",
     ),
     _wall(
         "a login or subscription page",
         r"(?:please )?(?:log|sign)[- ]?(?:in|up)(?: (?:to|or) .{1,30}| required)?|se connecter"
-        r"|connexion(?: requise)?|(?:connectez|identifiez)-vous|(?:authent|ident)ification(?: requise)?"
+        r"|connexion(?: requise)?|(?:connectez|identifiez)-vous"
+        r"|(?:authent|ident)ification(?: requise)?"
         r"|authentication required|anmeld(?:en|ung)|iniciar sesión|subscribe to (?:read|continue)",
         rf"{_PAYWALL}|you (?:must|need to|have to) (?:be )?(?:log|sign)\w* ?in|please (?:log|sign) ?in"
         r"|forgot(?:ten)? (?:your )?password|(?:already|don't) have an account|already a subscriber"
-        r"|vous devez (?:être connecté|vous (?:connecter|identifier))|veuillez vous (?:connecter|ident)"
+        r"|vous devez (?:être connecté|vous (?:connecter|identifier))"
+        r"|veuillez vous (?:connecter|ident)"
         r"|mot de passe oublié|déjà abonné|pas encore de compte",
     ),
     _wall(
@@ -75,15 +80,19 @@ _WALLS = (
         r"(?:oops\W+|oups\W+|sorry\W+)?(?:(?:error |erreur |http )?(?:40[0-5]|410|429|50[0-4])"
         r"(?: error)?|(?:(?:error |erreur )?[45]\d\d\W+)?(?:error|erreur|(?:page |file )?not found"
         r"|forbidden|unauthorized|access (?:to this page has been )?denied|too many requests"
-        r"|(?:service|site|page) (?:temporarily )?unavailable|bad gateway|(?:internal )?server error"
+        r"|(?:service|site|page) (?:temporarily )?unavailable"
+        r"|bad gateway|(?:internal )?server error"
         r"|gateway time-?out|something went wrong|(?:site |down for |under |en )+maintenance"
         r"|page (?:introuvable|non trouvée|inexistante)|accès (?:refusé|interdit)"
         r"|service (?:temporairement )?indisponible|seite nicht gefunden|página no encontrada))",
-        r"(?:page|url|article|content) (?:that )?you(?:'re| are| were| have)? (?:looking for|requested)"
-        r"|(?:this|that|requested) (?:page|url)\b.{0,40}(?:not|n't|no longer) (?:be )?(?:found|exist|avail)"
+        r"(?:page|url|article|content) (?:that )?you"
+        r"(?:'re| are| were| have)? (?:looking for|requested)"
+        r"|(?:this|that|requested) (?:page|url)\b.{0,40}"
+        r"(?:not|n't|no longer) (?:be )?(?:found|exist|avail)"
         r"|we (?:can't|couldn't|cannot|could not) find (?:the|that|this) page|try again later"
         r"|you do(?:n't| not) have permission to access|not available in your (?:country|region)"
-        r"|page (?:que vous (?:re)?cherchez|(?:que vous avez )?demandée)|cette page n'existe (?:pas|plus)"
+        r"|page (?:que vous (?:re)?cherchez|(?:que vous avez )?demandée)"
+        r"|cette page n'existe (?:pas|plus)"
         r"|une erreur (?:est survenue|s'est produite)|réessayer (?:plus tard|ultérieurement)",
     ),
 )
@@ -140,7 +149,9 @@ def stops_at_paywall(kept: list[Block], page: list[Block]) -> bool:
 
 def _sentences(blocks: list[Block]) -> list[str]:
     """What the page says in its own voice."""
-    own = (b.text for b in blocks if b.kind != "code" and all(e.tag != "blockquote" for e in b.path))
+    own = (
+        b.text for b in blocks if b.kind != "code" and all(e.tag != "blockquote" for e in b.path)
+    )
     return _SENTENCE_END.split(_QUOTATION.sub("", _fold("\n".join(own))))
 
 

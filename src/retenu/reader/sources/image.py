@@ -1,0 +1,75 @@
+"""Read the text in a picture: a scan, a screenshot, a photograph of a page."""
+
+from PIL import Image, ImageOps
+
+from retenu.reader.sources import ocr
+from retenu.reader.sources.pdfs.line import MAX_PAGES, Page
+from retenu.reader.sources.pdfs.paragraphs import gather
+from retenu.reader.sources.pdfs.render import name_pages, to_markdown
+from retenu.reader.sources.raw import Raw
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
+_MAX_PIXELS = 80_000_000
+_SMALL_SIDE = 1_400  # under it, letters are often too few pixels high for Tesseract
+_MOST_PIXELS_READ = 18_000_000
+
+
+def read_image(raw: Raw) -> Document:
+    try:
+        with Image.open(raw.file, formats=_FORMATS) as image:
+            pages = _recognise_pages(image, raw)
+    except Image.DecompressionBombError as error:
+        raise Failure("too-large", str(error)) from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise Failure("corrupt", str(error)) from error
+    text, marks = to_markdown(gather(pages))
+    if not text:
+        raise Failure("empty", "no text was recognised in the picture")
+    blank = [page.number for page in pages if not page.lines]
+    return Document(
+        kind="document",
+        text=text,
+        marks=marks if len(pages) > 1 else (),
+        unread=(f"{name_pages(blank)}, where no text was recognised",) if blank else (),
+    )
+
+
+def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page]:
+    count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # others only animate
+    if count > MAX_PAGES:
+        raise Failure("too-large", f"it has {count:,} pages; the limit is {MAX_PAGES:,}")
+    if not (installed := ocr.languages()):
+        raise Failure("missing-tool", f"reading a picture needs Tesseract; {ocr.INSTALL}")
+    ocr.check_quick(count, raw)
+    pages = []
+    for index in range(count):
+        image.seek(index)
+        picture = _prepared(image)
+        pages.append(Page(index + 1, picture.height, ocr.recognise(picture, installed)))
+    return pages
+
+
+def _prepared(image: Image.Image) -> Image.Image:
+    """Upright, grey, on white, and at a size that Tesseract reads well."""
+    if image.width * image.height > _MAX_PIXELS:
+        raise Failure("too-large", f"the picture has more than {_MAX_PIXELS:,} pixels")
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16"):  # converting would clip it to white
+        image = image.convert("I").point(lambda value: value * (1 / 256))
+    if image.has_transparency_data:
+        image = _on_contrasting_ground(image.convert("RGBA"))
+    scale = min(
+        2 if max(image.size) < _SMALL_SIDE else 1,
+        (_MOST_PIXELS_READ / (image.width * image.height)) ** 0.5,
+        30_000 / max(image.size),  # Tesseract's own limit is just above
+    )
+    size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
+    return image.convert("L").resize(size, Image.Resampling.LANCZOS)
+
+
+def _on_contrasting_ground(image: Image.Image) -> Image.Image:
+    grey, opacity = image.convert("L"), image.getchannel("A")
+    is_all_light = not any(grey.histogram(opacity)[:128])
+    return Image.composite(grey, Image.new("L", image.size, 0 if is_all_light else 255), opacity)

@@ -1,0 +1,113 @@
+"""Recognise the text in a picture with Tesseract, through pipes: readers can write no file."""
+
+import io
+import os
+import shutil
+import subprocess
+from itertools import groupby
+from statistics import fmean, median
+from typing import NamedTuple
+
+from PIL import Image
+
+from retenu.reader.sources.pdfs.line import Line
+from retenu.reader.sources.raw import Raw, takes_long
+from retenu.reader.sources.tidy import one_line
+from retenu.system.errors import Failure
+
+INSTALL = (
+    "install it with `sudo apt install tesseract-ocr tesseract-ocr-fra`"
+    " or `brew install tesseract tesseract-lang`"
+)
+LONGEST_SIDE = 4_200  # pixels; more is slower and no better
+_QUICK_PAGES = 3
+_SECONDS_A_PAGE = 180
+# Tesseract's confidence, out of 100.
+_NOISE, _DOUBTFUL = 45, 65
+
+
+class _Word(NamedTuple):
+    paragraph: tuple[str, str]
+    line: str
+    left: int
+    top: int
+    width: int
+    height: int
+    confidence: float
+    text: str
+
+
+def languages() -> list[str]:
+    """The data that Tesseract has; none if it is not installed."""
+    if not shutil.which("tesseract"):
+        return []
+    return _run("--list-langs").splitlines()[1:]
+
+
+def check_quick(pages: int, raw: Raw) -> None:
+    if pages > _QUICK_PAGES and not raw.may_take_long:
+        raise takes_long(f"text recognition on {pages} pages")
+
+
+def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
+    """The lines in reading order, placed in pixels."""
+    # Always our own encoding: Tesseract takes input that it cannot decode for a list of paths.
+    encoded = io.BytesIO()
+    image.convert("L").save(encoded, "PPM")
+    spoken = [name for name in installed if name != "osd"]
+    chosen = "+".join([name for name in ("fra", "eng") if name in spoken] or spoken[:2])
+    words = _words(encoded.getvalue(), chosen, "3")
+    if "osd" in installed and words and _confidence(words) < _DOUBTFUL:  # perhaps upside down
+        words = max(words, _words(encoded.getvalue(), chosen, "1"), key=_confidence)
+    lines = []
+    for number, (_, group) in enumerate(groupby(words, lambda word: word.paragraph)):
+        paragraph = list(group)
+        has_word = any(sum(map(str.isalnum, word.text)) > 1 for word in paragraph)
+        if has_word and _confidence(paragraph) > _NOISE:  # a photograph's grain gives letters too
+            rows = groupby(paragraph, lambda word: word.line)
+            lines += [_line(list(row), number) for _, row in rows]
+    return lines
+
+
+def _words(image: bytes, language: str, layout: str) -> list[_Word]:
+    options = ("-l", language, "--psm", layout, "-c", "tessedit_create_tsv=1")
+    rows = (row.split("\t") for row in _run("stdin", "stdout", *options, image=image).split("\n"))
+    return [
+        _Word((r[2], r[3]), r[4], int(r[6]), int(r[7]), int(r[8]), int(r[9]), float(r[10]), text)
+        for r in rows
+        if len(r) == 12 and r[0] == "5" and (text := one_line(r[11]))
+    ]
+
+
+def _confidence(words: list[_Word]) -> float:
+    return fmean(word.confidence for word in words) if words else 0
+
+
+def _line(words: list[_Word], paragraph: int) -> Line:
+    return Line(
+        text=" ".join(word.text for word in words),
+        left=words[0].left,
+        right=words[-1].left + words[-1].width,
+        y=median(word.top + word.height for word in words),
+        size=max(word.height for word in words),
+        scanned_paragraph=paragraph,
+    )
+
+
+def _run(*arguments: str, image: bytes = b"") -> str:
+    try:
+        done = subprocess.run(
+            ["tesseract", *arguments],
+            input=image,
+            capture_output=True,
+            timeout=_SECONDS_A_PAGE,
+            env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads mostly wait for each other
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Failure("too-large", f"Tesseract took over {_SECONDS_A_PAGE} s on a page") from error
+    except OSError as error:
+        raise Failure("missing-tool", f"Tesseract cannot start ({error}); {INSTALL}") from error
+    if done.returncode:
+        said = one_line(done.stderr.decode(errors="replace"))[-300:]
+        raise Failure("crashed", f"Tesseract ended with status {done.returncode}: {said}")
+    return done.stdout.decode(errors="replace")
