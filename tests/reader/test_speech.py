@@ -54,6 +54,10 @@ class TestRealWhisper:
         assert found.text[found.marks[-1].offset :].lower().startswith("thank you")
         assert 45 <= found.marks[-1].value <= 48
 
+    def test_tag_that_is_not_utf_8_costs_only_its_bad_bytes(self):
+        clip, tags = spoken("Good morning."), b"LIST\x12\0\0\0INFOINAM\6\0\0\0Bees\xe9\0"
+        assert document(clip[:36] + tags + clip[36:], **READY).title == "Bees"
+
     def test_silence_is_empty(self):
         assert refusal(silence(5), **READY).code == "empty"
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 
 import av
 import numpy as np
@@ -15,6 +15,10 @@ RATE = 16_000  # samples a second, as Whisper wants them
 WINDOW = 600  # seconds
 _TENTH = RATE // 10
 _SLICE, _SHORTEST_SILENCE = 10, 5  # seconds
+# Before version 19, which has no such option, PyAV raises on a tag that is not UTF-8.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 
 Samples = NDArray[np.float32]
 
@@ -24,9 +28,7 @@ class Sound:
         file.seek(0)
         try:
             # Some containers name other files or addresses; none may be opened.
-            self._container = av.open(
-                file, "r", metadata_errors="ignore", options={"protocol_whitelist": "none"}
-            )
+            self._container = av.open(file, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS)
         except av.FFmpegError as error:
             raise Failure("corrupt", f"the recording cannot be opened: {error.strerror}") from error
         if not self._container.streams.audio:
@@ -44,6 +46,7 @@ class Sound:
     def tag(self, name: str) -> str:
         tags = self._container.metadata.items()
         text = next((value for key, value in tags if key.lower() == name), "")
+        text = text.encode(errors="ignore").decode()  # later versions keep bad bytes as surrogates
         # Taggers write UTF-8 and call it Latin-1, sometimes twice over.
         with contextlib.suppress(UnicodeError):
             for _ in range(2):
