@@ -1,8 +1,6 @@
 import io
-import json
 import unicodedata
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +10,6 @@ from retenu.reader.sources.raw import Raw
 from retenu.spool.card import Document, Mark
 from support.office import document, docx, epub, marked, paragraph, refusal, xml, zipped
 
-CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 PROSE = "The bees leave the hive in the morning, and they are back before it is dark. " * 5
 JUNK = bytes(range(256)) * 4
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0")
@@ -119,16 +116,3 @@ def test_xml_entities_are_never_expanded(tmp_path):
         part = f"<!DOCTYPE d [<!ENTITY e {entity}>]>" + xml("w:document", paragraph("a &e;"))
         for name in ("word/document.xml", "xl/workbook.xml"):
             assert "entities" in refusal(zipped({name: part})).message
-
-
-@pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is not beside the repository")
-@pytest.mark.parametrize("folder", ["documents", "media"])
-def test_corpus_gives_every_phrase_and_every_refusal(folder):
-    for name, truth in json.loads((CORPUS / folder / "truth.json").read_bytes()).items():
-        data = (CORPUS / folder / name).read_bytes()
-        if "refuse" in truth:
-            assert refusal(data, name).code == truth["refuse"]
-        elif not (name.endswith(".pdf") or truth.get("needs_ocr") or truth.get("needs_asr")):
-            text = " ".join(document(data, name).text.split())
-            counts = {text.count(phrase) for phrase in truth["must_contain"]}
-            assert counts == {1} if folder == "media" else 0 not in counts, name

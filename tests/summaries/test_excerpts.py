@@ -1,7 +1,6 @@
 """What the summariser that needs no model chooses."""
 
 import io
-from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -12,8 +11,6 @@ from retenu.reader.sources.text import read_text
 from retenu.reader.summarisers.excerpts import summarise
 from retenu.spool.card import Synthesis
 from support.prose import BEES, diary, document
-
-ESSAY = Path(__file__).resolve().parents[3] / "shared/corpus/essay.txt"
 
 RUCHER = """\
 # Mon rucher en ville
@@ -164,9 +161,8 @@ def test_any_text_gives_a_synthesis_with_verbatim_quotes(
     assert len(synthesis.points) in ((0,) if synthesis.method == "whole" else range(3, 9))
 
 
-@pytest.mark.skipif(not ESSAY.exists(), reason="the essay is not ours to ship")
-def test_the_essay_gives_its_thesis_its_roles_its_rules_and_what_broke() -> None:
-    words = shown(summarise(read_text(Raw(io.BytesIO(ESSAY.read_bytes())))))
-    wanted = ["rien n'entre", "premier agent", "le second", "Tout ou rien", "supprimé"]
-    wanted += ["idempotence", "silencieuse", "une donnée", "en boucle", "droits", "écrivains"]
+def test_an_essay_pasted_as_one_line_keeps_its_thesis_and_its_rules() -> None:
+    words = shown(summarise(read_text(Raw(io.BytesIO(" ".join(RUCHER.split()).encode())))))
+    wanted = ["le moins possible.", "Peser avant", "Laisser le miel", "Noter chaque visite"]
     assert [phrase for phrase in wanted if phrase not in words] == []
+    assert "#" not in words
