@@ -1,1 +1,60 @@
-"""x"""
+"""The command line. Each command is a module, imported only when it is asked for."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from retenu.cli.output import complain
+from retenu.system.errors import Failure, as_failure
+
+COMMANDS = {
+    "up": "start everything, in the foreground",
+    "add": "deposit links or files",
+    "status": "show what is waiting or held, and why",
+    "log": "list what went in",
+    "search": "search the notes and their sources",
+    "digest": "sum up what went in, as Markdown",
+    "retry": "try waiting or held deposits again now",
+    "dismiss": "archive deposits without filing them",
+    "preview": "show what the reader makes of a link or a file",
+    "run": "read and file what is waiting, once, with no server",
+    "doctor": "check rights, confinement, tools and services",
+    "verify": "check the ledger, the archive and the notes",
+    "env": "print the exports for the prefect command",
+    "worker": "run one side against a Prefect server",
+    "install": "give each side its own account and system service",
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
+    arguments = _parser(sys.argv[1:2]).parse_args()
+    try:
+        return int(arguments.main(arguments))
+    except BrokenPipeError:  # `retenu log | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (Failure, OSError) as error:
+        complain(as_failure(error))
+        return 1
+
+
+def _parser(asked: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="retenu",
+        description="A personal memory that holds only what you deposit.",
+        epilog="Everything lies under RETENU_HOME, by default ~/retenu. Start with `retenu up`.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, allow_abbrev=False)
+        if name in asked:
+            module = import_module(f"{__name__}.{name}")
+            command.description = module.__doc__
+            command.set_defaults(main=module.main)
+            module.declare(command)
+    return parser

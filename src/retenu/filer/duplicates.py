@@ -15,7 +15,9 @@ def compare(new: Outcome, text: str, ledger: Ledger, archive: Archive) -> tuple[
     same_link = ledger.with_link(new.links)
     # Two files are never merged by likeness: two invoices differ by a few words.
     for row in same_link + (ledger.resembling(text) if new.is_web_page else []):
-        with contextlib.suppress(FileNotFoundError):  # `verify` reports it; a new note loses nothing
+        with contextlib.suppress(
+            FileNotFoundError
+        ):  # `verify` reports it; a new note loses nothing
             kept = (archive.folder(row.outcome) / TEXT).read_bytes().decode(errors="replace")
             if nearly_the_same(text, kept):
                 return "duplicate", row

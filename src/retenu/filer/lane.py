@@ -16,6 +16,7 @@ from retenu.system.steps import call
 from retenu.system.text import one_line
 
 _KINDS = ("filed", "duplicate", "revision", "dismissed", "skipped")
+_BATCH = 5
 
 
 class Filer:
@@ -36,7 +37,9 @@ class Filer:
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
-        return Survey(sorted(due, key=lambda job: bool(job.deposit and job.deposit.siblings)))
+        due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
+        unread = sum(deposit.id not in jobs for deposit in backlog.scan.deposits)
+        return Survey(due, more_coming=not by_hand and unread >= _BATCH)
 
     def sweep(self) -> None:
         vault = self.home.vault

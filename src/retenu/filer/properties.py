@@ -25,7 +25,9 @@ def harmless_link(link: str) -> str:
 
 
 def front_matter(properties: Mapping[str, Value]) -> str:
-    lines = [f"{key}: {_yaml(key, value)}" for key, value in properties.items() if value is not None]
+    lines = [
+        f"{key}: {_yaml(key, value)}" for key, value in properties.items() if value is not None
+    ]
     return "\n".join(["---", *lines, "---", ""])
 
 

@@ -5,7 +5,18 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 _MOST_LETTERS = 60
-_NOT_PLURALS = {"news", "cours", "fonds", "mars", "paris", "windows", "gas", "bias", "series", "ios"}
+_NOT_PLURALS = {
+    "news",
+    "cours",
+    "fonds",
+    "mars",
+    "paris",
+    "windows",
+    "gas",
+    "bias",
+    "series",
+    "ios",
+}
 _PLURALS = [
     (re.compile(r"(?<=\w\w)(ie|y)s?$"), "y"),  # policies, movies
     (re.compile(r"(?<=\w)(eau|eu|ou)x$"), r"\1"),  # réseaux, jeux

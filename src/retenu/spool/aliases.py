@@ -40,7 +40,11 @@ def link_key(url: str) -> str:
         if match := pattern.match(key):
             return f"{site}:{match[1]}"
     # In an application that routes by fragment, the fragment is the page.
-    return f"{key}#{parts.fragment}" if parts.fragment[:2] == "!/" or parts.fragment[:1] == "/" else key
+    return (
+        f"{key}#{parts.fragment}"
+        if parts.fragment[:2] == "!/" or parts.fragment[:1] == "/"
+        else key
+    )
 
 
 def at_second(url: str, second: int) -> str:

@@ -38,7 +38,9 @@ class Record:
         return not self.held and (by_hand or self.due <= time.time())
 
     def begun(self, asked: int) -> "Record":
-        return replace(self, attempts=self.attempts + 1, running=True, settled=False, answered=asked)
+        return replace(
+            self, attempts=self.attempts + 1, running=True, settled=False, answered=asked
+        )
 
     def failed(self, failure: Failure) -> "Record":
         attempts = self.attempts - (failure.code == ABSENT)

@@ -14,6 +14,7 @@ from retenu.spool.turns import Turns
 _TICK = 0.05
 _RESCAN_SECONDS = 0.2
 _MAX_SETTLING_SECONDS = 10  # a file that never stops changing must not keep a run alive
+_LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a new run
 
 
 class Busy(Exception):
@@ -40,15 +41,15 @@ def drain(
     attempted = set() if tried is None else tried
 
     def survey() -> Survey:
-        due, settling = lane.survey(by_hand)
+        found = lane.survey(by_hand)
         fresh = [
             job
-            for job in due
+            for job in found.due
             if job.key not in attempted
             # "By hand" makes a waiting job due once, not again after each failure.
             and (job.id not in attempted or job.record.is_due(job.asked, by_hand=False))
         ]
-        return Survey(fresh, settling)
+        return found._replace(due=fresh)
 
     descriptors: list[int] = []
     lock = FileLock(lane.lock, blocking=False, on_acquired=descriptors.append)
@@ -78,23 +79,24 @@ def _work_through(
 ) -> Iterator[Result]:
     running: dict[Future[Result], Job] = {}
     turns = Turns(width)
-    next_scan, last_work = 0.0, time.monotonic()
+    next_scan, scan_seconds, last_work = 0.0, 0.0, time.monotonic()
     with ThreadPoolExecutor(width) as threads:
         while True:
             now = time.monotonic()
             if now >= next_scan or not (turns.queue or running):
-                due, settling = survey()
+                due, settling, more_coming = survey()
                 busy = {job.id for job in running.values()}
                 turns.queue = [job for job in due if job.id not in busy]
                 # With thousands waiting, scans must not eat the time meant for work.
-                next_scan = now + max(_RESCAN_SECONDS, 20 * (time.monotonic() - now))
-                idle = not (turns.queue or running)
-                if idle and (not settling or now - last_work > _MAX_SETTLING_SECONDS):
+                scan_seconds = time.monotonic() - now
+                next_scan = now + max(_RESCAN_SECONDS, 20 * scan_seconds)
+                patience = _MAX_SETTLING_SECONDS if settling else _LINGER_SECONDS * more_coming
+                if not (turns.queue or running) and now - last_work >= patience:
                     return
             while job := turns.next(running.values()):
                 running[threads.submit(contextvars.copy_context().run, start(job))] = job
             if not running:
-                time.sleep(_TICK)
+                time.sleep(max(_TICK, min(20 * scan_seconds, _LINGER_SECONDS / 2)))
             for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
                 turns.ended(running.pop(future))
                 last_work = time.monotonic()

@@ -47,12 +47,15 @@ class Home:
         return self.state(side) / "worker.lock"
 
     def has_worker(self, side: str) -> bool:
-        try:
-            with open(self.worker_lock(side), "rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+        return _is_held(self.worker_lock(side))
+
+    @property
+    def service_lock(self) -> Path:
+        return self.state("up.lock")
+
+    def is_served(self) -> bool:
+        """The reader may be on another machine, where we cannot see it."""
+        return self.has_worker("filer") or _is_held(self.service_lock)
 
     def prepare(self) -> "Home":
         """Make what is missing, except a configured vault: that may be a disk not mounted."""
@@ -75,3 +78,12 @@ class Home:
                 path, key = self.root / f"{side}.toml", os.urandom(6).hex()
                 durable.publish(path, template(side).encode(), key=key, mode=0o600)
         return self
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        with open(path, "rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

@@ -29,6 +29,7 @@ class Job:
 class Survey(NamedTuple):
     due: list[Job]
     settling: bool = False  # more will be due within the quiet period
+    more_coming: bool = False  # the other side is working through a batch
 
 
 class Result(NamedTuple):

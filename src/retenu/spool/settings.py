@@ -156,8 +156,18 @@ class Settings:
         return {"RETENU_HOME": str(self.root)} | {f"RETENU_{k}": text for k, text in own.items()}
 
 
+def home_folder() -> Path:
+    return _path(os.environ.get("RETENU_HOME") or "~/retenu").absolute()
+
+
+def load_readable() -> Settings:
+    """For the owner, who may not read the sides' files when each side has its account."""
+    paths = {side: home_folder() / f"{side}.toml" for side in SIDES}
+    return load(*(s for s, path in paths.items() if os.access(path, os.R_OK) or not path.exists()))
+
+
 def load(*sides: str) -> Settings:
-    root = _path(os.environ.get("RETENU_HOME") or "~/retenu").absolute()
+    root = home_folder()
     given: dict[str, str] = {}
     for side in sides:
         for key, text in _read(root, side):

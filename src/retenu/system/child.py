@@ -55,6 +55,8 @@ def _connect_through(parent: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    os.chdir("/")
+    os.closerange(3, 4096)  # whatever our starter's own starter left open
     warnings.simplefilter("ignore")
     for preloaded in map(importlib.import_module, sys.argv[1:]):
         if hasattr(preloaded, "warm_up"):

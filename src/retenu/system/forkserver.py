@@ -3,13 +3,14 @@
 Nothing but descriptors passes through it, so no child inherits what another was told.
 """
 
+import atexit
 import contextlib
 import gc
 import os
+import select
 import selectors
 import signal
 import socket
-import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -22,35 +23,48 @@ _MAX_DESCRIPTORS = 8
 
 
 class ForkServer:
-    def __init__(self, control: socket.socket) -> None:
-        self.control = control
+    def __init__(self, control: socket.socket, pid: int) -> None:
+        self.control, self.pid = control, pid
+        atexit.register(self.stop)
 
     @classmethod
     def by_exec(cls, arguments: Sequence[str], env: Mapping[str, str]) -> "ForkServer":
         """From a fresh interpreter, which holds none of this process's secrets."""
         ours, theirs = socket.socketpair()
+        streams = [
+            (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        ]
         with theirs:
-            subprocess.Popen(
-                [sys.executable, "-I", *arguments],
-                stdin=theirs,
-                stdout=subprocess.DEVNULL,
-                env=env,
-                cwd="/",
-                start_new_session=True,
-            )
-        return cls(ours)
+            command = [sys.executable, "-I", *arguments]
+            pid = os.posix_spawn(command[0], command, env, file_actions=streams, setsid=True)
+        return cls(ours, pid)
 
     @classmethod
     def by_fork(cls, job: Job) -> "ForkServer":
         """From this process as it is now, sharing its memory. Call it before any thread starts."""
         ours, theirs = socket.socketpair()
         gc.freeze()
-        if os.fork() == 0:
+        if (pid := os.fork()) == 0:
             ours.close()
             os.setsid()
             serve(theirs, job)
         theirs.close()
-        return cls(ours)
+        return cls(ours, pid)
+
+    def is_alive(self) -> bool:
+        """It never writes to us, so anything to read is the end of the stream."""
+        poll = select.poll()
+        poll.register(self.control, select.POLLIN)
+        return not poll.poll(0)
+
+    def stop(self) -> None:
+        """Its children die with it."""
+        atexit.unregister(self.stop)
+        with contextlib.suppress(ChildProcessError):
+            if os.waitpid(self.pid, os.WNOHANG)[0] == 0:
+                os.kill(self.pid, signal.SIGTERM)
+                os.waitpid(self.pid, 0)
 
     def spawn(self, descriptors: Sequence[int]) -> socket.socket:
         """Start a child. The leash yields its exit code as text; closing the leash kills it."""
@@ -74,6 +88,7 @@ def serve(control: socket.socket, job: Job) -> NoReturn:
     exit_signal.setblocking(False)
     signal.set_wakeup_fd(exit_signal.fileno(), warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: control.shutdown(socket.SHUT_RD))
     leashes: dict[int, socket.socket] = {}
     watched = selectors.PollSelector()
     watched.register(control, selectors.EVENT_READ)
@@ -117,6 +132,7 @@ def _fork(job: Job, descriptors: list[int], private: list[socket.socket]) -> int
         die_with_parent(parent, signal.SIGKILL)
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         for inherited in private:
             inherited.close()
         job(descriptors)

@@ -1,9 +1,9 @@
 """Runs one step in a child process, and trusts nothing that comes back."""
 
-import functools
 import re
 import select
 import socket
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,12 @@ from retenu.system.text import one_line
 
 _MAX_CONNECTIONS = 2_000
 _MAX_RETRY_AFTER = 24 * 3600
-_TOOL_VARIABLES = ("TESSDATA_PREFIX", "HF_ENDPOINT", "HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")
+_TOOL_VARIABLES = (
+    "TESSDATA_PREFIX",
+    "HF_ENDPOINT",
+    "HF_HUB_ETAG_TIMEOUT",
+    "HF_HUB_DOWNLOAD_TIMEOUT",
+)
 # No thread before the fork, no connection past the gate, no telemetry.
 _CALM_LIBRARIES = dict.fromkeys(("OPENBLAS_NUM_THREADS", "HF_HUB_DISABLE_XET", "DO_NOT_TRACK"), "1")
 
@@ -44,11 +49,17 @@ class Step:
         }
 
 
-@functools.cache
-def warm(*modules: str) -> ForkServer:
-    """The process that imports `modules` once, and from which their steps are forked."""
-    environment = bare_environment(*_TOOL_VARIABLES) | _CALM_LIBRARIES
-    return ForkServer.by_exec(["-m", "retenu.system.child", *modules], environment)
+_warm: dict[str, ForkServer] = {}
+_warming = threading.Lock()
+
+
+def warm(module: str) -> ForkServer:
+    """The process that imports `module` once, and from which its steps are forked."""
+    with _warming:
+        if module not in _warm or not _warm[module].is_alive():
+            environment = bare_environment(*_TOOL_VARIABLES) | _CALM_LIBRARIES
+            _warm[module] = ForkServer.by_exec(["-m", "retenu.system.child", module], environment)
+        return _warm[module]
 
 
 def call(

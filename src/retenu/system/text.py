@@ -9,7 +9,8 @@ _UNPRINTABLE = re.compile(
 _ACTIVE = re.compile(
     r"""[\\`*\[\]|~$^{] | (?<![^\W_])_ | _(?![^\W_]) | \#(?!\s) | &(?=[\w\#]+;)
       | (?<=%)% | (?<==)= | (?<=:): | :(?=/) | (?<=/)/ | (?<=mailto): | (?<=xmpp):
-      | (?<=\S)@ | (?<=\S)\.(?=[^\W\d_]{2})     # bare addresses would become links
+      | (?<=\S)@ | (?<=www)\.                   # bare addresses would become links
+      | (?<=\S)\.(?=[^\W\d_]{2})(?!(?:txt|pdf|m?html|docx|odt|pptx|xlsx|epub|rtf|eml)(?![\w.-]))
     """,
     re.X | re.I,
 )

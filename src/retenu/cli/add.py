@@ -1,0 +1,61 @@
+"""Deposit links or files. Files are copied. It works while the service is down."""
+
+import argparse
+import sys
+
+from retenu.cli.options import owner_home
+from retenu.cli.output import complain, counted, say, warn
+from retenu.owner.deposit import Door
+from retenu.spool.deposit import Deposit
+from retenu.system.errors import Failure, as_failure
+
+_MOST_LINES = 10
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("things", nargs="+", metavar="THING", help="a link, a file, or - for standard input")
+    add("--why", default="", metavar="TEXT", help="why you keep it; this opens the note")
+    add("--tag", action="append", default=[], metavar="T", help="a tag; give it once per tag")
+    add("--wait", action="store_true", help="wait for the note, and print where it is")
+    add("--again", action="store_true", help="file it even if it was filed before")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    home = owner_home()
+    door = Door(home, "add", arguments.why, tuple(arguments.tag), arguments.again)
+    deposits, all_taken = deposit_each(door, arguments.things)
+    if deposits and not home.is_served():
+        warn("The service is not running. `retenu up` or `retenu run` will file what is waiting.")
+        return int(arguments.wait or not all_taken)
+    if arguments.wait:
+        from retenu.cli.waiting import wait_for
+
+        all_taken &= wait_for(home, deposits)
+    return int(not all_taken)
+
+
+def deposit_each(door: Door, things: list[str]) -> tuple[list[Deposit], bool]:
+    """One bad THING does not stop the others."""
+    deposits, all_taken = [], True
+    for thing in things:
+        try:
+            made = _from_stdin(door) if thing == "-" else door.thing(thing)
+        except (Failure, OSError) as error:
+            complain(as_failure(error), f"not deposited: {thing}", advise=False)
+            all_taken = False
+            continue
+        for deposit in made[:_MOST_LINES]:
+            say(f"deposited {deposit.name} ({deposit.id})")
+        if more := made[_MOST_LINES:]:
+            say(f"deposited {counted(len(more), 'more link')} from {thing}")
+        deposits += made
+    return deposits, all_taken
+
+
+def _from_stdin(door: Door) -> list[Deposit]:
+    if sys.stdin.isatty():
+        warn("Type or paste the text, then press Ctrl-D.")
+    if not sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        raise Failure("empty", "there is nothing on standard input")
+    return door.file(sys.stdin.buffer, "standard input")

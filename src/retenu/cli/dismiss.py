@@ -1,0 +1,13 @@
+"""Have waiting or held deposits moved to the archive, with no note."""
+
+import argparse
+
+from retenu.cli.retry import ask
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help="as `retenu status` shows it")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    return ask("dismiss", arguments.ids)

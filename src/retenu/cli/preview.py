@@ -1,0 +1,63 @@
+"""Show what the reader makes of links or files. Nothing is stored."""
+
+import argparse
+import os
+import signal
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+from retenu.cli.output import complain, say, say_json, warn
+from retenu.cli.protections import warn_of_gaps
+from retenu.reader import steps
+from retenu.spool.settings import load
+from retenu.system.errors import Failure
+
+_PROGRESS_SECONDS = 10
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("things", nargs="+", metavar="THING", help="a link, a file, or - for standard input")
+    add("--json", action="store_true", help="print a line of JSON for each, with the whole text")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the threads
+    settings = load("reader")
+    warn_of_gaps(settings)
+    steps.server()  # it warms up while we import
+    from retenu.reader.preview import preview
+
+    threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    futures = [threads.submit(preview, settings, thing) for thing in arguments.things]
+    failed = False
+    for thing, future in zip(arguments.things, futures, strict=True):
+        found = _await(thing, future)
+        failed |= "error" in found
+        (say_json if arguments.json else _show)(found)
+    return int(failed)
+
+
+def _await(thing: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
+    while not wait([future], _PROGRESS_SECONDS).done:
+        if sys.stderr.isatty():
+            warn(f"… still reading {thing}")
+    return future.result()
+
+
+def _show(found: dict[str, Any]) -> None:
+    if "error" in found:
+        complain(Failure(**found["error"]), found["input"], advise=False)
+        return
+    about = [found[key] for key in ("author", "published", "lang") if found[key]]
+    about.append(f"{len(found['text'].split()):,} words")
+    say(f"{found['title']}\n{', '.join(about)}")
+    say(f"\n{found['summary']}\n")
+    for point in found["points"]:
+        say(f"- {point['text']} ({point['locator']})")
+    if found["tags"]:
+        say(f"\nTags: {', '.join(found['tags'])}")
+    for part in found["unread"]:
+        say(f"Not read: {part}")
+    say()

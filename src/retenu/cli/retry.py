@@ -1,0 +1,29 @@
+"""Make waiting or held deposits due now."""
+
+import argparse
+
+from retenu.cli.options import owner_home
+from retenu.cli.output import say, warn
+from retenu.owner.status import request
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "ids", nargs="*", metavar="ID", help="as `retenu status` shows it; with none, all of them"
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    return ask("retry", arguments.ids)
+
+
+def ask(kind: str, ids: list[str]) -> int:
+    home = owner_home()
+    items = request(home, kind, ids)
+    for item in items:
+        say(f"will {kind} {item.name} ({item.id})")
+    if not items:
+        say("Nothing is waiting or held.")
+    elif not home.is_served():
+        warn("The service is not running. `retenu up` or `retenu run` will do it.")
+    return 0

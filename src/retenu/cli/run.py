@@ -1,0 +1,89 @@
+"""Read and file all that is waiting, once, with no server. Exit 1 if a deposit failed."""
+
+import argparse
+import os
+import signal
+import threading
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from retenu.cli.output import say, warn
+from retenu.cli.protections import warn_of_gaps
+from retenu.filer import steps as filer_steps
+from retenu.owner.status import status
+from retenu.reader import steps as reader_steps
+from retenu.spool.home import Home
+from retenu.spool.lane import Lane, Result
+from retenu.spool.settings import SIDES, Settings, load
+from retenu.system.errors import ADVICE
+
+_FILING_PAUSE_SECONDS = 0.5
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def main(arguments: argparse.Namespace) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # stopping dead is safe at any point
+    settings = load(*SIDES)
+    warn_of_gaps(settings)
+    home = Home.of(settings).prepare()
+    if os.listdir(home.inbox):  # they warm up while we import
+        reader_steps.server()
+        filer_steps.server()
+    run = Run()
+    while run.both_sides(settings):
+        pass
+    counts = [f"{count} {kind}" for kind, count in run.counts.items() if kind != "read"]
+    if run.turned_away:
+        say(f"Another {' and another '.join(run.turned_away)} is at work, and will do the rest.")
+    elif not counts:
+        say("Nothing to do.")
+    if counts:
+        say(", ".join(counts) + ".")
+    if held := len(status(home).held):
+        warn(f"{held} held in all: `retenu status` says why.")
+    return int(bool(run.counts["held"] or run.counts["waiting"]))
+
+
+class Run:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.turned_away: dict[str, None] = {}
+        self._tried: dict[str, set[object]] = defaultdict(set)
+        self._printing = threading.Lock()
+
+    def both_sides(self, settings: Settings) -> bool:
+        """File while reading. True if a card was set aside, so that its deposit is unread again."""
+        from retenu.filer.lane import Filer
+        from retenu.reader.lane import Reader
+
+        skipped, filer = self.counts["skipped"], Filer(settings)
+        with ThreadPoolExecutor(1) as thread:
+            lanes = (Reader(settings), Reader(settings, slow=True))
+            readings = [thread.submit(self._drain, lane) for lane in lanes]
+            while wait(readings, _FILING_PAUSE_SECONDS).not_done:
+                self._drain(filer)
+        self._drain(filer)
+        for reading in readings:
+            reading.result()
+        return self.counts["skipped"] > skipped
+
+    def _drain(self, lane: Lane) -> None:
+        from retenu.spool.drain import Busy, drain
+
+        try:
+            for result in drain(lane, by_hand=True, tried=self._tried[lane.name]):
+                self._tell(result)
+            self.turned_away.pop(lane.name, None)
+        except Busy:
+            self.turned_away[lane.name] = None
+
+    def _tell(self, result: Result) -> None:
+        with self._printing:
+            self.counts[result.kind] += 1
+            if result.kind != "read":
+                say(str(result))
+            if result.failed and (advice := ADVICE.get(result.detail.partition(":")[0])):
+                say(f"{'':10}{advice}")

@@ -1,0 +1,51 @@
+"""Show what is waiting or held, why, and what to do."""
+
+import argparse
+
+from retenu.cli.options import owner_home
+from retenu.cli.output import counted, say, say_json
+from retenu.owner.history import History
+from retenu.owner.status import QUEUED, Item, status
+
+_MOST_QUEUED = 20
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    home = owner_home()
+    found = status(home)
+    with History.open(home) as history:
+        filed = history.count_filed()
+    if arguments.json:
+        say_json({"filed": filed, "waiting": _rows(found.waiting), "held": _rows(found.held)})
+        return 0
+    service = "is running" if home.is_served() else "is not running: `retenu up` starts it"
+    counts = f"{counted(filed, 'note')} filed, {len(found.waiting)} waiting, {len(found.held)} held"
+    say(f"{counts}. The service {service}.")
+    queued = [item for item in found.waiting if item.code == QUEUED]
+    failed = [item for item in found.waiting if item.code != QUEUED]
+    for item in (*found.held, *failed, *queued[:_MOST_QUEUED]):
+        say(describe(item))
+    if queued[_MOST_QUEUED:]:
+        say(f"… and {len(queued) - _MOST_QUEUED:,} more in the queue")
+    if found.held:
+        say("\n`retenu retry ID` tries one again; `retenu dismiss ID` archives it with no note.")
+    if found.folders:
+        say(f"Folders in the inbox are left alone: {', '.join(found.folders)}")
+    return 0
+
+
+def describe(item: Item) -> str:
+    head = f"{'held' if item.held else 'waiting':9} {item.name} ({item.id})"
+    if item.code == QUEUED:
+        return f"{head}: {item.message}"
+    return "\n          ".join(filter(None, (head, f"{item.code}: {item.message}", item.advice)))
+
+
+def _rows(items: list[Item]) -> list[dict[str, str]]:
+    return [
+        {key: getattr(item, key) for key in ("id", "name", "code", "message")} for item in items
+    ]
