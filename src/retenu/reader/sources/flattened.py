@@ -20,8 +20,8 @@ _OPENERS = frozenset().union(
     ("there", "these", "if", "when", "our", "each", "every", "si", "ces", "chaque", "quand"),
 )
 _NEVER_LAST = frozenset(
-    "the a an of to in for with and or by on at from why how what "
-    "le la les un une de du des à au aux en et ou pour par sur avec dans - – —".split()  # noqa: SIM905
+    """the a an of to in for with and or by on at from why how what
+    le la les un une de du des à au aux en et ou pour par sur avec dans - – —""".split()  # noqa: SIM905
 )
 
 

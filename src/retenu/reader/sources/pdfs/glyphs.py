@@ -71,7 +71,18 @@ class _Glyphs:
         top = min(x * sin - y * cos for x, y in self._corners)
         lefts = [min(self._span(start, cos, sin)) for start, _ in words]
         rights = [max(self._span(end - 1, cos, sin)) for _, end in words]
-        cuts = [n for n in range(1, len(words)) if lefts[n] - rights[n - 1] > _WIDE_GAP * size]
+
+        def drop(n: int) -> float:
+            (x0, y0), (x1, y1) = self._origin(words[n - 1][0]), self._origin(words[n][0])
+            return (x1 - x0) * sin - (y1 - y0) * cos
+
+        cuts = [
+            n
+            for n in range(1, len(words))
+            if lefts[n] - rights[n - 1] > _WIDE_GAP * size
+            # PDFium sometimes gives only a space between two lines.
+            or (lefts[n] < lefts[n - 1] and drop(n) > 0.8 * size)
+        ]
         for first, after in pairwise([0, *cuts, len(words)]):
             sample = self._typical(words[first:after])
             start, end = words[first][0], words[after - 1][1]

@@ -18,7 +18,9 @@ from retenu.reader.sources.web.votes import find_votes
 # Sizes, in characters.
 _LABEL = 40  # up to here, a block may as well be a date or a button
 _PROSE = 80
+_OPENING = 800
 _SMALL_PAGE = 1_000
+_LEAST_HELD = 0.25  # the share of the voted text without which an element is not the article
 
 
 def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
@@ -86,8 +88,13 @@ def _container(blocks: list[Block], candidates: set[Block], votes: set[Block]) -
             weight = 0 if block.kind == "table" else -0.4 * size
         for element in block.path:
             scores[element] += weight
-    holders = {element for block in votes for element in block.path}
-    return max((element for element in scores if element in holders), key=scores.__getitem__)
+    # Among short lines and many links, one line alone can score best.
+    held: Counter[HtmlElement] = Counter()
+    for block in votes:
+        held.update(dict.fromkeys(block.path, 0 if _is_link(block) else len(block.text)))
+    least = _LEAST_HELD * max(held.values())
+    holders = (element for element in scores if held.get(element, -1) >= least)
+    return max(holders, key=scores.__getitem__)
 
 
 def _trim(blocks: list[Block], votes: set[Block]) -> list[Block]:
@@ -126,7 +133,15 @@ def _standfirst(blocks: list[Block], first: Block) -> list[Block]:
     before = blocks[: blocks.index(first) + 1]
     headlines = [index for index, block in enumerate(before) if block.element.tag == "h1"]
     between = before[headlines[-1] + 1 : -1] if headlines else []
-    return list(filter(_is_prose, between[:8]))[:2]
+    prose = list(filter(_is_prose, between))
+    if _size(prose) < _OPENING:
+        return list(filter(_is_prose, between[:8]))[:2]
+    # So much is the text's first part: an abstract above a longer list of references.
+    return [b for b in between[: between.index(prose[-1]) + 1] if _is_prose(b) or _is_section(b)]
+
+
+def _is_section(block: Block) -> bool:
+    return block.kind == "heading" and not _is_link(block)
 
 
 def _is_prose(block: Block) -> bool:

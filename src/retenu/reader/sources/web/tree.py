@@ -12,6 +12,8 @@ _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)[^<>]{0,50}", re.I)
 # Browsers read on after these end tags; the parser would drop or misplace the rest.
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+# Browsers ignore this slash; the parser would show the script as text.
+_OPEN_SCRIPT = re.compile(rb"<script(?![^<>]{0,500}src)[^<>]{0,500}/>", re.I)
 _SPACES = bytes.maketrans(b"\r\v\f", b"\n\n\n")
 _CONTROLS = bytes([*range(9), *range(14, 32)])  # lxml reads them, then refuses to move them
 _HEAD_TAGS = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
@@ -33,7 +35,7 @@ _NOTICE = 500  # characters; more than this in <noscript> is the page itself
 def parse(data: bytes, content_type: str | None) -> HtmlElement:
     text = characters(data, _declared_charset(data, content_type)).removeprefix("\ufeff")
     markup = text.encode(errors="replace").replace(b"\r\n", b"\n").translate(_SPACES, _CONTROLS)
-    markup = _EARLY_END.sub(b"", markup)
+    markup = _OPEN_SCRIPT.sub(b"<script>", _EARLY_END.sub(b"", markup))
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The usual look-up calls Python for each element met, to pick classes that only forms need.
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))

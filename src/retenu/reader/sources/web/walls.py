@@ -69,7 +69,8 @@ _WALLS = (
         r"|connexion(?: requise)?|(?:connectez|identifiez)-vous"
         r"|(?:authent|ident)ification(?: requise)?"
         r"|authentication required|anmeld(?:en|ung)|iniciar sesión|subscribe to (?:read|continue)",
-        rf"{_PAYWALL}|you (?:must|need to|have to) (?:be )?(?:log|sign)\w* ?in|please (?:log|sign) ?in"
+        rf"{_PAYWALL}|you (?:must|need to|have to) (?:be )?(?:log|sign)\w* ?in"
+        r"|please (?:log|sign) ?in"
         r"|forgot(?:ten)? (?:your )?password|(?:already|don't) have an account|already a subscriber"
         r"|vous devez (?:être connecté|vous (?:connecter|identifier))"
         r"|veuillez vous (?:connecter|ident)"
