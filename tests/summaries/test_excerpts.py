@@ -65,6 +65,27 @@ def test_a_very_short_source_is_kept_whole_and_not_padded(text: str) -> None:
     assert synthesis.summary.split() == text.replace("*", "").split()
 
 
+def test_a_short_table_or_list_keeps_its_lines() -> None:
+    text = "Weighed\ntoday.\n\n| hive | kilos |\n| --- | --- |\n| north | 31 |\n\n1. feed\n2. close"
+    lines = ["Weighed today.", "hive | kilos", "north | 31", "1. feed", "2. close"]
+    assert summarise(document(text)).summary.splitlines() == lines
+
+
+def test_a_claim_that_the_author_refutes_is_not_given_as_theirs() -> None:
+    claim = "The dance of the bees tells the hive nothing about flowers or food."
+    assert claim not in shown(summarise(document(f"## Claim\n\n{claim}\n\n{BEES}")))
+
+
+def test_the_authors_own_summing_up_is_in_the_summary() -> None:
+    verdict = "In sum, the dance is a help to the hive and no more than a help to it."
+    assert verdict in summarise(document(f"{BEES}\n{verdict}")).summary
+
+
+def test_a_list_of_authors_gives_no_tag() -> None:
+    byline = "Anne Roy, Paul Roy, Marie Roy, Jean Petit"
+    assert "roy" not in " ".join(summarise(document(f"{byline}\n\n{BEES}")).tags)
+
+
 def test_points_cover_a_long_source_from_end_to_end() -> None:
     topics = ["wax", "pollen", "swarms", "queens", "mites", "winter", "nectar", "drones"]
     text = "\n\n".join(

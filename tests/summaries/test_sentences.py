@@ -13,6 +13,7 @@ from support.prose import BEES, document
         ["M. Roy a dit : « Elles dansent. »", "Pourquoi ?", "Personne ne le sait…"],
         ['He said "Stop."', "They stopped.[3]", "Nobody spoke."],
         ["Read [part 1. The hive](https://example.org/a.b) first.", "Then go on."],
+        ["AVON, Ill. — The bees left.", "Nobody saw them."],
         ["A line that was only\nwrapped goes on here.", "The next one\nis wrapped too."],
     ],
 )

@@ -25,6 +25,8 @@ ABSTRACT = _phrases(
 )
 CONCLUSION = _phrases(r"conclu\w+|discussion|bilan|final thoughts|wrapping up|verdict|en résumé")
 BACKGROUND = _phrases(r"(?:related|previous|prior) work|état de l'art|travaux \w+|appendix|annexe")
+# What stands under these is there to be refuted.
+DISOWNED = _phrases(r"(?:the )?(?:claim|myth)|idée reçue|intox", after=r"\s*:?$")
 BACK_MATTER = _phrases(
     r"""
     r[eé]f[eé]rences(?: bibliographiques)?|bibliograph(?:y|ie)|works cited|footnotes|sources
@@ -45,6 +47,7 @@ THESIS = _phrases(
     """,
     after=r" ?: \w+ \w",
 )
+SUMS_UP = _phrases(r"in (?:sum|short|summary|conclusion)|en (?:somme|résumé|conclusion)", after=",")
 PURPOSE = _phrases(r"""
     (?:this|the present) (?:paper|article|work|study|report|post|essay|talk|guide)
     (?:cet|cette|ce|le présent|la présente) (?:article|étude|travail|papier|rapport|billet)
@@ -100,4 +103,5 @@ BOILERPLATE = _phrases(r"""
     in proceedings|^(?:19|20)\d\d[a-c]?\. \w+
     keywords|mots[- ]cl[ée]s|contributed to this (?:report|story)
 """)
+SOUND_LABEL = re.compile(r"[(\[](?:applau\w+|laughter|music|musique|rires?)[)\]]")
 HESITATIONS = frozenset({"uh", "um", "mm", "hmm", "yeah", "okay", "oh", "euh", "bah", "hein"})

@@ -1,6 +1,7 @@
 """The summariser that needs no model: it chooses among the author's own sentences."""
 
 import math
+import re
 from collections.abc import Callable
 
 from retenu.reader.language import detect
@@ -18,6 +19,7 @@ _ALWAYS_WHOLE, _LONGEST_WHOLE = 400, 1_000
 _SCRAP = 25  # characters
 _LONG_SUMMARY = 520
 _SAME_AGAIN = 0.8
+_NEW_BLOCK = re.compile(r"\n(?=[ \t]*+(?:\n|[|#]|[-+*] |\d++[.)] ))")
 
 
 def summarise(document: Document) -> Synthesis:
@@ -57,12 +59,18 @@ def _whole(text: str, body: list[Sentence]) -> str | None:
     """All the text, when excerpts would be no quicker to read."""
     if len(body) >= _FEWEST_POINTS and len(text) > 10 * _LONGEST_WHOLE:
         return None
-    words = plain(text) or text.strip()
+    words = _plain_lines(text) or text.strip()
     if len(body) < _FEWEST_POINTS:
         return words[: 5 * _LONGEST_WHOLE]
     full = sum(len(sentence.text) >= _SCRAP for sentence in body)
     longest = _LONGEST_WHOLE if full < _ENOUGH_SENTENCES else _ALWAYS_WHOLE
     return words if len(words) <= longest else None
+
+
+def _plain_lines(text: str) -> str:
+    """A line for each paragraph, item or row: run together, a list or a table is unreadable."""
+    lines = (plain(block).strip("| ") for block in _NEW_BLOCK.split(text))
+    return "\n".join(line for line in lines if line.strip("|-: "))
 
 
 def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:

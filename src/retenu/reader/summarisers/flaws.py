@@ -39,6 +39,7 @@ def of_wording(folded: str, words: list[str], lang: str | None) -> float:
     return (
         0.06 * sum(map(cues.HESITATIONS.__contains__, words))
         + 0.3 * bool(cues.POINTS_ELSEWHERE.search(folded))
+        + 0.3 * bool(cues.SOUND_LABEL.search(folded))
         + 0.8 * bool(cues.BOILERPLATE.search(folded))
         + 0.5 * _is_foreign(words, lang or "")
     )

@@ -76,6 +76,7 @@ def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
         bonus = (
             thesis
             + 0.55 * bool(cues.PURPOSE.search(folded))
+            + 0.55 * bool(cues.SUMS_UP.match(folded))
             + 0.9 * section.is_abstract
             + 0.4 / (1 + rank / 8)
             + 0.4 * brevity * (rank == 0)
@@ -92,9 +93,10 @@ def _section(path: tuple[str, ...], document: Document, stop: frozenset[str]) ->
     headings = [cues.fold(heading) for heading in path if heading != document.title]
     concludes = any(map(cues.CONCLUSION.search, headings))
     is_background = any(map(cues.BACKGROUND.search, headings))
+    is_disowned = any(map(cues.DISOWNED.match, headings))
     return _Section(
         terms=frozenset(terms_of(words_of("".join(headings[-1:])), stop)),
-        merit=0.3 * concludes - 0.2 * is_background,
+        merit=0.3 * concludes - 0.2 * is_background - 2 * is_disowned,
         is_abstract=any(map(cues.ABSTRACT.match, headings)),
     )
 

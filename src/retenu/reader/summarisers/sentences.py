@@ -117,6 +117,8 @@ def _ends_sentence(paragraph: str, start: int, stop: re.Match[str], following: i
     before = paragraph[max(start, stop.start() - 12) : stop.start()]
     if opener in ",;:)»" or before.endswith(("(", "[")):
         return False
+    if opener == "—" and stop.start() - start < 30 and ", " in paragraph[start : stop.start()]:
+        return False  # a dateline: "DeKalb, Ill. — The match…"
     match = _LAST_WORD.search(before)
     word = match[0] if match else ""
     if opener.islower():

@@ -60,7 +60,7 @@ def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...
 def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
     stop = stop_words(document.lang)
     title = _MARGIN + _TOKEN.findall(document.title) + _MARGIN
-    lines = " .\n".join(sentence.text for sentence in sentences)
+    lines = " .\n".join(sentence.text for sentence in sentences if not _is_byline(sentence.text))
     body = _ADDRESS.sub(".", SPEAKER.sub("", lines))
     tokens = title + _TOKEN.findall(body) + _MARGIN
     lower = list(map(str.lower, tokens))
@@ -70,6 +70,12 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
         if len(word) > 1 and word[0].isalpha() and "_" not in word and not UNSPACED.search(word)
     }
     return _Text(tokens, lower, [keys.get(word, "") for word in lower], len(title))
+
+
+def _is_byline(text: str) -> bool:
+    """A paper's authors stand first and in capitals, as its subject would."""
+    words = re.findall(r"[^\W\d]+", text)
+    return text.count(",") >= 3 and sum(word[0].isupper() for word in words) > 0.85 * len(words) > 6
 
 
 def _score(text: _Text, places: list[int]) -> float:
