@@ -72,9 +72,10 @@ def test_line_ends_controls_and_accents_are_normalised():
         codecs.BOM_UTF16_LE + random.Random(2).randbytes(4096),
         bytes(4096),
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1",
+        b"II*\0\x08\0\0\0" + b"\xff" * 4096,
         struct.pack("<500H", *[n % 30 for n in range(500)]),
     ],
-    ids=["random", "random after a mark", "zeros", "image", "small numbers"],
+    ids=["random", "random after a mark", "zeros", "image", "white image", "small numbers"],
 )
 def test_binary_is_not_text(head):
     assert not is_text(head)

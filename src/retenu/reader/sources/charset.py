@@ -9,6 +9,7 @@ from itertools import islice
 import charset_normalizer
 
 _SAMPLE = 65_536
+_HEADER = 64
 _BOMS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -64,6 +65,9 @@ def is_text(head: bytes) -> bool:
     text = head.decode(wide or "latin-1", "replace").rstrip("\0")
     if head and not text:
         return head.startswith(tuple(bom for bom, _ in _BOMS))
+    # A white picture is nearly all one printable byte: only its header gives it away.
+    if len(_BINARY.findall(text, 0, _HEADER)) > 2:
+        return False
     # One stray character is forgiven: the head may end in the middle of one.
     return len(_BINARY.findall(text)) <= (len(text) > 20) + len(text) // 100
 

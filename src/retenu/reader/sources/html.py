@@ -25,13 +25,14 @@ def read_html(raw: Raw) -> Document:
     declared = declarations(root)
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
+    fallbacks = walls.fallback_blocks(root)
     strip_unseen(root)
     blocks = split_blocks(root)
     kept = main_blocks(root, blocks)
 
     headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
     asks_password = root.find(".//input[@type='password']") is not None
-    if wall := walls.wall_name([tab_title, *headline], kept or blocks, asks_password):
+    if wall := walls.wall_name([tab_title, *headline], kept or blocks + fallbacks, asks_password):
         shown = f" ({tab_title})" if tab_title else ""
         raise Failure("blocked", f"the site gave {wall}{shown} instead of the content")
     if walls.only_asks_for_javascript(kept) or (has_scripts and not kept):

@@ -1,5 +1,7 @@
 """Read the text in a picture: a scan, a screenshot, a photograph of a page."""
 
+import re
+
 from PIL import Image, ImageOps
 
 from retenu.reader.sources import ocr
@@ -10,7 +12,8 @@ from retenu.reader.sources.raw import Raw
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF")
+_HEIC = re.compile(rb"....ftyp(?:hei[cx]|mif1)", re.S)
 _MAX_PIXELS = 80_000_000
 _SMALL_SIDE = 1_400  # under it, letters are often too few pixels high for Tesseract
 _MOST_PIXELS_READ = 18_000_000
@@ -23,6 +26,8 @@ def read_image(raw: Raw) -> Document:
     except Image.DecompressionBombError as error:
         raise Failure("too-large", str(error)) from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
+        if _HEIC.match(raw.read(12)):
+            raise Failure("unsupported", "it is a HEIC picture; export it as JPEG") from error
         raise Failure("corrupt", str(error)) from error
     text, marks = to_markdown(gather(pages))
     if not text:

@@ -51,14 +51,12 @@ def check_quick(pages: int, raw: Raw) -> None:
 
 def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
     """The lines in reading order, placed in pixels."""
-    # Always our own encoding: Tesseract takes input that it cannot decode for a list of paths.
-    encoded = io.BytesIO()
-    image.convert("L").save(encoded, "PPM")
     spoken = [name for name in installed if name != "osd"]
     chosen = "+".join([name for name in ("fra", "eng") if name in spoken] or spoken[:2])
-    words = _words(encoded.getvalue(), chosen, "3")
-    if "osd" in installed and words and _confidence(words) < _DOUBTFUL:  # perhaps upside down
-        words = max(words, _words(encoded.getvalue(), chosen, "1"), key=_confidence)
+    words = _words(image, chosen)
+    # Tesseract makes a quarter turn by itself; its test for a half turn fails on short texts.
+    if words and _confidence(words) < _DOUBTFUL:
+        words = max(words, _words(image.rotate(180), chosen), key=_confidence)
     lines = []
     for number, (_, group) in enumerate(groupby(words, lambda word: word.paragraph)):
         paragraph = list(group)
@@ -69,9 +67,12 @@ def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
     return lines
 
 
-def _words(image: bytes, language: str, layout: str) -> list[_Word]:
-    options = ("-l", language, "--psm", layout, "-c", "tessedit_create_tsv=1")
-    rows = (row.split("\t") for row in _run("stdin", "stdout", *options, image=image).split("\n"))
+def _words(image: Image.Image, language: str) -> list[_Word]:
+    # Always our own encoding: Tesseract takes input that it cannot decode for a list of paths.
+    image.convert("L").save(encoded := io.BytesIO(), "PPM")
+    options = ("-l", language, "-c", "tessedit_create_tsv=1")
+    table = _run("stdin", "stdout", *options, image=encoded.getvalue())
+    rows = (row.split("\t") for row in table.split("\n"))
     return [
         _Word((r[2], r[3]), r[4], int(r[6]), int(r[7]), int(r[8]), int(r[9]), float(r[10]), text)
         for r in rows

@@ -34,7 +34,9 @@ def mark_headings(paragraphs: list[Paragraph], outline: Outline, body: float) ->
     # The large print under a title is its authors' names, in a size that no section has.
     later = {round(p.size) for p in standing if p.pages[0] > paragraphs[0].pages[0]}
     if title and later:
-        standing = [p for p in standing if round(p.size) in later or p.lines[0].bold]
+        standing = [
+            p for p in standing if round(p.size) in later or p.lines[0].bold or _is_numbered(p)
+        ]
     sizes = sorted({round(p.size) for p in standing if p is not title}, reverse=True)
     for paragraph in standing:
         if paragraph is not title:
@@ -45,6 +47,11 @@ def mark_headings(paragraphs: list[Paragraph], outline: Outline, body: float) ->
         paragraph.level = min(2 + depth, _DEEPEST)
     if title:
         title.level = 1
+
+
+def _is_numbered(paragraph: Paragraph) -> bool:
+    """By a digit: a capital and a full stop may be an author's initial."""
+    return paragraph.text[0].isdecimal() and bool(_NUMBER.match(paragraph.text))
 
 
 def _bookmarked(short: list[Paragraph], outline: Outline) -> list[tuple[Paragraph, int]]:

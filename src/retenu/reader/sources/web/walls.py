@@ -6,6 +6,8 @@ A wall is short and speaks to the visitor. An article about walls is longer, or 
 import re
 from typing import NamedTuple
 
+from lxml.html import HtmlElement
+
 from retenu.reader.sources.web.blocks import Block
 
 
@@ -41,6 +43,7 @@ _WALLS = (
         r"|enable (?:javascript|js) and (?:cookies|disable)|review the security of your connection"
         r"|complete the (?:security check|captcha|challenge)|unusual (?:traffic|activity) from your"
         r"|you (?:have been|were) blocked|think you (?:were|are) a bot|press (?:&|and) hold"
+        r"|(?:you\b.{0,40} and|you're|you are) not a (?:ro)?bot"
         r"|ray id|incident id|your (?:request|ip(?: address)?) (?:has been|was) blocked"
         r"|this (?:web)?site (?:is using|uses) a security service|enter the characters you see"
         r"|vous (?:n')?êtes (?:pas |bien )?(?:un )?(?:robot|humain)|vous avez été bloqué"
@@ -130,6 +133,12 @@ def wall_name(titles: list[str], blocks: list[Block], asks_password: bool) -> st
     if asks_password and all(len(block.text) < 80 for block in blocks) and size < _A_FEW_LINES / 2:
         return "a login page"
     return None
+
+
+def fallback_blocks(root: HtmlElement) -> list[Block]:
+    """What is shown where scripts and frames are not: often all the words that a challenge has."""
+    texts = ((e, " ".join(e.text_content().split())) for e in root.iter("noscript", "iframe"))
+    return [Block(element, "text", text) for element, text in texts if text]
 
 
 def only_asks_for_javascript(blocks: list[Block]) -> bool:
