@@ -61,6 +61,10 @@ def test_one_windows_byte_does_not_spoil_utf8():
     assert decode(FRENCH.encode() + b" Voil\xe0.") == FRENCH + " Voilà."
 
 
+def test_terminal_colours_leave_nothing_behind():
+    assert decode(b"\x1b[1;32mpassed\x1b[0m [1m]") == "passed [1m]"
+
+
 def test_line_ends_controls_and_accents_are_normalised():
     assert decode("a\r\nb\rc\u2028d\fe\u0301\x00\x1b\x9b\tf".encode()) == "a\nb\nc\nd\né\tf"
 

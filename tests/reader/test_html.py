@@ -94,8 +94,8 @@ def test_text_of_short_lines_among_links_is_not_reduced_to_one():
     links = "".join(
         f'<li><a href="/{n}">The harvest of the year 20{n}</a></li>' for n in range(10, 16)
     )
-    body = f"<article><h1>The harvest of this year, hive by hive</h1>{paragraphs(*lines)}<ul>{links}</ul>"
-    assert "\n\n".join(lines) in document(page(body + "</article>")).text
+    body = f"<h1>The harvest of this year, hive by hive</h1>{paragraphs(*lines)}<ul>{links}</ul>"
+    assert "\n\n".join(lines) in document(page(f"<article>{body}</article>")).text
 
 
 def test_abstract_is_not_lost_to_a_longer_list_of_references():

@@ -51,7 +51,7 @@ WALLS = {
     ),
     "French consent": page(
         "Le Journal",
-        "Avec votre accord, nous et nos partenaires utilisons des cookies pour mesurer l’audience.\n"
+        "Avec votre accord, nous et nos partenaires utilisons des cookies pour la publicité.\n"
         "Vous pouvez retirer votre consentement à tout moment.",
     ),
     "login": page("Sign in | Field Notes", "Welcome back.", PASSWORD),

@@ -18,6 +18,7 @@ _BOMS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
 )
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a saved log
 _BINARY = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ufffd]")  # text may hold a bell or an escape
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
@@ -55,7 +56,8 @@ _MISSPELT = re.compile(
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text in NFC, with `\\n` line ends and no other control character but the tab."""
-    text = _CONTROL.sub("", _LINE_END.sub("\n", characters(data, declared)))
+    text = _TERMINAL_CODE.sub("", characters(data, declared))
+    text = _CONTROL.sub("", _LINE_END.sub("\n", text))
     return unicodedata.normalize("NFC", text)
 
 
@@ -89,7 +91,7 @@ def _wide_encoding(head: bytes) -> str | None:
         if head.startswith(bom):
             return encoding
     # With no mark, UTF-16 shows as very low bytes on one side of the pairs only.
-    even, odd = (len(re.findall(rb"[\x00-\x06]", head[side::2])) for side in (0, 1))
+    even, odd = (sum(map(head[side::2].count, range(7))) for side in (0, 1))
     if max(even, odd) < max(2, len(head) // 8) or min(even, odd) * 4 > max(even, odd):
         return None
     return "utf-16-le" if odd > even else "utf-16-be"

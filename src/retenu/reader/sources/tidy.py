@@ -18,7 +18,10 @@ def clean(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(clean(" ".join(text.split())).split())
+    line = " ".join(text.split())
+    if line.isprintable():  # nearly always, and then `clean` has nothing to remove
+        return unicodedata.normalize("NFC", line)
+    return " ".join(clean(line).split())
 
 
 def field(text: str) -> str:

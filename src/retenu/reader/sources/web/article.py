@@ -7,7 +7,7 @@ blocks, and keep all in it that is not clutter.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lxml.html import HtmlElement
 
@@ -43,9 +43,15 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
 
 
 def _signs(blocks: list[Block]) -> dict[Block, set[str]]:
-    elements = {element for block in blocks for element in block.path}
-    signs = {element: found for element in elements if (found := clutter_signs(element))}
-    return {b: {sign for e in b.path if e in signs for sign in signs[e]} for b in blocks}
+    """Each block's signs of clutter, with those of all that holds it."""
+    known: dict[HtmlElement, set[str]] = {}
+    for block in blocks:
+        new = list(takewhile(lambda element: element not in known, block.path))
+        signs = known[block.path[len(new)]] if len(new) < len(block.path) else set()
+        for element in reversed(new):
+            own = clutter_signs(element)
+            known[element] = signs = signs | own if own else signs
+    return {block: known[block.element] for block in blocks}
 
 
 def _wrapper_signs(signs: dict[Block, set[str]], votes: set[Block]) -> set[str]:
@@ -89,9 +95,11 @@ def _container(blocks: list[Block], candidates: set[Block], votes: set[Block]) -
         for element in block.path:
             scores[element] += weight
     # Among short lines and many links, one line alone can score best.
-    held: Counter[HtmlElement] = Counter()
+    held: dict[HtmlElement, int] = defaultdict(int)
     for block in votes:
-        held.update(dict.fromkeys(block.path, 0 if _is_link(block) else len(block.text)))
+        size = 0 if _is_link(block) else len(block.text)
+        for element in block.path:
+            held[element] += size
     least = _LEAST_HELD * max(held.values())
     holders = (element for element in scores if held.get(element, -1) >= least)
     return max(holders, key=scores.__getitem__)

@@ -85,7 +85,7 @@ def split_blocks(root: HtmlElement) -> list[Block]:
 
 def _paragraphs(owner: HtmlElement, run: _Run) -> list[Block]:
     """Two line breaks in a row part paragraphs, as on pages that have no <p>."""
-    lines = "\n".join(one_line(line) for line in "".join(run.parts).split(_BREAK)).strip()
+    lines = "\n".join(map(one_line, "".join(run.parts).split(_BREAK))).strip()
     if not lines:
         return []
     linked = min(1, run.linked / len(lines))
@@ -94,7 +94,7 @@ def _paragraphs(owner: HtmlElement, run: _Run) -> list[Block]:
         markdown = f"{'#' * int(owner.tag[1])} {title}"
         return [Block(owner, "heading", title, linked, markdown)] if title else []
     kind: Kind = "item" if owner.tag == "li" else "text"
-    return [Block(owner, kind, text, linked) for text in re.split(r"\n{2,}", lines)]
+    return [Block(owner, kind, text.strip("\n"), linked) for text in lines.split("\n\n") if text]
 
 
 def _prose(text: str) -> str:

@@ -1,6 +1,7 @@
 """Parse a page's bytes into a tree, and strip from it what a reader never sees."""
 
 import re
+from functools import lru_cache
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
@@ -87,11 +88,16 @@ def _is_unseen(element: HtmlElement) -> bool:
         return True
     hidden = (
         element.get("hidden") not in (None, "until-found")
-        or _HIDDEN_STYLE.search(element.get("style", ""))
-        or (_HIDDEN_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
+        or ((style := element.get("style")) and _HIDDEN_STYLE.search(style))
+        or _hides(classes)
     )
     # A hidden formula is the text of the picture shown in its place.
     return bool(hidden) and element.find("math") is None
+
+
+@lru_cache(maxsize=4096)
+def _hides(classes: str) -> bool:
+    return bool(_HIDDEN_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
 
 
 def _size(element: HtmlElement) -> int:

@@ -44,7 +44,7 @@ _WALLS = (
         r"|complete the (?:security check|captcha|challenge)|unusual (?:traffic|activity) from your"
         r"|you (?:have been|were) blocked|think you (?:were|are) a bot|press (?:&|and) hold"
         r"|(?:you\b.{0,40} and|you're|you are) not a (?:ro)?bot"
-        r"|ray id|incident id|your (?:request|ip(?: address)?) (?:has been|was) blocked"
+        r"|request unsuccessful|ray id|incident id|your (?:request|ip(?: address)?) (?:has been|was) blocked"
         r"|this (?:web)?site (?:is using|uses) a security service|enter the characters you see"
         r"|vous (?:n')?êtes (?:pas |bien )?(?:un )?(?:robot|humain)|vous avez été bloqué"
         r"|vérifi\w+ (?:de )?(?:votre navigateur|la sécurité de votre connexion)"
