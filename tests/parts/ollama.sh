@@ -22,6 +22,7 @@ snapshot_download(model, local_dir=sys.argv[1], allow_patterns=wanted)
 PYTHON
 
 # With top_k 1 the same prompt gives the same reply, whatever the temperature.
+# On a busy machine, two threads spend their time waiting for each other.
 cat > "$part/Modelfile" <<'MODELFILE'
 FROM ./weights
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
@@ -30,6 +31,7 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 """
 PARAMETER stop <|im_end|>
 PARAMETER top_k 1
+PARAMETER num_thread 1
 PARAMETER repeat_penalty 1.2
 MODELFILE
 

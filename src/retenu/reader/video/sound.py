@@ -28,7 +28,9 @@ class Sound:
         file.seek(0)
         try:
             # Some containers name other files or addresses; none may be opened.
-            self._container = av.open(file, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS)
+            self._container = av.open(
+                file, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS
+            )
         except av.FFmpegError as error:
             raise Failure("corrupt", f"the recording cannot be opened: {error.strerror}") from error
         if not self._container.streams.audio:
