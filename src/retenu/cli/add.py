@@ -56,6 +56,6 @@ def deposit_each(door: Door, things: list[str]) -> tuple[list[Deposit], bool]:
 def _from_stdin(door: Door) -> list[Deposit]:
     if sys.stdin.isatty():
         warn("Type or paste the text, then press Ctrl-D.")
-    if not sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    if not sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         raise Failure("empty", "there is nothing on standard input")
     return door.file(sys.stdin.buffer, "standard input")

@@ -80,7 +80,7 @@ class Pipeline:
         step = steps.fetch(self.settings, self.may_take_long, function)
         return _call(step, {"url": url, "may_take_long": self.may_take_long}, file)
 
-    def _parse_download(self, file: BinaryIO, url: str, **about: object) -> Reading:
+    def _parse_download(self, file: BinaryIO, url: str, **about: Any) -> Reading:
         # Read now: the parser gets a descriptor through which it could write.
         size = os.fstat(file.fileno()).st_size
         content = os.pread(file.fileno(), size, 0) if size <= _MAX_KEPT_BYTES else None

@@ -53,9 +53,12 @@ class Home:
     def service_lock(self) -> Path:
         return self.state("up.lock")
 
+    def has_supervisor(self) -> bool:
+        return _is_held(self.service_lock)
+
     def is_served(self) -> bool:
         """The reader may be on another machine, where we cannot see it."""
-        return self.has_worker("filer") or _is_held(self.service_lock)
+        return self.has_worker("filer") or self.has_supervisor()
 
     def prepare(self) -> "Home":
         """Make what is missing, except a configured vault: that may be a disk not mounted."""

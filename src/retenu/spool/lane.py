@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from retenu.spool.attempts import Attempts, Record
 from retenu.spool.deposit import Deposit
+from retenu.spool.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Result(NamedTuple):
 
 
 class Lane(Protocol):
+    settings: Settings
     name: str
     width: int  # how many jobs at a time
     lock: Path

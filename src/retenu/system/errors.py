@@ -25,6 +25,8 @@ ADVICE = {
     "bad-setting": "Correct the setting.",
     "newer-format": "Upgrade retenu: a newer version wrote this.",
     "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
+    "no-server": "Start one with `retenu up`, or name yours in PREFECT_API_URL.",
+    "port-busy": "Stop what uses it, or set another port in filer.toml.",
     "ledger-damaged": "Run `retenu verify --rebuild`.",
 }
 

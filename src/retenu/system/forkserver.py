@@ -36,7 +36,7 @@ class ForkServer:
             (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
         ]
         with theirs:
-            command = [sys.executable, "-I", *arguments]
+            command = [sys.executable, "-E", "-P", *arguments]
             pid = os.posix_spawn(command[0], command, env, file_actions=streams, setsid=True)
         return cls(ours, pid)
 

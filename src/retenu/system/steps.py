@@ -19,7 +19,7 @@ from retenu.system.text import one_line
 
 _MAX_CONNECTIONS = 2_000
 _MAX_RETRY_AFTER = 24 * 3600
-_TOOL_VARIABLES = (
+TOOL_VARIABLES = (
     "TESSDATA_PREFIX",
     "HF_ENDPOINT",
     "HF_HUB_ETAG_TIMEOUT",
@@ -57,7 +57,7 @@ def warm(module: str) -> ForkServer:
     """The process that imports `module` once, and from which its steps are forked."""
     with _warming:
         if module not in _warm or not _warm[module].is_alive():
-            environment = bare_environment(*_TOOL_VARIABLES) | _CALM_LIBRARIES
+            environment = bare_environment(*TOOL_VARIABLES) | _CALM_LIBRARIES
             _warm[module] = ForkServer.by_exec(["-m", "retenu.system.child", module], environment)
         return _warm[module]
 

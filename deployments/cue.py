@@ -1,0 +1,36 @@
+"""A cue to look again. It carries no data: the folders are the truth."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import anyio
+import watchfiles
+
+_REWATCH_SECONDS = 30
+
+
+class Cue:
+    def __init__(self) -> None:
+        self._event = asyncio.Event()
+
+    def give(self) -> None:
+        self._event.set()
+
+    async def wait(self, seconds: float) -> None:
+        with anyio.move_on_after(seconds):
+            await self._event.wait()
+        self._event.clear()
+
+
+async def give_on_change(folders: Iterable[Path], cues: Iterable[Cue]) -> None:
+    while True:
+        # A folder that cannot be watched is left to the timer, whose scan reports the cause.
+        with contextlib.suppress(OSError, RuntimeError):
+            async for _ in watchfiles.awatch(
+                *folders, watch_filter=None, recursive=False, step=15, debounce=100
+            ):
+                for cue in cues:
+                    cue.give()
+        await anyio.sleep(_REWATCH_SECONDS)

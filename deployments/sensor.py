@@ -1,0 +1,85 @@
+"""Starts a run of one deployment when its lane has work that is due, and at no other time."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+from prefect.exceptions import ObjectNotFound
+from prefect.states import State
+
+from retenu.deployments.cue import Cue
+from retenu.deployments.pools import Deployment
+from retenu.deployments.worker import PinnedWorker
+from retenu.spool.drain import is_busy
+from retenu.spool.lane import Lane
+from retenu.system.errors import Failure, as_failure
+
+_RESCAN_SECONDS, _SETTLING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
+_LONGEST_PAUSE = 300
+
+
+class Sensor:
+    def __init__(self, worker: PinnedWorker, deployment: Deployment, lane: Callable[[], Lane]):
+        self.worker, self.deployment = worker, deployment
+        self.cue, self._run_ended = Cue(), Cue()
+        worker.on_run_end += [self.cue.give, self._run_ended.give]
+        self._make_lane = lane
+        self._lane: Lane | None = None
+        self._fault = ""
+        self._last_work: set[object] = set()
+        self._pause, self._paused_until = 0.0, 0.0
+
+    async def watch(self) -> None:
+        while True:
+            began, settling = time.monotonic(), False
+            if not self.worker.is_running(self.deployment):
+                work, settling = await anyio.to_thread.run_sync(self._look)
+                if work - self._last_work or (work and began >= self._paused_until):
+                    self._remember(work, await self._run())
+                    continue
+                settling |= bool(work) and self._pause < _RESCAN_SECONDS
+            await anyio.sleep(min(1, 4 * (time.monotonic() - began)))  # amid a flood of events
+            await self.cue.wait(_SETTLING_SECONDS if settling else _RESCAN_SECONDS)
+
+    def _look(self) -> tuple[set[object], bool]:
+        """The work that is due, and whether more is about to be."""
+        try:
+            fresh = self._make_lane()
+            if not self._lane or self._lane.settings != fresh.settings:
+                self._lane = fresh  # otherwise keep the one that remembers the inbox
+            survey = self._lane.survey(by_hand=False)
+            due = [] if not survey.due or is_busy(self._lane) else survey.due
+        except (Failure, OSError) as error:  # one run, which fails with this and so alerts
+            known, self._fault = self._fault, str(as_failure(error))
+            is_news = known != self._fault and self.deployment.name == "drain"
+            return {(self._fault, time.time())} if is_news else set(), False
+        self._fault = ""
+        return {(job.key, job.record.attempts, job.record.running) for job in due}, survey.settling
+
+    def _remember(self, work: set[object], ended: State[Any] | None) -> None:
+        """Work that a run leaves just as it found it must not start runs in a loop."""
+        self._pause = min(4 * self._pause, _LONGEST_PAUSE) if work <= self._last_work else 1
+        if ended and ended.is_failed():
+            self._pause = _LONGEST_PAUSE
+        self._last_work, self._paused_until = work, time.monotonic() + self._pause
+
+    async def _run(self) -> State[Any] | None:
+        worker, client = self.worker, self.worker.client
+        run = await client.create_flow_run_from_deployment(
+            self.deployment.id, parameters={"by_hand": False}
+        )
+        await worker.get_and_submit_flow_runs()
+        with contextlib.suppress(ObjectNotFound):  # deleted in the UI
+            while True:
+                await self._run_ended.wait(_FOLLOW_SECONDS)
+                if run.id in worker.running:
+                    continue
+                state = (await client.read_flow_run(run.id)).state
+                if not state or state.is_final():
+                    return state
+                if state.name != "Scheduled":
+                    await worker.clear_up_if_idle()
+                await worker.get_and_submit_flow_runs()
+        return None

@@ -1,0 +1,71 @@
+"""The Prefect server: `python -m retenu.deployments.server FOLDER [LISTENING_DESCRIPTOR]`."""
+
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import Any
+
+from retenu.deployments.connection import NO_TELEMETRY, Connection
+from retenu.system.gate import endpoint
+
+_UNUSED_SERVICES = ("SCHEDULER", "PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
+
+
+def settings(connection: Connection) -> dict[str, str]:
+    folder, url = connection.folder, connection.url
+    server = {
+        "API_AUTH_STRING": connection.password,
+        "API_CORS_ALLOWED_ORIGINS": url,
+        "UI_API_URL": "/api",
+        "UI_STATIC_DIRECTORY": str(folder / "ui"),  # or it writes into site-packages
+        "UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "1",
+        "SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+        "SERVICES_DB_VACUUM_RETENTION_PERIOD": "P30D",
+        "SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "2",
+        "SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+        "SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    } | {f"SERVICES_{name}_ENABLED": "false" for name in _UNUSED_SERVICES}
+    return {
+        **{f"PREFECT_SERVER_{name}": value for name, value in server.items()},
+        **NO_TELEMETRY,
+        "PREFECT_HOME": str(folder),
+        "PREFECT_UI_URL": url,
+    }
+
+
+def retry_soon(app: Any) -> Any:
+    """A busy SQLite answers 503, after which a client waits two seconds unless told otherwise."""
+
+    async def wrapped(scope: Any, receive: Any, send: Any) -> None:
+        async def send_with_header(message: Any) -> None:
+            if message.get("status") == 503:
+                message["headers"] = [*message["headers"], (b"retry-after", b"0.1")]
+            await send(message)
+
+        await app(scope, receive, send_with_header)
+
+    return wrapped
+
+
+def serve(connection: Connection, listener: socket.socket) -> None:
+    os.chdir(connection.folder)  # Prefect reads settings files from the working folder
+    os.environ.update(settings(connection))
+    if not connection.database.exists():  # these would describe a database that is gone
+        for name in ("memo_store.toml", "prefect.db-wal", "prefect.db-shm"):
+            (connection.folder / name).unlink(missing_ok=True)
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    app = retry_soon(create_app(final=True))
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    ours = Connection(Path(sys.argv[1]))
+    if sys.argv[2:]:
+        serve(ours, socket.socket(fileno=int(sys.argv[2])))
+    else:
+        serve(ours, socket.socket(fileno=socket.create_server(endpoint(ours.url)).detach()))

@@ -1,0 +1,135 @@
+"""One side's process: its worker, a sensor for each deployment, and their upkeep."""
+
+import functools
+import signal
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+
+import anyio
+import httpx
+from filelock import FileLock, Timeout
+from prefect import get_client
+
+from retenu.deployments import alerts, engine, pools
+from retenu.deployments.cue import Cue, give_on_change
+from retenu.deployments.pinning import distrust_the_server
+from retenu.deployments.sensor import Sensor
+from retenu.deployments.worker import PinnedWorker
+from retenu.spool import checkup
+from retenu.spool.home import Home
+from retenu.spool.settings import Settings, load
+from retenu.system.errors import Failure, as_failure
+from retenu.system.forkserver import ForkServer
+
+_POLL_SECONDS = 5  # for runs started by hand; a sensor wakes the worker at once
+_HEARTBEAT_SECONDS = 30
+
+
+class Side:
+    def __init__(self, name: str, settings: Settings, say: Callable[[str], None]) -> None:
+        self.name, self.settings, self.say = name, settings, say
+        self.home = Home.of(settings)
+        # By name, so that this process never imports the other side.
+        self.steps: ForkServer = import_module(f"retenu.{name}.steps").server()
+        self.flows = import_module(f"retenu.flows.{name}")
+        self.flow = getattr(self.flows, name)
+        distrust_the_server()
+        engine.warm_up()
+        self.launcher = ForkServer.by_fork(engine.runner(self.flow))
+
+    def serve(self) -> None:
+        """Until SIGTERM or Ctrl-C."""
+        lock = FileLock(self.home.worker_lock(self.name), timeout=3)
+        try:
+            with lock:
+                anyio.run(self._until_stopped)
+        except Timeout:
+            message = f"the {self.name} of {self.home.root} already has a worker"
+            raise Failure("already-running", message) from None
+        except ExceptionGroup as group:
+            raise _named(group) from None
+
+    async def _until_stopped(self) -> None:
+        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._work)
+                await anext(signals)
+                tasks.cancel_scope.cancel()
+
+    async def _work(self) -> None:
+        url = await self._wait_for_server()
+        worker = PinnedWorker(self.name, self.launcher)
+        async with worker, anyio.create_task_group() as tasks:
+            worker.deployments = await pools.register(worker.client, self.flow)
+            if not await alerts.register(worker.client, self.name, self.settings):
+                self.say(f"warning: no alert until Prefect has a block {self.settings.alert_block}")
+                tasks.start_soon(self._wait_for_alert_block, worker)
+            await worker.clear_up_if_idle()
+            sensors = [
+                Sensor(worker, each, functools.partial(self.flows.lane, **each.parameters))
+                for each in worker.deployments
+            ]
+            doctor, queue = Cue(), Cue()
+            worker.on_run_end.append(queue.give)  # a freed slot wakes nobody by itself
+            home = self.home
+            folders = [home.exchange, home.requests]
+            folders += [home.inbox, home.failures("reader")] if self.name == "reader" else []
+            tasks.start_soon(give_on_change, folders, [doctor, *(each.cue for each in sensors)])
+            tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
+            tasks.start_soon(_repeat, worker.sync_with_backend, Cue(), _HEARTBEAT_SECONDS)
+            tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _POLL_SECONDS)
+            for sensor in sensors:
+                tasks.start_soon(sensor.watch)
+            self.say(f"ready     the {self.name} has joined {url}")
+
+    async def _wait_for_server(self) -> str:
+        async with get_client() as client:
+            url, told = str(client.api_url).rstrip("/"), False
+            while not await _listens(client.api_url):
+                if not told:
+                    self.say(f"waiting for the Prefect server at {url}")
+                told = True
+                await anyio.sleep(0.5)
+            await client.read_work_pools(limit=1)  # this one needs the password
+            return url
+
+    async def _wait_for_alert_block(self, worker: PinnedWorker) -> None:
+        while not await alerts.register(worker.client, self.name, self.settings):
+            await anyio.sleep(_POLL_SECONDS)
+        self.say(f"the {self.name}'s alerts now go to {self.settings.alert_block}")
+
+    async def _look_after_ourselves(self) -> None:
+        if not (self.launcher.is_alive() and self.steps.is_alive()):
+            raise Failure("crashed", f"a warm process of the {self.name} has died")
+        await anyio.to_thread.run_sync(checkup.answer_if_asked, self.home, self.name, self._checks)
+
+    def _checks(self) -> list[checkup.Check]:
+        try:
+            return list(import_module(f"retenu.{self.name}.checks").checks(load(self.name)))
+        except (Failure, OSError) as error:
+            return [checkup.Check(f"{self.name}'s settings", False, str(as_failure(error)))]
+
+
+async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: float) -> None:
+    while True:
+        await action()
+        await cue.wait(seconds)
+
+
+async def _listens(url: httpx.URL) -> bool:
+    try:
+        port = url.port or (443 if url.scheme == "https" else 80)
+        async with await anyio.connect_tcp(url.host, port):
+            return True
+    except OSError:
+        return False
+
+
+def _named(error: Exception) -> Exception:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
+        return Failure("bad-setting", "the Prefect server refused PREFECT_API_AUTH_STRING")
+    if isinstance(error, httpx.HTTPError):
+        return Failure("no-server", f"the Prefect server failed us: {error!r}")
+    return error

@@ -1,0 +1,112 @@
+"""A Prefect worker that is warm (it forks) and pinned (it runs only its own side's flow)."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable
+from typing import Any, Self
+from uuid import UUID
+
+import anyio
+from anyio.abc import TaskStatus
+from prefect.client.schemas.objects import FlowRun
+from prefect.states import Cancelled, Crashed, State
+from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerResult
+
+from retenu.deployments.pools import Deployment, clear_dead_runs
+from retenu.system import channel
+from retenu.system.forkserver import ForkServer, describe_exit
+
+_CANCEL_POLL_SECONDS = 3
+
+
+class PinnedJob(BaseJobConfiguration):
+    @classmethod
+    async def resolve_for_flow_run(cls, flow_run: FlowRun, **_: Any) -> Self:
+        """No command, environment, template or block from the server."""
+        return cls()
+
+
+class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
+    type = "retenu"
+    job_configuration = PinnedJob
+
+    def __init__(self, side: str, launcher: ForkServer) -> None:
+        super().__init__(side, name=f"retenu-{side}", prefetch_seconds=2)
+        self.launcher = launcher
+        self.deployments: list[Deployment] = []
+        self.running: dict[UUID, Deployment] = {}
+        self.on_run_end: list[Callable[[], None]] = []
+        self._polling = asyncio.Lock()
+
+    async def run(
+        self, flow_run: FlowRun, configuration: PinnedJob, task_status: TaskStatus[Any] | None = None
+    ) -> BaseWorkerResult:
+        ours = (each for each in self.deployments if each.id == flow_run.deployment_id)
+        deployment = self.running[flow_run.id] = next(ours, self.deployments[0])
+        by_hand = flow_run.parameters.get("by_hand") is not False
+        try:
+            with self._launch(flow_run.id, deployment.parameters | {"by_hand": by_hand}) as leash:
+                if task_status:
+                    task_status.started(None)
+                state = await self._watch(flow_run.id, leash)
+            if state:
+                await self._end(flow_run.id, state)
+        except anyio.get_cancelled_exc_class():
+            with anyio.move_on_after(3, shield=True), contextlib.suppress(Exception):
+                await self._end(flow_run.id, Cancelled(message="The service was stopped."))
+            raise
+        finally:
+            del self.running[flow_run.id]
+            for listener in self.on_run_end:
+                listener()
+        return BaseWorkerResult(identifier=str(flow_run.id), status_code=0)
+
+    def is_running(self, deployment: Deployment) -> bool:
+        return deployment in self.running.values()
+
+    async def get_and_submit_flow_runs(self) -> list[FlowRun]:
+        async with self._polling:
+            return await super().get_and_submit_flow_runs()
+
+    async def clear_up_if_idle(self) -> None:
+        """Free a slot that no run of ours holds, without waiting for its lease to expire."""
+        async with self._polling:
+            if not (self.running or self._submitting_flow_run_ids):
+                await clear_dead_runs(self.client, self.deployments)
+
+    def _launch(self, id: UUID, parameters: dict[str, Any]) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            leash = self.launcher.spawn([theirs.fileno()])
+            channel.send(ours, channel.CALL, [str(id), parameters])
+        return leash
+
+    async def _watch(self, id: UUID, leash: socket.socket) -> State[Any] | None:
+        """Until the child ends or must be killed. The state, if the child cannot have set one."""
+        while True:
+            with anyio.move_on_after(_CANCEL_POLL_SECONDS):
+                await anyio.wait_readable(leash)
+                report = leash.recv(16)
+                ended = f"The run's process {describe_exit(report)}. Its work will be resumed."
+                return None if report == b"0" else Crashed(message=ended)
+            with contextlib.suppress(Exception):  # work goes on while the server is away
+                state = (await self.client.read_flow_run(id)).state
+                if state and state.is_cancelling():
+                    return Cancelled(message="Cancelled by hand.")
+
+    async def _end(self, id: UUID, state: State[Any]) -> None:
+        now = (await self.client.read_flow_run(id)).state
+        if not (now and now.is_final()):
+            await self.client.set_flow_run_state(id, state, force=True)
+
+    # Each of these costs a request on the way to the note, and tells us nothing.
+
+    async def _check_deployment_before_submission(self, *_: Any, **__: Any) -> bool:
+        return True
+
+    async def _give_worker_labels_to_flow_run(self, *_: Any, **__: Any) -> None:
+        pass
+
+    async def _propose_submitting_state(self, *_: Any, **__: Any) -> None:
+        pass

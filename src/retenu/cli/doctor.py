@@ -1,0 +1,84 @@
+"""Ask the running workers, or a fresh process, what they can really do. Exit 1 on a fault."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+from http.client import HTTPConnection, HTTPException
+from importlib import import_module
+
+from retenu.cli.output import counted, say, say_json
+from retenu.deployments.connection import Connection
+from retenu.spool import checkup, rights
+from retenu.spool.checkup import Check
+from retenu.spool.home import Home
+from retenu.spool.settings import SIDES, Settings, load_readable
+from retenu.system.errors import Failure, as_failure
+from retenu.system.gate import endpoint
+
+_ANSWER_SECONDS = 45
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    checks = []
+    for check in _checks():
+        checks.append(check)
+        if not arguments.json:
+            say(f"{'ok' if check.ok else 'FAULT':6}{check.name}: {check.detail}")
+    faults = sum(not check.ok for check in checks)
+    if arguments.json:
+        say_json({"checks": [check._asdict() for check in checks]})
+    else:
+        say(f"\n{counted(faults, 'fault')}." if faults else "\nAll is well.")
+    return int(bool(faults))
+
+
+def _checks() -> Iterator[Check]:
+    try:
+        settings = load_readable()
+        home = Home.of(settings).prepare()
+    except (Failure, OSError) as error:
+        yield Check("settings", False, str(as_failure(error)))
+        return
+    yield Check("settings", True, str(home.root))
+    yield rights.groups("owner")
+    yield rights.can_write("owner", home.inbox, "the inbox")
+    for side in SIDES:
+        try:
+            yield from _side(side, settings, home)
+        except (Failure, OSError) as error:
+            yield Check(side, False, str(as_failure(error)))
+    yield _server(home)
+
+
+def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
+    if home.has_worker(side):
+        answer = checkup.ask(home, side, _ANSWER_SECONDS)
+        silent = "it is running but does not answer: check that it can read "
+        silent += f"{home.requests} and write in {home.state(side)}, and restart it"
+        yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
+        yield from answer or ()
+    elif Connection.of(home, side) != Connection.of(home):
+        detail = f"stopped, and only its own account can be asked: systemctl start retenu-{side}"
+        yield Check(f"{side}'s worker", True, detail)
+    else:
+        yield Check(f"{side}'s worker", True, "stopped; a fresh process answers in its place")
+        yield from import_module(f"retenu.{side}.checks").checks(settings)
+
+
+def _server(home: Home) -> Check:
+    name = "Prefect server"
+    if not home.has_supervisor():
+        return Check(name, True, "`retenu up` is not running")
+    url = Connection.of(home).url
+    try:
+        # Not a bare connection: the supervisor keeps the port open for a server that is down.
+        with contextlib.closing(HTTPConnection(*endpoint(url), timeout=_ANSWER_SECONDS)) as server:
+            server.request("GET", "/api/ready")
+            status = server.getresponse().status
+    except (OSError, HTTPException) as error:
+        return Check(name, False, f"{url}: {error}. See {home.state('logs') / 'server.log'}")
+    return Check(name, status == 200, f"{url} answers with HTTP {status}")

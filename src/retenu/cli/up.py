@@ -1,0 +1,36 @@
+"""Start the Prefect server, both workers and the deposit page. Ctrl-C stops them all."""
+
+import argparse
+
+from retenu.cli.add import deposit_each
+from retenu.cli.output import say
+from retenu.cli.protections import warn_of_gaps
+from retenu.deployments.supervisor import Supervisor
+from retenu.owner.deposit import Door
+from retenu.owner.page.access import link
+from retenu.spool.home import Home
+from retenu.spool.settings import SIDES, load
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("things", nargs="*", metavar="THING", help="a link or a file to deposit")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings = load(*SIDES)
+    warn_of_gaps(settings)
+    home = Home.of(settings).prepare()
+    supervisor = Supervisor(settings, say)
+
+    def on_ready() -> None:
+        in_joplin = f"Joplin, in the notebook {settings.joplin_notebook}"
+        say(f"ready     Prefect UI  {supervisor.connection.url}")
+        say(f"          sign in with the line in {supervisor.connection.password_file}")
+        say(f"          page        {link(settings, supervisor.page_port)}")
+        say(f"          inbox       {home.inbox}")
+        say(f"          notes       {in_joplin if settings.destination == 'joplin' else home.vault}")
+        deposit_each(Door(home, "add"), arguments.things)
+
+    supervisor.run(on_ready)
+    say("stopped")
+    return 0

@@ -1,0 +1,36 @@
+"""Run one side's worker and sensor. It joins the Prefect server that PREFECT_API_URL names
+(with PREFECT_API_AUTH_STRING), or else this home's own."""
+
+import argparse
+import os
+
+from retenu.cli.output import say
+from retenu.cli.protections import warn_of_gaps
+from retenu.deployments.connection import NO_TELEMETRY, Connection
+from retenu.spool.home import Home
+from retenu.spool.settings import SIDES, load
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("side", choices=SIDES)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    side, settings = arguments.side, load(arguments.side)
+    warn_of_gaps(settings)
+    home = Home.of(settings).prepare()
+    if not os.environ.get("PREFECT_API_URL"):
+        os.environ.update(Connection.of(home, side).exports())
+    # Paths that were relative stay right after the move below.
+    os.environ.update({k: v for k, v in settings.environment(side).items() if k in os.environ})
+    os.environ.update(
+        NO_TELEMETRY,
+        PREFECT_HOME=str(home.state(side) / "prefect"),
+        PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
+        PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
+    )
+    os.chdir(home.state(side))  # Prefect reads settings files from the working folder
+    from retenu.deployments.side import Side
+
+    Side(side, settings, say).serve()
+    return 0

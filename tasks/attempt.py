@@ -1,0 +1,63 @@
+"""Runs one attempt at a deposit as a task run, so that its retries are Prefect's."""
+
+import logging
+from typing import Any
+
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import State
+
+from retenu.spool.attempt import QUICK_DELAYS, Hiccup, Retrier, Work
+from retenu.spool.lane import Job, Result
+from retenu.system.errors import Failure
+from retenu.tasks.display import shown
+
+Attempt = Task[[str, Work], Result]
+
+
+def _is_a_hiccup(task: Any, run: Any, state: State[Any]) -> bool:
+    return isinstance(state.data, Hiccup)
+
+
+def _deposits_name(parameters: dict[str, Any]) -> str:
+    return str(parameters["deposit"])
+
+
+def attempt_task(name: str, description: str) -> Attempt:
+    @task(
+        name=name,
+        description=description,
+        task_run_name=_deposits_name,
+        retries=len(QUICK_DELAYS),
+        retry_delay_seconds=list(QUICK_DELAYS),
+        retry_condition_fn=_is_a_hiccup,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+    )
+    def attempt(deposit: str, work: Work) -> Result:
+        try:
+            return work()
+        except Failure as failure:
+            raise type(failure)(failure.code, shown(failure.message)) from failure
+
+    attempt.task_key = name
+    return attempt
+
+
+def retrier(attempt: Attempt) -> Retrier:
+    def retry(job: Job, work: Work) -> Result:
+        try:
+            return attempt(shown(job.name, 100), work)
+        except Failure as failure:
+            raise failure.__cause__ or failure from None  # as it was before `shown`
+
+    return retry
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], Failure):
+        record.exc_info = None
+    return True
+
+
+logging.getLogger("prefect.task_runs").addFilter(_without_traceback)
