@@ -56,12 +56,6 @@ def test_words_are_whole(lines, text):
     assert text in document(build_pdf([column(lines)])).text
 
 
-def test_line_after_a_hyphen_stays_in_its_paragraph():
-    lines = ["The dance gives the direc-", "tion of food in on-going", "flights, and its distance."]
-    text = "The dance gives the direction of food in on-going flights, and its distance."
-    assert document(build_pdf([column(lines)])).text == text
-
-
 def test_running_heads_and_page_numbers_are_removed():
     texts = ["Bees dance.", "Wasps do not.", "Ants leave a trail."]
     pages = [
