@@ -1,0 +1,56 @@
+"""Ranked search over what was deposited: the archive's copy of each note, and the kept text."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retenu.owner.history import History
+from retenu.owner.private import private_folder
+from retenu.owner.search.index import NAME, Index
+from retenu.owner.search.passages import snippet
+from retenu.owner.search.words import phrases
+from retenu.spool.database import named_errors
+from retenu.spool.home import Home
+from retenu.spool.outcome import Outcome
+from retenu.system.errors import Failure
+
+
+class Hit(NamedTuple):
+    outcome: Outcome
+    snippet: str
+
+
+def search(
+    home: Home,
+    query: str,
+    tags: Sequence[str] = (),
+    since: float = 0,
+    before: float = math.inf,
+    limit: int = 20,
+) -> list[Hit]:
+    """An empty query lists the newest notes; one of signs alone finds nothing."""
+    wanted, path = phrases(query), private_folder(home) / NAME
+    if query.strip() and not wanted:
+        return []
+
+    def best(history: History) -> list[str]:
+        with named_errors(path), Index.open(path) as index:
+            index.update(home, history)
+            return index.best(wanted, tags, since, before, limit)
+
+    with History.open(home) as history:
+        try:
+            ids = best(history)
+        except Failure as failure:
+            if failure.code != "ledger-damaged":
+                raise
+            # If a new index fails too, the fault does lie with the ledger.
+            drop_index(home)
+            ids = best(history)
+        outcomes = list(filter(None, map(history.get, ids)))
+    return [Hit(outcome, snippet(home, outcome, wanted)) for outcome in outcomes]
+
+
+def drop_index(home: Home) -> None:
+    for name in (f"{NAME}-journal", NAME):
+        (private_folder(home) / name).unlink(missing_ok=True)
