@@ -1,0 +1,68 @@
+"""Turns a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
+
+import re
+
+from starlette.datastructures import FormData, UploadFile
+
+from retenu.owner.deposit import Door
+from retenu.spool.deposit import Deposit
+from retenu.spool.home import Home
+from retenu.spool.links import as_url, links_in
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+MAX_TEXT_BYTES = 1 << 20
+_MAX_LETTERS = {"text": MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+
+
+def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
+    """All is checked before the first deposit, so that a refusal means that nothing went in."""
+    if unknown := form.keys() - {"file", *_MAX_LETTERS}:
+        name = one_line(min(unknown), 40)
+        raise Failure("bad-request", f"no field is named {name}: use text, file, url, why or tags")
+    text, typed, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
+    uploads, url = _uploads(form), as_url(typed)
+    if typed and not url:
+        raise Failure("bad-request", "url must be an http or https link")
+    if url and len(uploads) + bool(text) > 1:
+        raise Failure("bad-request", "url is the address of one file, or of the text")
+    if not (text or uploads or url):
+        raise Failure("empty", "there is no text, file or url")
+
+    door = Door(home, door_name, why, tuple(re.findall(r"[^\s,#][^,\n]*(?<!\s)", tags)))
+    made = _text(door, text, url) if text else []
+    for upload in uploads:
+        name = re.split(r"[/\\]", upload.filename or "")[-1]
+        made += door.file(upload.file, one_line(name, 250) or "file", url)
+    return door.link(typed, url) if url and not made else made
+
+
+def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
+    data = text.encode(errors="replace")
+    links = [] if url else links_in(data)
+    if len(links) == 1:  # alone, or in a phone's "Title https://…"
+        return door.link(links[0], as_url(links[0]) or "")
+    opening = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
+    return door.file(data, "links.txt" if links else f"{opening}.txt", url)
+
+
+def _field(form: FormData, name: str) -> str:
+    values = form.getlist(name)
+    if any(isinstance(value, UploadFile) for value in values):
+        raise Failure("bad-request", f"{name} takes text: send a file as file")
+    text = "\n".join(map(str, values)).strip()
+    if len(text) > _MAX_LETTERS[name]:
+        raise Failure("too-large", f"{name} takes {_MAX_LETTERS[name]:,} characters at most")
+    return text
+
+
+def _uploads(form: FormData) -> list[UploadFile]:
+    uploads = []
+    for value in form.getlist("file"):
+        if isinstance(value, UploadFile) and value.size:
+            uploads.append(value)
+        elif isinstance(value, UploadFile) and value.filename:
+            raise Failure("empty", f"{one_line(value.filename, 200)} is empty")
+        elif isinstance(value, str) and value:
+            raise Failure("bad-request", "file takes a file, with its name: send text as text")
+    return uploads

@@ -1,0 +1,75 @@
+// The bookmarklet, and the window that it opens. Any site can open that window and speak to it,
+// so nothing is deposited until the owner confirms, and nothing but "ready" is ever said back.
+
+import { $, send } from "./common.js";
+import { words } from "./words.js";
+
+const ANSWER_MILLISECONDS = 3000;
+const SEEN_MILLISECONDS = 500;
+
+// This runs in the visited site, and holds no token. Owners keep it in their bookmarks, so what
+// it sends must be understood for ever. It becomes one line: no comments inside.
+function clipper(home) {
+  const about = new URLSearchParams({ clip: location.href, title: document.title });
+  const opened = window.open(`${home}#${about}`, "_blank", "width=520,height=440");
+  const origin = new URL(home).origin;
+  window.addEventListener("message", function answer(event) {
+    if (event.source !== opened || event.origin !== origin) return;
+    window.removeEventListener("message", answer);
+    const isPage = /html/.test(document.contentType);
+    opened.postMessage({ html: isPage ? document.documentElement.outerHTML : "" }, origin);
+  });
+}
+
+export function bookmarklet() {
+  const home = JSON.stringify(location.origin + location.pathname);
+  return `javascript:${encodeURIComponent(`void (${clipper})(${home})`.replace(/\s+/g, " "))}`;
+}
+
+// A site may only give a page under its own address.
+function pageFromOpener(url) {
+  return new Promise(resolve => {
+    if (!window.opener) return resolve("");
+    window.addEventListener("message", ({ source, origin, data }) => {
+      if (source === window.opener && url.startsWith(`${origin}/`)) resolve(String(data?.html ?? ""));
+    });
+    window.opener.postMessage("ready", "*");
+    setTimeout(resolve, ANSWER_MILLISECONDS, "");
+  });
+}
+
+export async function startClip(url, title) {
+  $("text").hidden = $("choose").hidden = $("send").disabled = true;
+  $("clip").hidden = $("deposit").hidden = false;
+  $("clip-title").textContent = title.slice(0, 200);
+  $("clip-url").textContent = url;
+  $("why").focus();
+  let html = await pageFromOpener(url);
+  $("clip-what").textContent = html ? words.clipPage : words.clipLink;
+
+  if (!html) document.onpaste = event => {
+    const pasted = event.clipboardData.getData("text/html");
+    if (!pasted) return;
+    event.preventDefault();
+    html = `<html><title>${$("clip-title").innerHTML}</title><body>${pasted}`;
+    $("clip-what").textContent = words.clipPasted;
+  };
+  // A key held down, or a click meant for the site, must not count as consent.
+  document.onkeydown = event => {
+    if (event.key === "Enter" && event.repeat) event.preventDefault();
+    if (event.key === "Escape") window.close();
+  };
+  setTimeout(() => { $("send").disabled = false; }, SEEN_MILLISECONDS);
+
+  $("deposit").onsubmit = async event => {
+    event.preventDefault();
+    const body = new FormData();
+    body.set("url", url);
+    // The byte order mark says UTF-8, and outranks whatever the page's meta tag says.
+    if (html) body.set("file", new Blob(["\ufeff<!doctype html>\n", html]), "page.html");
+    if (await send("clip", body)) {
+      $("send").disabled = true;
+      window.close();
+    }
+  };
+}
