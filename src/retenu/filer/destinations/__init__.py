@@ -1,4 +1,4 @@
-"""Where notes go. A new destination is one module with a `connect`, and its name in the settings."""
+"""Where notes go. A new destination is a module with a `connect`, and its name in the settings."""
 
 from importlib import import_module
 from typing import NamedTuple, Protocol

@@ -81,10 +81,11 @@ class Vault:
 
     def _markdown(self, note: Note, name: str) -> str:
         kept = f"{_SOURCES}/{name}.txt"
-        earlier = note.outcome.earlier_note
-        if earlier and (path := self.root / earlier).is_relative_to(self.folder):
+        earlier = note.outcome.earlier_note or ""
+        path = self.root / earlier
+        if earlier and "://" not in earlier and path.is_relative_to(self.folder):
             earlier = link(path.stem, quote(os.fsencode(path.relative_to(self.folder))))
-        elif earlier:
+        else:
             earlier = inert(earlier)
         return front_matter(note.properties()) + note.body(link(kept, quote(kept)), earlier)
 
