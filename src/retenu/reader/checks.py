@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from retenu.reader import steps
+from retenu.reader.extras import install_command
 from retenu.spool import rights
 from retenu.spool.checkup import Check
 from retenu.spool.home import Home
@@ -22,8 +23,8 @@ def checks(settings: Settings) -> Iterator[Check]:
     yield rights.can_write("reader", home.failures("reader"), "its records")
     yield rights.confinement("reader", settings, _leaks(settings, home))
     yield _tool("scans", shutil.which("tesseract"), "Tesseract", "apt install tesseract-ocr")
-    yield _tool("video links", find_spec("yt_dlp"), "yt-dlp", _extra("video"))
-    yield _tool("speech", find_spec("faster_whisper"), "faster-whisper", _extra("speech"))
+    yield _tool("video links", find_spec("yt_dlp"), "yt-dlp", install_command("video"))
+    yield _tool("speech", find_spec("faster_whisper"), "faster-whisper", install_command("speech"))
     yield Check("summaries", True, _model(settings))
 
 
@@ -34,12 +35,6 @@ def _leaks(settings: Settings, home: Home) -> Iterator[str]:
     for step in (steps.fetch(settings, False), steps.parse(settings, False)):
         yield from canaries.leaks(steps.server(), step, private, [home.exchange, home.vault])
     yield from canaries.leaks(steps.server(), steps.ask_model(settings), private, [home.exchange])
-
-
-def _extra(name: str) -> str:
-    from retenu.reader.sources.refusal import install_command
-
-    return install_command(name)
 
 
 def _tool(purpose: str, found: object, name: str, install: str) -> Check:

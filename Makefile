@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: up test test-real parts lint bench pins
+
+up: .venv/installed
+	@exec $(BIN)/retenu up $(THINGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# Needs the programs that .ci/run installs: Tesseract, Chromium, Node, micromamba and others.
+test-real: parts
+	$(BIN)/pytest -m real --numprocesses 2 --dist loadfile
+
+parts: .venv/installed-dev
+	for part in tests/parts/*.sh; do bash $$part || exit; done
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# CORPUS is a folder of real pages: see docs/performance.md.
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.speed $(CORPUS) $(ONLY)
+
+pins:
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("retenu needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing into .venv; this takes a minute or two, once."
+	@$(PIP) --constraint requirements.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(PIP) --requirement requirements.txt --editable .
+	@touch $@ .venv/installed
