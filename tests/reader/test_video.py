@@ -1,5 +1,6 @@
 import io
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -229,6 +230,20 @@ class TestRealYtDlp:
         log = Log()
         log.warning(warning)
         assert log.withheld_video().code == code
+
+    def test_the_runtime_for_youtubes_scripts_works_confined(self):
+        code = """
+from retenu.system.sandbox import confine
+confine([], [], [], False)
+from yt_dlp.extractor.youtube.jsc._director import initialize_jsc_director
+from retenu.reader.video.failures import Log
+from retenu.reader.video.transport import Downloader
+youtube = Downloader(Log()).get_info_extractor("Youtube")
+deno = initialize_jsc_director(youtube).providers["Deno"]
+print(deno._run_js_runtime(deno._lib_script.code + ";console.log(6 * 7)"))
+"""
+        done = subprocess.run([sys.executable, "-c", code], env={}, capture_output=True, text=True)
+        assert done.stdout.strip() == "42", done.stderr
 
     def test_captions_kept_behind_a_token_are_blocked(self):
         from retenu.reader.video.failures import Log

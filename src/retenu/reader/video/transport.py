@@ -1,6 +1,7 @@
 """yt-dlp's only way to the network: httpx, whose every connection passes the address check."""
 
 import io
+import os
 from collections.abc import Iterator
 from email.message import Message
 from typing import Any
@@ -24,6 +25,8 @@ class Downloader(YoutubeDL):  # type: ignore[misc]
 
     def __init__(self, log: object) -> None:
         plugin_dirs.value = []
+        # Deno runs YouTube's scripts. It wants a cache's name, but does without the folder.
+        os.environ.update(DENO_DIR=os.devnull, DENO_NO_UPDATE_CHECK="1")
         super().__init__(
             {
                 "logger": log,
