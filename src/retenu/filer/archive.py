@@ -1,14 +1,19 @@
 """The archive: a folder per deposit, made under a hidden name and renamed once it is filed."""
 
+import hashlib
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from retenu.filer.cards import invalid
 from retenu.filer.names import legal_name
+from retenu.spool.database import DAMAGED
 from retenu.spool.outcome import NAME, NOTE, Outcome
 from retenu.system import durable, files
+from retenu.system.errors import Failure
 
 ORIGINAL = "original"
 Contents = Mapping[str, bytes | Path]
@@ -39,28 +44,36 @@ class Archive:
         return next((self.folder(outcome) / name for name in names), None)
 
     def stage(self, outcome: Outcome, contents: Contents) -> Outcome:
+        """The outcome is written last: a staged folder that has one is whole."""
+        if os.path.lexists(final := self.root / outcome.archive):
+            raise Failure(DAMAGED, f"the ledger does not know {final}", temporary=True)
         folder = self.staged(outcome)
         durable.make_folder(folder.parent)
         durable.discard(folder)
         with durable.discarded_on_error(folder):
             durable.make_folder(folder)
             sums = {name: _copy(content, folder / name) for name, content in contents.items()}
-            outcome = replace(outcome, files=sums)
+            if outcome.sha256 not in (None, *sums.values()):
+                raise invalid("it was made from other bytes than its deposit has now")
+            outcome = replace(outcome, files=sums, archived_at=time.time())
             durable.write(folder / NAME, outcome.to_json())
             durable.sync_folder(folder)
         return outcome
 
-    def unstage(self, id: str) -> None:
+    def unstage(self, id: str) -> bool:
         """Drop what was staged, on whatever day, for an id that the ledger does not have."""
-        for folder in self.root.glob(str(durable.scratch(Path("*"), id))):
+        folders = list(self.root.glob(str(durable.scratch(Path("*"), id))))
+        for folder in folders:
+            (folder / NAME).unlink(missing_ok=True)
             durable.discard(folder)
+        return bool(folders)
 
     def amend(self, outcome: Outcome, note: str | None = None) -> Outcome:
         """Record in the staged folder how the filing ended, with the note as it was written."""
         folder = self.folder(outcome)
         if note is not None:
-            (folder / NOTE).unlink(missing_ok=True)
-            sha256 = durable.write(folder / NOTE, note.encode())
+            durable.publish(folder / NOTE, note.encode(), key=outcome.id, replace=True)
+            sha256 = hashlib.sha256(note.encode()).hexdigest()
             outcome = replace(outcome, note_sha256=sha256, files=outcome.files | {NOTE: sha256})
         durable.publish(folder / NAME, outcome.to_json(), key=outcome.id, replace=True)
         return outcome

@@ -1,7 +1,6 @@
 """Takes a card from the exchange, which is hostile ground, and checks it."""
 
 import os
-import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,7 +11,6 @@ from retenu.system import files
 from retenu.system.errors import Failure
 
 MAX_CARD_BYTES = 400 << 20
-_FORMAT = re.compile(rb'\{\s*"format"\s*:\s*(\d+)')
 
 
 def read_bytes(path: Path) -> bytes:
@@ -37,8 +35,10 @@ def parse(data: bytes) -> Card:
     try:
         return Card.model_validate_json(data, strict=True)
     except ValidationError as error:
-        if (version := _FORMAT.match(data[:100])) and int(version[1]) > 1:
-            raise Failure("newer-format", f"the card has format {int(version[1])}, not 1") from None
+        for complaint in error.errors():
+            version = complaint["input"]
+            if complaint["loc"] == ("format",) and isinstance(version, int) and version > 1:
+                raise Failure("newer-format", f"the card has format {version}, not 1") from None
         raise invalid(first_complaint(error)) from None
 
 

@@ -24,6 +24,18 @@ def check_destination(*, root: str, given: dict[str, str]) -> None:
     destinations.connect(settings.destination, settings).check()
 
 
+def verify(*, root: str, given: dict[str, str]) -> object:
+    from retenu.filer.audit import audit
+
+    return audit(parse(Path(root), given))
+
+
+def rebuild(lock: int, *, root: str, given: dict[str, str]) -> object:
+    from retenu.filer.rebuild import rebuild
+
+    return rebuild(Home.of(parse(Path(root), given)))
+
+
 def work(
     lock: int,  # held open for as long as this process can write
     *,
@@ -42,8 +54,7 @@ def work(
         filing = Filing(settings, ledger)
         if row := ledger.unfinished(id):
             return _finish(filing, filing.resume(row, dismissed))
-        if tried_before:
-            filing.archive.unstage(ledger.free_id(id))
+        was_staged = tried_before and filing.archive.unstage(ledger.free_id(id))
         inbox_entry = Entry(home.inbox, entry) if entry else None
         deposit = inbox_entry.deposit(id) if inbox_entry else None
         if inbox_entry and deposit and dismissed:
@@ -55,7 +66,7 @@ def work(
                 return "dismissed", filing.strays.set_aside(id, card, "it was dismissed"), True
             return "skipped", filing.strays.settle(id, card), True
         try:
-            outcome = filing.file(deposit, inbox_entry)
+            outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
         except Failure as failure:
             if not (read_again and failure.code == "invalid-card"):
                 raise

@@ -28,7 +28,8 @@ class Filing:
         self.archive = Archive(self.home.archive)
         self.strays = Strays(self.home, ledger, self.archive)
 
-    def file(self, deposit: Deposit, entry: Entry) -> Outcome:
+    def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
+        """`resumed` if an attempt staged it, and so may have written its note."""
         data = cards.read_bytes(self.home.exchange / card_name(deposit.id))
         card = cards.parse(data)
         cards.check(card, deposit)
@@ -42,11 +43,8 @@ class Filing:
         if card.download:
             contents[original_name(card.download.suffix)] = card.download.content
         outcome = self.archive.stage(outcome, contents)
-        if outcome.sha256 not in (None, *outcome.files.values()):
-            self.archive.unstage(outcome.id)
-            raise cards.invalid("it was made from other bytes than its deposit has now")
         self.ledger.begin(outcome, PENDING if outcome.has_own_note else DONE, text)
-        return self._write_note(outcome, card, resumed=False) if outcome.has_own_note else outcome
+        return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
 
     def dismiss(self, deposit: Deposit, entry: Entry) -> Outcome:
         outcome = self._blank(deposit, "dismissed", deposit.name)
@@ -71,11 +69,12 @@ class Filing:
         """Archive it and clear it away. False while its file of links waits for the others."""
         self.archive.commit(outcome)
         entry, together = Entry(self.home.inbox, outcome.entry), [outcome]
-        if (deposit := entry.deposit(outcome.deposit)) and deposit.listed:
-            others = self._filed_siblings(deposit, entry)
-            if others is None:
-                return False
-            together += others
+        deposit = entry.deposit(outcome.deposit)
+        if deposit and deposit.listed and not self._is_last(deposit, entry):
+            return False
+        if (deposit and deposit.listed) or not entry.deposits:
+            # From the ledger: after a crash, the file that named the other links may be gone.
+            together += [x for x in self.ledger.done_in(entry.name) if x.id != outcome.id]
         for other in together[1:]:
             self.archive.commit(other)
         kept = {sha256 for each in together for sha256 in each.files.values()}
@@ -127,11 +126,11 @@ class Filing:
     def _blank(self, deposit: Deposit, word: str, title: str) -> Outcome:
         id = self.ledger.free_id(deposit.id)
         given = {key: getattr(deposit, key) for key in ("entry", "at", "door", "source", "why")}
-        place = {"archive": folder_for(title, id), "url": deposit.url}
-        return Outcome(id, deposit.id, outcome=word, title=title, **given, **place)
+        given |= {"archive": folder_for(title, id), "url": deposit.url}
+        return Outcome(id, deposit.id, outcome=word, title=title, **given)
 
     def _originals(self, deposit: Deposit, entry: Entry) -> Contents:
-        if deposit.listed and self._filed_siblings(deposit, entry) is None:
+        if deposit.listed and not self._is_last(deposit, entry):
             return {}  # the file of links goes with its last link
         main = deposit.file and self.home.inbox / deposit.file
 
@@ -143,13 +142,7 @@ class Filing:
 
         return {name(path): path for path in entry.files()}
 
-    def _filed_siblings(self, deposit: Deposit, entry: Entry) -> list[Outcome] | None:
-        """None unless every other link of its file is done with."""
-        found = []
-        for sibling in reversed(entry.deposits):
-            if sibling.id != deposit.id:
-                row = self.ledger.unfinished(sibling.id)
-                if not row or row.state == PENDING:
-                    return None
-                found.append(row.outcome)
-        return found
+    def _is_last(self, deposit: Deposit, entry: Entry) -> bool:
+        """Whether every other link of its file is done with."""
+        others = (each.id for each in reversed(entry.deposits) if each.id != deposit.id)
+        return all(row and row.state != PENDING for row in map(self.ledger.unfinished, others))

@@ -4,8 +4,10 @@ import contextlib
 from dataclasses import replace
 
 from retenu.filer import steps
+from retenu.filer.ledger import Ledger
 from retenu.spool.attempts import ABSENT, Attempts, Record
 from retenu.spool.backlog import Backlog
+from retenu.spool.database import open_ledger
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
 from retenu.spool.lane import Job, Result, Survey
@@ -28,6 +30,7 @@ class Filer:
         self.lock = self.home.state("filer") / "filer.lock"
         self.attempts = Attempts(self.home.failures("filer"))
         self._inbox = Inbox(self.home.inbox)
+        self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
         backlog = Backlog.read(self.home, self._inbox, self.attempts)
@@ -37,7 +40,8 @@ class Filer:
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
-        due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
+        # Strays first: only while an edited file is in the inbox does it explain its old card.
+        due.sort(key=lambda job: (bool(job.deposit), bool(job.deposit and job.deposit.siblings)))
         unread = sum(deposit.id not in jobs for deposit in backlog.scan.deposits)
         return Survey(due, more_coming=not by_hand and unread >= _BATCH)
 
@@ -53,9 +57,10 @@ class Filer:
             "entry": job.deposit and job.deposit.entry,
             "card": job.card,
             "dismissed": job.dismissed,
-            "tried_before": record != Record(),
+            "tried_before": record != Record() or job.id == self._last_id,
             "read_again": record.code == "invalid-card" and job.asked > record.answered,
         }
+        self._last_id = job.id
         kind, detail, cleared = call(steps.server(), steps.step(self.settings), arguments, [lock])
         if kind not in _KINDS:
             raise Failure("crashed", "its process answered nonsense")
@@ -73,13 +78,21 @@ class Filer:
             jobs[job.id] = job if deposit.entry in unfinished else replace(job, record=Record())
         for id in (backlog.cards.keys() | records.keys()) - jobs.keys():
             job = backlog.stray(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
-            if not job.card and job.record.settled:
+            if not job.card and job.record.settled and not self._is_half_dismissed(job):
                 self.attempts.remove(id)
             elif job.record.settled or not (job.card or job.record.code == ABSENT):
                 jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
             else:
                 jobs[id] = job
         return jobs
+
+    def _is_half_dismissed(self, job: Job) -> bool:
+        """A dismissed link has no card to bring us back to it, if its file is taken away."""
+        if not job.dismissed:
+            return False
+        with contextlib.suppress(Failure, OSError), open_ledger(self.home) as database:
+            return bool(database and Ledger(database).unfinished(job.id))
+        return True  # its step will say what is wrong with the ledger
 
     def _destination_is_absent(self) -> bool:
         step = steps.step(self.settings, "check_destination")

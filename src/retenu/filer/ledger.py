@@ -66,6 +66,15 @@ class Ledger:
             durable.sync_folder(path.parent)
             yield ledger
 
+    @classmethod
+    def in_memory(cls, copy_of: sqlite3.Connection | None = None) -> "Ledger":
+        database = sqlite3.connect(":memory:")
+        if copy_of:
+            copy_of.backup(database)
+        else:
+            database.executescript(_SCHEMA)
+        return cls(database)
+
     def add(self, outcome: Outcome, state: str, text: str = "") -> None:
         """Within the caller's transaction."""
         run, id = self.database.execute, outcome.id
@@ -79,7 +88,7 @@ class Ledger:
         if outcome.has_own_note:
             for tag in outcome.tags:
                 run("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
-            for anchor in likeness.anchors(text) if outcome.is_web_page else ():
+            for anchor in likeness.anchors(text) if outcome.is_web_page and text else ():
                 run("INSERT INTO anchors VALUES (?, ?)", (anchor, id))
 
     def begin(self, outcome: Outcome, state: str, text: str) -> None:
@@ -109,6 +118,16 @@ class Ledger:
     def unfinished(self, deposit: str) -> Row | None:
         rows = self._rows("deposit = ? AND state != ? AND +kind != 'aside'", deposit, FINISHED)
         return rows[0] if rows else None
+
+    def done_in(self, entry: str) -> list[Outcome]:
+        """What is filed from that entry of the inbox, but not yet cleared away."""
+        rows = self._rows(
+            "kind IN ('filed', 'revision', 'duplicate', 'dismissed') AND state = ?", DONE
+        )
+        return [row.outcome for row in rows if row.outcome.entry == entry]
+
+    def everything(self) -> list[Row]:
+        return self._rows("1")
 
     def with_text(self, fingerprint: str) -> list[Row]:
         return self._rows(f"fingerprint = ? AND +{_HAS_NOTE}", fingerprint)

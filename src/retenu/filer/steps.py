@@ -1,5 +1,7 @@
 """All that the filer's steps may use. Anything that is not named here is refused."""
 
+from dataclasses import replace
+
 from retenu.spool.home import Home
 from retenu.spool.settings import KEYS, Settings
 from retenu.system import gate
@@ -24,6 +26,19 @@ def step(settings: Settings, function: str = "work") -> Step:
         gate.only(settings.joplin_url) if settings.joplin_token else gate.closed,
         write=(home.vault, home.archive, home.ledger.parent),
         remove=(home.inbox, home.exchange),
+    )
+
+
+def upkeep(settings: Settings, function: str) -> Step:
+    """Even to read the ledger, SQLite may have to undo a write that a crash cut short."""
+    home = Home.of(settings)
+    return replace(
+        step(settings, function),
+        seconds=24 * 3600,
+        overtime=Failure("io-error", "going through the archive took more than a day"),
+        read=(home.vault, home.archive, home.inbox, home.exchange),
+        write=(home.ledger.parent,),
+        remove=(),
     )
 
 

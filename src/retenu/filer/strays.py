@@ -73,6 +73,7 @@ class Strays:
             name, now = readable_name(path.name), moment(time.time())
             folder = folder_for(f"Set aside - {name}", id)
             outcome = Outcome(id, deposit, "", "aside", now, "", name, name, folder, remark=remark)
+            self.archive.unstage(id)
             outcome = self.archive.stage(outcome, contents)
             self.ledger.begin(outcome, DONE, "")
         self.archive.commit(outcome)

@@ -13,7 +13,7 @@ from retenu.spool.deposit import FORMAT, RECORD, Deposit, moment, read_entry, re
 from retenu.spool.home import Home
 from retenu.spool.things import link_or_path
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Failure, as_failure
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,11 @@ class Door:
             durable.sync_folder(folder)
             deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
             os.rename(folder, inbox / entry)
-        durable.sync_folder(inbox)
+        try:
+            durable.sync_folder(inbox)
+        except OSError as error:  # too late to take it back: the reader may have it
+            doubt = "it is in the inbox and may yet be filed, but the disk did not confirm it"
+            raise Failure(as_failure(error).code, f"{doubt}: {error}") from None
         return deposits
 
     def _known_text(self, sha256: str | None, url: str | None) -> str | None:

@@ -15,6 +15,7 @@ DELAYS = (30, 120, 600, 3600, 6 * 3600)
 MAX_ATTEMPTS = len(DELAYS) + 1
 ABSENT = "destination-absent"  # uses up no attempts: the destination may be away for days
 _ABSENT_DELAY = 5
+_NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,14 @@ class Attempts:
         try:
             with files.open_regular(self.folder / name) as file:
                 fields = json.loads(file.read(1 << 16))
+            if fields["format"] > FORMAT:
+                return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
             blank = asdict(Record(due=0.0))
             return Record(**{key: type(value)(fields[key]) for key, value in blank.items()})
-        except (FileNotFoundError, files.NotRegular, ValueError, TypeError, KeyError):
+        except (FileNotFoundError, files.NotRegular, *_NONSENSE):
             return None
+
+
+def _refusal(message: str) -> Record:
+    """No request makes it due, since an attempt would overwrite what we cannot read."""
+    return Record(held=True, code="newer-format", message=one_line(message), answered=2**63)

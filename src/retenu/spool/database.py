@@ -4,23 +4,30 @@ import contextlib
 import os
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from retenu.spool.home import Home
+from retenu.spool.outcome import Unreadable
+from retenu.system import durable
 from retenu.system.errors import Failure
 
 FORMAT = 1
-_FAULTS = {"FULL": "disk-full", "IOERR": "io-error", "BUSY": "io-error"}
-_FAULTS |= dict.fromkeys(("CANTOPEN", "READONLY", "PERM"), "permission")
+DAMAGED = "ledger-damaged"
+_FAULTS = {"FULL": "disk-full", "READONLY": "permission", "PERM": "permission"}
+_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN"), "io-error")
 
 
 @contextlib.contextmanager
-def named_errors(path: object) -> Iterator[None]:
+def named_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, Unreadable) as error:
         kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
-        code = _FAULTS.get(kind, "ledger-damaged")
-        raise Failure(code, f"{path}: {error}", temporary=True) from None
+        if kind == "CANTOPEN":  # SQLite does not say why: a missing right, or a full disk
+            if path.exists():
+                path.open("rb").close()
+            durable.try_write(path.parent)
+        raise Failure(_FAULTS.get(kind, DAMAGED), f"{path}: {error}", temporary=True) from None
 
 
 @contextlib.contextmanager
@@ -39,7 +46,7 @@ def open_ledger(home: Home) -> Iterator[sqlite3.Connection | None]:
             raise Failure("newer-format", f"{home.ledger} has format {version}, not {FORMAT}")
         if not version and had_archive:
             message = f"{home.ledger} is missing or empty, but the archive is not"
-            raise Failure("ledger-damaged", message, temporary=True)
+            raise Failure(DAMAGED, message, temporary=True)
         yield database if version else None
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from retenu.system.errors import Failure
@@ -11,6 +12,10 @@ NAME = "outcome.json"
 TEXT = "text.txt"
 CARD = "card.json"
 NOTE = "note.md"
+
+
+class Unreadable(ValueError):
+    """These bytes are not an outcome."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Outcome:
     links: list[str] = field(default_factory=list)  # its addresses, without tracking and aliases
     sha256: str | None = None  # of the file that was deposited
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
+    archived_at: float = 0  # gives a rebuilt ledger its order
 
     @property
     def has_own_note(self) -> bool:
@@ -59,7 +65,12 @@ class Outcome:
 
     @classmethod
     def from_json(cls, data: bytes) -> "Outcome":
-        fields = json.loads(data)
-        if (version := fields.pop("format")) > FORMAT:
-            raise Failure("newer-format", f"an outcome has format {version}, not {FORMAT}")
-        return cls(**fields)
+        try:
+            fields = json.loads(data)
+            if (version := fields.pop("format")) > FORMAT:
+                raise Failure("newer-format", f"an outcome has format {version}, not {FORMAT}")
+            outcome = cls(**fields)
+            datetime.fromisoformat(outcome.at)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise Unreadable(f"an outcome cannot be read: {error}") from None
+        return outcome

@@ -1,0 +1,43 @@
+"""Check the ledger, the archive and the notes against each other. Exit 1 on damage."""
+
+import argparse
+
+from retenu.cli.output import counted, say, warn
+from retenu.cli.protections import warn_of_gaps
+from retenu.filer import upkeep
+from retenu.filer.audit import ARCHIVE, INFO, LEDGER
+from retenu.spool.home import Home
+from retenu.spool.settings import load_readable
+from retenu.system.text import one_line
+
+_ADVICE = {
+    ARCHIVE: "Restore the archive's files from a backup. If a whole folder is gone for good, "
+    "`retenu verify --rebuild` forgets it.",
+    LEDGER: "`retenu verify --rebuild` remakes the ledger from the archive.",
+}
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rebuild", action="store_true", help="first remake the ledger from the archive alone"
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings = load_readable()
+    warn_of_gaps(settings)
+    Home.of(settings).prepare()
+    if arguments.rebuild:
+        done = upkeep.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
+        say(f"The ledger was remade from {counted(done.rows, 'archive folder')}.")
+        if done.old:
+            say(f"The old one is kept as {done.old}.")
+    count, findings = upkeep.verify(settings)
+    for kind, message in sorted(findings, key=lambda finding: finding.kind != INFO):
+        say(f"{'info' if kind == INFO else 'damage':9} {one_line(message, 2_000)}")
+    damage = [finding.kind for finding in findings if finding.kind != INFO]
+    verdict = counted(len(damage), "fault") if damage else "no damage"
+    say(f"{counted(count, 'archive folder')} checked: {verdict}.")
+    for kind in (kind for kind in _ADVICE if kind in damage):
+        say(_ADVICE[kind])
+    return int(bool(damage))
