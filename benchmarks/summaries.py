@@ -19,6 +19,13 @@ from retenu.spool.card import Document, Synthesis
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CORPUS = SHARED / "corpus/summaries/summaries.jsonl"
 SCORER = SHARED / "tools/rouge.py"
+ESSAY = SHARED / "corpus/essay.txt"
+ESSAY_POINTS = {
+    "thesis": ["rien n'entre"],
+    "roles": ["premier agent", "le second"],
+    "rules": ["Tout ou rien", "supprimé", "idempotence", "silencieuse", "une donnée"],
+    "what broke": ["en boucle", "droits", "écrivains"],
+}
 
 
 @dataclass(frozen=True)
@@ -116,6 +123,14 @@ def print_quality(samples: list[Sample]) -> None:
         print(f"  {label}: {exact:.1f} exact but for case, {loose:.1f} accents and plurals aside")
 
 
+def print_essay() -> None:
+    _, synthesis = read(ESSAY.read_text(encoding="utf-8"))
+    words = " ".join([synthesis.summary, *(point.text for point in synthesis.points)])
+    print("\nin the essay's note")
+    for name, phrases in ESSAY_POINTS.items():
+        print(f"  {name}: {sum(phrase in words for phrase in phrases)} of {len(phrases)}")
+
+
 def print_speed(samples: list[Sample]) -> None:
     print()
     for kind in ("paper", "news"):
@@ -128,11 +143,12 @@ def print_speed(samples: list[Sample]) -> None:
 
 
 def main() -> None:
-    for needed in (CORPUS, SCORER):
+    for needed in (CORPUS, SCORER, ESSAY):
         if not needed.exists():
             sys.exit(f"{needed} is absent: the corpus and its scorer may not be shipped")
     samples = load_samples()
     print_quality(samples)
+    print_essay()
     print_speed(samples)
 
 
