@@ -1,6 +1,7 @@
 """Serves the page on the listening socket whose descriptor is given, until SIGTERM."""
 
 import asyncio
+import logging
 import signal
 import socket
 import sys
@@ -29,6 +30,7 @@ def main() -> None:
     settings = load_readable()
     # Uploads wait here: the system's temporary folder may be in memory.
     tempfile.tempdir = str(private_folder(Home.of(settings).prepare()))
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the sender is told
     config = uvicorn.Config(
         application(settings),
         loop="asyncio",

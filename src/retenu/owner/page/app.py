@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
-from starlette.formparsers import MultiPartException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp
@@ -16,7 +15,6 @@ from retenu.owner.page.guard import Guard
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
 from retenu.spool.settings import Settings
-from retenu.system.errors import Failure
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -62,14 +60,7 @@ def application(settings: Settings) -> ASGIApp:
 
 
 async def _deposit(home: Home, door: str, request: Request) -> Response:
-    kind = request.headers.get("content-type", "").lower()
-    if not kind.startswith(("multipart/form-data", "application/x-www-form-urlencoded")):
-        raise Failure("bad-request", "send a form, as multipart/form-data")
-    limits = {"max_files": 100, "max_fields": 100, "max_part_size": form.MAX_TEXT_BYTES}
-    try:
-        fields = await request.form(**limits)
-    except (MultiPartException, ClientDisconnect, ValueError) as error:
-        raise Failure("bad-request", f"the form cannot be read: {error}") from None
+    fields = await form.read(request)
     try:
         made = await run_in_threadpool(form.deposit, home, door, fields)
     finally:

@@ -1,8 +1,11 @@
 """Turns a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
 
 import re
+from urllib.parse import parse_qsl
 
 from starlette.datastructures import FormData, UploadFile
+from starlette.formparsers import MultiPartException
+from starlette.requests import ClientDisconnect, Request
 
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
@@ -11,8 +14,33 @@ from retenu.spool.links import as_url, links_in
 from retenu.system.errors import Failure
 from retenu.system.text import one_line
 
-MAX_TEXT_BYTES = 1 << 20
-_MAX_LETTERS = {"text": MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+_MAX_TEXT_BYTES = 1 << 20
+_MOST_PARTS = 100
+_MAX_LETTERS = {"text": _MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+
+
+async def read(request: Request) -> FormData:
+    kind = request.headers.get("content-type", "").lower()
+    try:
+        if kind.startswith("multipart/form-data"):
+            return await request.form(
+                max_files=_MOST_PARTS, max_fields=_MOST_PARTS, max_part_size=_MAX_TEXT_BYTES
+            )
+        if kind.startswith("application/x-www-form-urlencoded"):
+            return await _read_encoded(request)
+    except (MultiPartException, ClientDisconnect, ValueError) as error:
+        raise Failure("bad-request", f"the form cannot be read: {error}") from None
+    raise Failure("bad-request", "send a form, as multipart/form-data")
+
+
+async def _read_encoded(request: Request) -> FormData:
+    """Starlette would take the bare UTF-8 that `curl -d` sends for Latin-1."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_TEXT_BYTES:
+            raise ValueError("it is over 1 MB: send a file, as multipart/form-data")
+    return FormData([*parse_qsl(body.decode(), True, max_num_fields=_MOST_PARTS)])
 
 
 def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:

@@ -56,7 +56,7 @@ def _row(outcome: Outcome) -> dict[str, Any]:
         "summary": one_line(outcome.summary, 240),
         "site": one_line(site[1], 80) if site else "",
         "at": outcome.at,
-        "tags": outcome.tags,
+        "tags": outcome.tags if outcome.has_own_note else [],
     }
 
 

@@ -34,13 +34,14 @@ def search(
         return []
 
     def best(history: History) -> list[str]:
-        with named_errors(path), Index.open(path) as index:
+        with Index.open(path) as index:
             index.update(home, history)
             return index.best(wanted, tags, since, before, limit)
 
     with History.open(home) as history:
         try:
-            ids = best(history)
+            with named_errors(path):
+                ids = best(history)
         except Failure as failure:
             if failure.code != "ledger-damaged":
                 raise

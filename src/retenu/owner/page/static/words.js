@@ -25,7 +25,7 @@ const english = {
   dismiss: "Dismiss",
   back: "← Back",
   bookmarklet: "Keep in retenu",
-  drag: "Drag this to your bookmarks bar, then click it on a page that you want to keep.",
+  drag: "Drag this to your bookmarks; click it on a page to keep.",
   locked: "To use this page, open the link that “retenu up” prints: it holds your token.",
   offline: "retenu does not answer. Is “retenu up” running?",
   unserved: "The service is not running: deposits wait until it is.",
@@ -38,7 +38,7 @@ const english = {
 const french = {
   paste: "Collez un lien ou du texte, ou glissez des fichiers",
   why: "Pourquoi le garder (facultatif)",
-  tags: "Étiquettes, avec virgules",
+  tags: "Tags, avec virgules",
   deposit: "Déposer",
   choose: "Choisir des fichiers",
   remove: "Retirer",

@@ -1,0 +1,181 @@
+"""The page and the bookmarklet, in real Chromium."""
+
+import os
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+
+from support.web import essay, page, paragraphs
+
+pytestmark = pytest.mark.real
+
+FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync"""
+STRICT = {"Content-Security-Policy": "default-src 'none'; connect-src 'none'; form-action 'none'"}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "these tests need Chromium"
+    with sync_playwright() as playwright:
+        sandbox = os.geteuid() != 0  # without it, Playwright passes --no-sandbox
+        yield playwright.chromium.launch(
+            executable_path=path, args=FLAGS.split(), chromium_sandbox=sandbox
+        )
+
+
+@pytest.fixture
+def context(browser):
+    with browser.new_context(locale="en-GB") as context:
+        errors = []
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context
+    assert errors == []
+
+
+@pytest.fixture
+def tab(context, served):
+    tab = context.new_page()
+    tab.goto(served.link)
+    tab.get_by_text("Nothing yet").wait_for()
+    return tab
+
+
+def row(tab, title, state):
+    found = tab.locator(f"#rows li:has(.state.{state})", has_text=title)
+    found.wait_for()
+    return found
+
+
+def click_bookmarklet(tab, url):
+    """The browser itself goes to the `javascript:` address, as it does for a bookmark."""
+    bookmarklet = tab.get_by_text("Keep in retenu").get_attribute("href")
+    site = tab.context.new_page()
+    site.goto(url)
+    site.evaluate("document.querySelector('article').append('Ajouté après : déjà l’été.')")
+    with tab.context.expect_page() as opened:
+        tab.context.new_cdp_session(site).send("Page.navigate", {"url": bookmarklet})
+    opened.value.locator("#send:enabled").wait_for()
+    opened.value.locator("#clip-what:not(:empty)").wait_for()
+    return site, opened.value
+
+
+def confirm(window):
+    with window.expect_event("close"):
+        window.evaluate("setTimeout(() => document.getElementById('send').click())")
+
+
+def test_deposits_by_the_page_become_notes(owner, web, served, tab):
+    asked = []
+    tab.on("request", lambda request: asked.append(request.url))
+    title = "Bees <img src=x onerror=alert(1)>"
+    tab.get_by_label("Why you keep it").fill("for the talk")
+    tab.get_by_label("Paste a link").fill(web.serve("/", page(title.replace("<", "&lt;"), "a")))
+    tab.keyboard.press("Enter")
+    row(tab, web.host, "waiting")
+    dropped = tab.evaluate_handle(
+        "x => { const t = new DataTransfer(); t.items.add(new File([x], 'w.md')); return t }",
+        essay("Wasps"),
+    )
+    tab.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    junk = {"name": "junk.bin", "mimeType": "x/y", "buffer": bytes(range(256))}
+    tab.set_input_files("#files", junk)
+    tab.keyboard.press("Enter")
+    row(tab, "junk.bin", "waiting")
+
+    owner.run()
+    row(tab, "Wasps", "filed")
+    assert "unsupported" in row(tab, "junk.bin", "held").inner_text()
+    tab.get_by_role("button", name="Dismiss").click()
+    row(tab, "junk.bin", "waiting")
+    owner.run()
+    row(tab, "junk.bin", "dismissed")
+    assert {each.door for each in owner.outcomes()} == {"page"}
+
+    tab.get_by_label("Search").fill("talk")
+    tab.get_by_role("link", name="Wasps").wait_for(state="detached")
+    tab.get_by_role("link", name=title).click()
+    tab.get_by_role("heading", name="Key points").wait_for()
+    assert "for the talk" in tab.inner_text("#note") and not tab.locator("main img").count()
+    assert all(url.startswith(f"{served.url}/") for url in asked)
+    assert served.token not in tab.url and tab.context.cookies() == []
+
+
+def test_bookmarklet_keeps_the_page_as_shown_under_a_strict_policy(owner, web, served, tab):
+    old = page("Café des membres").replace("utf-8", "windows-1252").encode("cp1252")
+    url = web.serve("/members", old, type="text/html", headers=STRICT)
+    _, window = click_bookmarklet(tab, url)
+    assert served.token not in tab.get_by_text("Keep in retenu").get_attribute("href")
+    assert "as your browser shows it" in window.inner_text("#clip") and owner.left() == []
+    window.keyboard.type("behind a login")
+    with window.expect_event("close"):
+        window.keyboard.down("Enter")
+
+    assert owner.kinds() == ["filed"]
+    [filed] = owner.outcomes()
+    assert (filed.door, filed.source, filed.why) == ("bookmarklet", url, "behind a login")
+    assert "déjà l’été" in (owner.archives()[0] / "text.txt").read_text()
+    assert len(web.asked("/members")) == 1
+    row(tab, "Café des membres", "filed")
+
+
+def test_site_that_cuts_off_its_windows_gives_its_link_or_what_is_pasted(owner, web, tab):
+    url = web.serve("/", page("Apart"), headers={"Cross-Origin-Opener-Policy": "same-origin"})
+    site, window = click_bookmarklet(tab, url)
+    assert "only its link" in window.inner_text("#clip")
+    confirm(window)
+    assert owner.kinds() == ["filed"] and len(web.asked("/")) == 2
+
+    url = web.serve("/b", page("Copied"), headers={"Cross-Origin-Opener-Policy": "same-origin"})
+    site, window = click_bookmarklet(tab, url)
+    site.keyboard.press("Control+A")
+    site.keyboard.press("Control+C")
+    window.keyboard.press("Control+V")
+    window.get_by_text("What you pasted").wait_for()
+    confirm(window)
+    assert owner.kinds() == ["filed"] and len(web.asked("/b")) == 1
+    assert (owner.outcomes()[1].title, owner.outcomes()[1].source) == ("Copied", url)
+    assert paragraphs("Copied")[0] in (owner.archives()[1] / "text.txt").read_text()
+
+
+def test_another_site_cannot_deposit_read_or_pass_for_a_third(owner, web, served, tab):
+    site = tab.context.new_page()
+    site.goto(web.serve("/", page("Other")))
+    tried = """async home => {
+        const body = new URLSearchParams({ text: "words" });
+        await fetch(`${home}/deposit`, { method: "POST", body, mode: "no-cors" }).catch(() => {});
+        return fetch(`${home}/page/recent`).then(() => "read", () => "refused");
+    }"""
+    assert site.evaluate(tried, served.url) == "refused"
+
+    opening = """link => {
+        window.heard = [];
+        onmessage = ({ data, source }) => {
+            heard.push(data);
+            source.postMessage({ html: "x" }, "*");
+        };
+        open(link);
+    }"""
+    with tab.context.expect_page() as opened:
+        site.evaluate(opening, f"{served.url}/#{urlencode({'clip': 'http://127.0.0.1:1/'})}")
+    opened.value.get_by_text("only its link").wait_for()
+    assert site.evaluate("heard") == ["ready"] and owner.left() == []
+
+    site.goto(f"{served.url}/#token=wrong")
+    site.locator("#deposit").wait_for()
+    assert site.evaluate("localStorage.token") == served.token
+
+
+def test_french_phone_is_asked_for_the_link_and_then_fits(browser, owner, served):
+    owner.add_link("http://127.0.0.1:1/" + "long" * 40)
+    with browser.new_context(locale="fr-FR", viewport={"width": 320, "height": 640}) as context:
+        tab = context.new_page()
+        tab.goto(served.url)
+        tab.get_by_text("ouvrez le lien").wait_for()
+        tab.goto(served.link)
+        row(tab, "en attente", "waiting")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 320
