@@ -8,7 +8,7 @@ up: .venv/installed
 	@exec $(BIN)/retenu up $(THINGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs the programs that .ci/run installs: Tesseract, Chromium, Node, micromamba and others.
 test-real: parts

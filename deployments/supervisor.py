@@ -77,7 +77,7 @@ class Supervisor:
                 self._restart(part, code)
         settled = not self._unready and time.monotonic() - self.server.started > 10
         if self.server.process and settled and not self.connection.database.exists():
-            self.say("restarting the server: its database is gone")
+            self.say("warning: Prefect's database is gone; restarting with an empty history")
             stop([*self.workers, self.server])
 
     def _restart(self, part: Part, code: int) -> None:
@@ -88,7 +88,7 @@ class Supervisor:
         why = f"the {part.name} {how}{f': {part.last_words()}' if code > 0 else ''} ({part.log})"
         if self._unready and part.quick_deaths >= _DEATHS_BEFORE_READY:
             raise Failure("cannot-start", why)
-        self.say(f"restarting {why}")
+        self.say(f"warning: {why}; restarting it")
         part.start_at = time.monotonic() + min(2**part.quick_deaths // 4, _LONGEST_PAUSE)
         if part is self.server:  # it may come back with nothing, and workers register at start
             for worker in self.workers:

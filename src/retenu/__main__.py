@@ -1,3 +1,5 @@
+import sys
+
 from retenu.cli import main
 
-main()
+sys.exit(main())

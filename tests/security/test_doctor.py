@@ -1,0 +1,43 @@
+import grp
+import os
+import pwd
+import shutil
+
+from retenu.spool import rights
+
+
+def faults(owner, code):
+    (report,) = owner.json("doctor", code=code)
+    assert all(list(check) == ["name", "ok", "detail"] for check in report["checks"])
+    return {check["name"]: check["detail"] for check in report["checks"] if not check["ok"]}
+
+
+def test_a_stopped_service_is_no_fault(owner):
+    assert faults(owner, 0) == {}
+
+
+def test_real_writes_find_a_folder_that_cannot_be_used(owner, tmp_path):
+    owner.set(VAULT=tmp_path / "unmounted")
+    shutil.rmtree(owner.home.exchange)
+    owner.home.exchange.touch()
+    found = faults(owner, 1)
+    assert "Not a directory" in found["reader writes in the exchange"]
+    assert "No such file or directory" in found["destination"]
+
+
+def test_a_bad_setting_is_a_fault(owner):
+    (owner.root / "reader.toml").write_text("PORT = 'soon'")
+    assert "PORT must be a port number" in faults(owner, 1)["settings"]
+
+
+def test_a_group_that_the_account_has_and_the_process_lacks_is_caught(monkeypatch):
+    account = next(each for each in pwd.getpwall() if each.pw_uid)
+    monkeypatch.setattr(os, "geteuid", lambda: account.pw_uid)
+    monkeypatch.setattr(os, "getegid", lambda: 2**31)
+    monkeypatch.setattr(os, "getgroups", list)
+    _, ok, detail = rights.groups("filer")
+    assert not ok
+    assert f"the group {grp.getgrgid(account.pw_gid).gr_name}" in detail
+    assert f"systemctl restart user@{account.pw_uid}" in detail
+    monkeypatch.setattr(os, "getgroups", lambda: os.getgrouplist(account.pw_name, account.pw_gid))
+    assert rights.groups("filer").ok

@@ -1,0 +1,116 @@
+"""Whatever a source or a model says, a note shows it and does nothing with it."""
+
+import re
+
+import lxml.html
+import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from retenu.filer.note import Note
+from retenu.filer.properties import front_matter
+from retenu.spool.card import Card, Document, Point, Synthesis
+from retenu.spool.outcome import Outcome
+from retenu.system.text import inert, one_line
+from retenu.tasks.display import shown
+from support.web import essay
+
+ACTIVE = [
+    "<% tp.system.prompt() %>", "<%* require('fs') %>", "<%+ tp.date.now() %>", "&lt;%+ x %>",
+    "`= this.file`", "`$= dv.pages()`", "\n```dataviewjs\nx\n```\n", "\n~~~query\nx\n~~~\n",
+    "![](http://a.example/x.png)", "![[Secret]]", "[[Secret]]", "[x](obsidian://new?name=a)",
+    "<img src=//a.example>", "<iframe src=x>", "<http://a.example>", "\n[x]: http://a.example\n",
+    "http://a.example/b", "www.a.example", "a.com", "me@a.com", "a.pdf.com", "\n    = code",
+    "\n# Heading", "\n---\n", "\n===\n", "\n| a |\n|---|\n", "$x$", "%%", "#tag", "key:: value",
+    "\x1b[2J", "\x9b", "\u202e", "{{ x }}",
+]  # fmt: skip
+hostile = st.lists(
+    st.sampled_from(ACTIVE) | st.text("<>%[]()!`~\\&#;:/=$*_-+.@|\"' \n\t\r\x00\u2028a1", max_size=4),
+    min_size=1,
+    max_size=6,
+).map("".join)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+renderer = MarkdownIt("gfm-like", {"html": True, "linkify": True})
+renderer.validateLink = lambda _: True  # Obsidian follows any scheme
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")
+
+
+def rendered(markdown):
+    return lxml.html.fragment_fromstring(renderer.render(markdown), create_parent="div")
+
+
+def note_of(words, method):
+    text = f"# A {words}\n\nx {words}\n\n## B {words}\n\ny\n\n## C {words}\n"
+    quote = f"x {words}"
+    point = Point(text=words, quote=quote, offset=text.index(f"\n\n{quote}") + 2)
+    synthesis = Synthesis(
+        method=method, summary=words, points=(point,), model=words, model_error=words
+    )
+    document = Document(kind="page", text=text, title=words, author=words, unread=(words,))
+    id = "0" * 12
+    card = Card(format=1, deposit=id, entry=id, sha256=None, document=document, synthesis=synthesis)
+    at = "2026-01-01T00:00:00+00:00"
+    return Note(Outcome(id, id, "", "filed", at, "add", words, words, words, why=words), card, None)
+
+
+def assert_inert(body, links=()):
+    tree = rendered(body)
+    assert {node.tag for node in tree.iter()} <= set("div p h2 ul li blockquote em strong a".split())
+    assert [a.get("href") for a in tree.iter("a")] == list(links)
+    assert "<%" not in body + tree.text_content()
+    unescaped = re.sub(r"\\.", "_", body)
+    assert not re.search(r"\[\[|%%|\$|::|(?<!\S)#[^#\s]", unescaped)  # Obsidian's own syntax
+    assert not CONTROL.search(body)
+    return tree
+
+
+@seeded
+@given(hostile, st.sampled_from(["excerpts", "model", "whole"]))
+def test_a_notes_body_is_inert(words, method):
+    tree = assert_inert(note_of(words, method).body("kept", None))
+    assert {h.text for h in tree.iter("h2")} <= {"Summary", "Key points", "Outline", "Source"}
+
+
+@seeded
+@given(hostile)
+def test_a_notes_properties_are_inert(words):
+    properties = note_of(words, "model").properties()
+    _, block, rest = re.split(r"(?m)^---$", front_matter(properties))
+    parsed = yaml.safe_load(block)
+    assert list(parsed) == [key for key, value in properties.items() if value is not None]
+    assert rest == "\n"
+    for value in (value for value in parsed.values() if isinstance(value, str)):
+        assert not re.search(r"<[%a-z/]|\[\[|\]\(|`|://", value)
+        assert not CONTROL.search(value)
+
+
+@seeded
+@given(hostile)
+@example("1. one")
+def test_inert_text_still_reads_as_it_was_written(words):
+    assert rendered(inert(words)).text_content().strip() == one_line(words).replace("<%", "< %")
+
+
+@seeded
+@given(hostile)
+def test_what_prefect_shows_has_no_markup(words):
+    plain = MarkdownIt("commonmark").parseInline(shown(words))[0].children
+    assert not {token.type for token in plain} & {"html_inline", "link_open", "image", "code_inline"}
+    assert "{{" not in shown(words)
+    assert not CONTROL.search(shown(words))
+
+
+def test_a_hostile_file_is_inert_in_the_vault_and_on_the_terminal(owner):
+    words = " ".join(each.replace("\n", " ") for each in ACTIVE)
+    (owner.home.inbox / "\x1b[2J<%* x %>.bin").write_bytes(b"\x00\x01" * 50)
+    owner.add(essay(words, "seed").replace("The keeper", words), "\x1b]0;x\x07.md")
+    printed = [owner.cli("run", code=1), owner.cli("status"), owner.cli("log")]
+    printed.append(owner.cli("preview", next(owner.home.archive.rglob("original.md"))))
+    assert not CONTROL.search("".join(done.stdout + done.stderr for done in printed))
+    (note,) = owner.notes()
+    body = note.read_text().split("\n---\n", 1)[1]
+    (kept,) = re.findall(r"\]\((sources/\S+\.txt)\)", body)
+    assert_inert(body, [kept])
+    assert "<%" not in note.read_text() + note.name
+    assert {path.suffix for path in (owner.home.vault / "sources").iterdir()} == {".txt"}

@@ -1,0 +1,222 @@
+"""One real service, shared by these tests, each of which leaves it idle."""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import pytest
+
+from retenu.deployments.connection import Connection
+from retenu.spool.attempts import Attempts, Record
+from support.owner import Owner, eventually
+from support.pdf import make_pdf
+from support.service import Service
+from support.web import Web, essay, page, paragraphs
+
+KEY, TOKEN = "canary-model-key", "canary-joplin-token"
+
+
+@pytest.fixture(scope="module")
+def web():
+    server = Web()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="module")
+def owner(tmp_path_factory, web):
+    owner = Owner(tmp_path_factory.mktemp("service") / "home")
+    owner.set(ALLOW_HOSTS=web.host, ALERT_URL=web.serve("/alerts"), LLM_KEY=KEY)
+    owner.set(JOPLIN_TOKEN=TOKEN, JOPLIN_URL=web.url(""))
+    return owner
+
+
+@pytest.fixture(scope="module", autouse=True)
+def service(owner, tmp_path_factory):
+    owner.add(essay("Deposited while down"))
+    given = tmp_path_factory.mktemp("things") / "given.md"
+    given.write_text(essay("Given to up"))
+    with Service(owner, given) as service:
+        yield service
+
+
+def note(owner, title):
+    return eventually(lambda: next(owner.home.vault.glob(f"{title}.md"), None))
+
+
+def alerts(web, about):
+    sent = [json.loads(request.body) for request in web.asked("/alerts")]
+    return [alert for alert in sent if about in alert["body"]]
+
+
+def prefect(owner, *arguments):
+    """The stock command, set up the way the docs say."""
+    python = shlex.quote(sys.executable)
+    script = f'eval "$({python} -m retenu env)" && prefect {shlex.join(arguments)}'
+    env = owner.env | {"PREFECT_HOME": str(owner.root.parent / "prefect"), "PATH": os.defpath}
+    return subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True)
+
+
+def test_up_says_where_things_are_and_files_what_was_waiting(owner, service):
+    service.wait_to_say(str(note(owner, "Given to up")))
+    assert note(owner, "Deposited while down")
+    connection = Connection.of(owner.home)
+    for place in (connection.url, connection.password_file, owner.home.inbox, owner.home.vault):
+        assert str(place) in service.said()
+    assert connection.password not in service.said()
+
+
+def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
+    url = web.serve("/bees", page("Why bees dance"))
+    pdf = make_pdf(paragraphs("pdf", 2), title="Hive report")
+    (owner.home.inbox / "report.pdf").write_bytes(pdf)
+    added = owner.cli("add", "--wait", f"{url}?key=canary-query")
+
+    assert str(note(owner, "Why bees dance")) in added.stdout
+    assert f'source: "{url}?key=canary-query"' in note(owner, "Why bees dance").read_text()
+    assert "(p. " in note(owner, "Hive report").read_text()
+    eventually(lambda: owner.left() == [])
+    assert next(owner.home.archive.glob("*/Hive report*/original.pdf")).read_bytes() == pdf
+    assert next(owner.home.archive.glob("*/Why bees dance*/original.html")).is_file()
+    for name in (url, "report.pdf"):
+        eventually(lambda name=name: len(service.api.task_run(name, "COMPLETED")) == 2)
+        runs = [service.api.ended(x["flow_run_id"]) for x in service.api.task_run(name, "COMPLETED")]
+        assert {run["work_pool_name"] for run in runs} == {"reader", "filer"}
+    artifacts = service.api("POST", "/artifacts/filter", {})
+    assert any("report.pdf" in each["data"] and "| filed |" in each["data"] for each in artifacts)
+
+
+def test_the_deployments_allow_one_run_at_a_time(service):
+    for name in ("reader/drain", "reader/transcribe", "filer/drain"):
+        deployment = service.api.deployment(name)
+        assert deployment["global_concurrency_limit"]["limit"] == 1
+        assert deployment["concurrency_options"]["collision_strategy"] == "ENQUEUE"
+        assert deployment["work_pool_name"] == name.partition("/")[0]
+
+
+def test_a_hiccup_is_a_prefect_retry_and_no_alert(owner, service, web):
+    answers = [(503, {}, b""), (200, {"Content-Type": "text/html"}, page("Second try").encode())]
+    url = web.serve("/flaky", lambda _: answers.pop(0))
+    owner.add_link(url)
+    assert note(owner, "Second try")
+    eventually(lambda: any(run["run_count"] == 2 for run in service.api.task_run(url, "COMPLETED")))
+    assert alerts(web, "/flaky") == []
+
+
+def test_a_new_failure_fails_its_run_and_alerts_once(owner, service, web):
+    deposit = owner.add_link(web.url("/gone"))
+    (alert,) = eventually(lambda: alerts(web, "/gone"))
+    assert "fetch-failed: HTTP 404 Not Found" in alert["text"]
+    (task,) = service.api.task_run(web.url("/gone"), "FAILED")
+    run = service.api.ended(task["flow_run_id"])
+    assert run["state_type"] == "FAILED"
+    assert "HTTP 404 Not Found" in run["state"]["message"]
+
+    owner.cli("retry", deposit.id)
+    eventually(lambda: len(service.api.task_run(web.url("/gone"), "FAILED")) == 2)
+    service.api.settled()
+    owner.add(b"", "marker.txt")  # its alert comes after any that the retry would have sent
+    eventually(lambda: alerts(web, "marker.txt"))
+    assert len(alerts(web, "/gone")) == 1
+
+
+def test_an_idle_service_starts_no_run_whatever_lies_in_the_inbox(owner, service, web):
+    inbox = owner.home.inbox
+    (inbox / "empty.txt").touch()
+    eventually(lambda: alerts(web, "empty.txt"))
+    before = len(service.api.settled())
+    (inbox / "Photos").mkdir()
+    (inbox / "Photos" / "inner.txt").write_text(essay("Not deposited"))
+    (inbox / "film.mp4.part").write_text("half")
+    for _ in range(2):  # each answer shows that both workers woke, and so their sensors
+        assert "reader's worker: running; it answers" in owner.cli("doctor").stdout
+    assert len(service.api.runs()) == before
+
+    owner.add(essay("Just one"))
+    assert note(owner, "Just one")
+    service.api.settled()
+    owner.cli("doctor")
+    assert [run["work_pool_name"] for run in service.api.runs()[before:]] == ["reader", "filer"]
+
+
+def test_the_stock_command_catches_up_by_hand(owner, service, web):
+    answers = [(429, {"Retry-After": "3600"}, b"")]
+    answers.append((200, {"Content-Type": "text/html"}, page("Caught up").encode()))
+    deposit = owner.add_link(web.serve("/later", lambda _: answers.pop(0)))
+    eventually(lambda: alerts(web, "/later"))
+    assert Attempts(owner.home.failures("reader")).read().get(deposit.id, Record()).due
+
+    with ThreadPoolExecutor() as threads:
+        names = ("reader/drain", "filer/drain")
+        for done in threads.map(lambda name: prefect(owner, "deployment", "run", name), names):
+            assert done.returncode == 0, done.stdout + done.stderr
+    assert note(owner, "Caught up")
+
+
+def test_sensor_catch_up_and_run_at_once_make_each_note_once(owner, service):
+    titles = [f"Race {number}" for number in range(12)]
+    with ThreadPoolExecutor() as threads:
+        runs = [threads.submit(owner.cli, "run") for _ in range(2)]
+        by_hand = [service.api.start(name) for name in ("reader/drain", "filer/drain") * 2]
+        deposits = {owner.add(essay(title)).id for title in titles}
+    assert [run.result().returncode for run in runs] == [0, 0]
+    eventually(lambda: not deposits & {item.id for item in owner.status().items})
+    assert {service.api.ended(run["id"])["state_type"] for run in by_hand} == {"COMPLETED"}
+    assert sorted(path.stem for path in owner.home.vault.glob("Race*")) == sorted(titles)
+    assert [each.outcome for each in owner.outcomes() if each.id in deposits] == ["filed"] * 12
+
+
+def test_a_folder_that_cannot_be_used_alerts_once_in_the_systems_words(owner, service, web):
+    requests = owner.home.requests
+    requests.rename(owner.root / "away")
+    requests.touch()
+    (owner.home.exchange / ".cue").touch()
+    eventually(lambda: len(alerts(web, "Not a directory")) == 2)  # one for each side
+    requests.unlink()
+    (owner.root / "away").rename(requests)
+    owner.add(essay("Back again"))
+    assert note(owner, "Back again")
+    assert len(alerts(web, "Not a directory")) == 2
+
+
+def test_each_side_is_a_process_given_only_its_own_secret(service):
+    def secrets(word):
+        return {secret for secret in (KEY, TOKEN) if secret in str(service.part(word).environ())}
+
+    assert (secrets("reader"), secrets("filer")) == ({KEY}, {TOKEN})
+    assert secrets("deployments.server") == secrets("page") == set()
+
+
+def test_prefect_holds_no_content_and_no_secret(owner, service, web):
+    owner.add_link(web.serve("/private", page("Canary title")) + "?key=canary-query")
+    assert note(owner, "Canary title")
+    service.api.settled()
+    service.api.task_run(web.url("/private"), "COMPLETED")
+    stored = b"".join(path.read_bytes() for path in owner.home.state("server").glob("prefect.db*"))
+    assert web.url("/private").encode() in stored
+    for private in (KEY, TOKEN, "canary-query", "Canary title", "and notes that there are"):
+        assert private.encode() not in stored
+
+
+def test_the_server_needs_its_password_and_listens_on_loopback_only(owner, service):
+    assert httpx.post(f"{service.api.url}/flow_runs/filter", trust_env=False).status_code == 401
+    assert Connection.of(owner.home).password_file.stat().st_mode & 0o077 == 0
+    sockets = [each for process in service.family() for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    server = service.api("GET", "/admin/settings")["server"]
+    assert server["analytics_enabled"] is False
+    assert "flow_runs" in server["services"]["db_vacuum"]["enabled"]
+
+
+def test_a_second_up_and_a_busy_port_get_a_clear_message(owner, tmp_path):
+    assert "is already running" in owner.cli("up", code=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        refused = Owner(Path(tmp_path, "other"), PORT=port).cli("up", code=1)
+    assert f"port {port} (PORT) is already in use" in refused.stderr
