@@ -55,7 +55,7 @@ class Archive:
             sums = {name: _copy(content, folder / name) for name, content in contents.items()}
             if outcome.sha256 not in (None, *sums.values()):
                 raise invalid("it was made from other bytes than its deposit has now")
-            outcome = replace(outcome, files=sums, archived_at=time.time())
+            outcome = replace(outcome, files=sums, archived_at=time.time_ns())
             durable.write(folder / NAME, outcome.to_json())
             durable.sync_folder(folder)
         return outcome

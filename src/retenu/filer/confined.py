@@ -68,6 +68,8 @@ def work(
         try:
             outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
         except Failure as failure:
+            if failure.code == "invalid-card" and not Entry(home.inbox, deposit.entry).deposit(id):
+                return "skipped", "it changed while it was filed", True
             if not (read_again and failure.code == "invalid-card"):
                 raise
             return "skipped", filing.strays.set_aside(id, card, failure.message), True

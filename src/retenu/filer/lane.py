@@ -40,8 +40,7 @@ class Filer:
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
-        # Strays first: only while an edited file is in the inbox does it explain its old card.
-        due.sort(key=lambda job: (bool(job.deposit), bool(job.deposit and job.deposit.siblings)))
+        due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
         unread = sum(deposit.id not in jobs for deposit in backlog.scan.deposits)
         return Survey(due, more_coming=not by_hand and unread >= _BATCH)
 
@@ -76,8 +75,11 @@ class Filer:
             job = backlog.job(deposit)
             # The owner took the last waiting link out of the file: there is only clearing to do.
             jobs[job.id] = job if deposit.entry in unfinished else replace(job, record=Record())
+        is_at_work = any(record.running for record in records.values())
         for id in (backlog.cards.keys() | records.keys()) - jobs.keys():
             job = backlog.stray(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
+            if job.record.settled and is_at_work:
+                continue  # the last link of its file is clearing it away
             if not job.card and job.record.settled and not self._is_half_dismissed(job):
                 self.attempts.remove(id)
             elif job.record.settled or not (job.card or job.record.code == ABSENT):

@@ -60,6 +60,8 @@ class Ledger:
     @classmethod
     @contextlib.contextmanager
     def create(cls, path: Path) -> Iterator["Ledger"]:
+        # SQLite's own 0644 would shut out the filer's account after the owner's rebuild.
+        path.open("ab").close()
         with contextlib.closing(sqlite3.connect(path, timeout=30)) as database:
             ledger = cls(database)
             database.executescript(_SCHEMA)
@@ -125,6 +127,9 @@ class Ledger:
             "kind IN ('filed', 'revision', 'duplicate', 'dismissed') AND state = ?", DONE
         )
         return [row.outcome for row in rows if row.outcome.entry == entry]
+
+    def latest(self, count: int) -> list[Row]:
+        return self._rows("number > (SELECT max(number) FROM outcomes) - ?", count)
 
     def everything(self) -> list[Row]:
         return self._rows("1")

@@ -11,12 +11,15 @@ from retenu.filer import cards
 from retenu.filer.archive import Archive, Contents, folder_for
 from retenu.filer.entries import Entry
 from retenu.filer.ledger import DONE, FINISHED, Ledger
+from retenu.spool.card import Card
 from retenu.spool.deposit import moment, readable_name, short_id
 from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
 from retenu.spool.outcome import CARD, Outcome
 from retenu.system import durable, files
 from retenu.system.errors import Failure
+
+_RECENT = 1000
 
 
 class Strays:
@@ -35,12 +38,18 @@ class Strays:
             raise cards.invalid(f"it is a second card for the deposit {card.deposit}")
         if rows and rows[0].outcome == "dismissed":
             return self.set_aside(id, name, "its deposit was dismissed")
-        for entry in os.listdir(self.home.inbox) if card.sha256 else ():
-            with contextlib.suppress(OSError):
-                is_ours = short_id(entry) == card.entry
-                if is_ours and files.sha256_at(self.home.inbox / entry) != card.sha256:
-                    return self.set_aside(id, name, "its file changed after it was read")
+        if card.sha256 and self._has_changed(card):
+            return self.set_aside(id, name, "its file changed after it was read")
         raise cards.invalid("it answers no deposit in the inbox")
+
+    def _has_changed(self, card: Card) -> bool:
+        """Its file has other bytes in the inbox, or was filed with them a short while ago."""
+        for entry in os.listdir(self.home.inbox):
+            with contextlib.suppress(OSError):
+                if short_id(entry) == card.entry:
+                    return files.sha256_at(self.home.inbox / entry) != card.sha256
+        recent = (row.outcome for row in self.ledger.latest(_RECENT))
+        return any(short_id(x.entry) == card.entry and x.deposit != card.deposit for x in recent)
 
     def set_aside(self, id: str, name: str, why: str) -> str:
         path = self.home.exchange / name

@@ -44,7 +44,7 @@ class Outcome:
     links: list[str] = field(default_factory=list)  # its addresses, without tracking and aliases
     sha256: str | None = None  # of the file that was deposited
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
-    archived_at: float = 0  # gives a rebuilt ledger its order
+    archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
 
     @property
     def has_own_note(self) -> bool:

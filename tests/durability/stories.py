@@ -1,0 +1,133 @@
+"""The ways through the system. A test replays one, act by act, with a fault in one act."""
+
+import shutil
+from typing import NamedTuple
+
+from durability import promises
+from durability.subject import FILE, READ
+
+from retenu.filer import upkeep
+from retenu.owner.status import request
+from support.owner import Owner
+from support.web import essay, page
+
+BEES, WASPS = essay("Bees").encode(), essay("Wasps").encode()
+NOISE = bytes(range(256)) * 4
+
+
+class Story(NamedTuple):
+    acts: list  # commands, or READ or FILE
+    kinds: list  # what the log must hold in the end
+    originals: list  # what the archive must hold
+
+
+def first_file(stage):
+    """Into a home with no ledger yet."""
+    return Story([("add", stage.write(BEES)), READ, FILE], ["filed"], [BEES])
+
+
+def link(stage):
+    url = stage.web.serve("/bees", page("Bees"))
+    stage.file_first()
+    return Story([("add", url), READ, FILE], ["filed"] * 2, [page("Bees").encode()])
+
+
+def file_of_links(stage):
+    pages = [page(title) for title in ("Bees", "Ants")]
+    links = "".join(f"{stage.web.serve(f'/{n}', x)}\n" for n, x in enumerate(pages)).encode()
+    stage.file_first()
+    originals = [links, *map(str.encode, pages)]
+    return Story([("add", stage.write(links)), READ, FILE], ["filed"] * 3, originals)
+
+
+def duplicate(stage):
+    """Dropped into the inbox twice, and so with the same id twice."""
+    stage.drop(BEES)
+    stage.owner.run()
+    stage.drop(BEES)
+    return Story([READ, FILE], ["filed", "duplicate"], [BEES])
+
+
+def dismissal(stage):
+    held = stage.owner.add(NOISE, "noise.bin")
+    stage.file_first()
+    return Story([("dismiss", held.id), FILE], ["filed", "dismissed"], [NOISE])
+
+
+def dismissed_link(stage):
+    """The first link of a dropped file is dismissed; the second, filed, takes the file along."""
+    links = f"{stage.web.url('/gone')}\n{stage.web.serve('/bees', page('Bees'))}\n".encode()
+    stage.file_first()
+    stage.drop(links)
+    stage.owner.read()
+    (held,) = stage.owner.status().held
+    request(stage.owner.home, "dismiss", [held.id])
+    return Story([FILE], ["filed", "dismissed", "filed"], [links])
+
+
+def edited_file(stage):
+    """It changed after it was read, so its first card is set aside."""
+    stage.file_first()
+    for content in (essay("Bees", "a draft").encode(), BEES):
+        stage.drop(content)
+        stage.owner.read()
+    return Story([FILE], ["filed"] * 2, [BEES])
+
+
+STORIES = [first_file, link, file_of_links, duplicate, dismissal, dismissed_link, edited_file]
+
+
+class Act(NamedTuple):
+    story: Story
+    command: tuple
+    before: object  # a copy of the home as the act found it
+    steps: list
+
+
+class Stage:
+    def __init__(self, subject, owner, web, folder):
+        self.subject, self.owner, self.web, self.folder = subject, owner, web, folder
+
+    def write(self, content):
+        (self.folder / "given.txt").write_bytes(content)
+        return str(self.folder / "given.txt")
+
+    def drop(self, content):
+        (self.owner.home.inbox / "dropped.txt").write_bytes(content)
+
+    def file_first(self):
+        self.owner.add(WASPS)
+        self.owner.run()
+
+    def rehearse(self, tell):
+        """Play the story undisturbed, which lists the durable steps of each act."""
+        story, acts = tell(self), []
+        for number, command in enumerate(story.acts):
+            before = shutil.copytree(self.owner.root, self.folder / f"before {number}")
+            acts.append(Act(story, command, before, self.subject.steps(self.owner, command)))
+            assert any(step.name == "fsync" for step in acts[-1].steps), command
+        promises.all_is_filed(self.owner, story.kinds, story.originals)
+        return acts
+
+    def rewind(self, act, root=None):
+        root = root or self.folder / "replay"
+        shutil.rmtree(root, ignore_errors=True)
+        return self.owner_of(shutil.copytree(act.before, root))
+
+    def owner_of(self, root):
+        return Owner(root, **self.owner.given)
+
+    def recover(self, owner, act, acknowledged, *, rebuild=False):
+        """Do what an owner would: repeat a command that left no trace, then run."""
+        promises.no_half_note(owner)
+        if rebuild:
+            owner.home.ledger.unlink(missing_ok=True)
+            upkeep.rebuild(owner.settings)
+        if act.command not in (READ, FILE):
+            folder = owner.home.inbox if act.command[0] == "add" else owner.home.requests
+            if not promises.visible(folder):
+                assert not acknowledged, "it was acknowledged, then lost"
+                self.subject.steps(owner, act.command)
+        failed = [result for result in owner.run() if result.failed]
+        assert not failed, failed
+        promises.all_is_filed(owner, act.story.kinds, act.story.originals)
