@@ -51,7 +51,7 @@ def _checks() -> Iterator[Check]:
             yield from _side(side, settings, home)
         except (Failure, OSError) as error:
             yield Check(side, False, str(as_failure(error)))
-    yield _server(home)
+    yield from _servers(home)
 
 
 def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
@@ -69,16 +69,24 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
         yield from import_module(f"retenu.{side}.checks").checks(settings)
 
 
-def _server(home: Home) -> Check:
-    name = "Prefect server"
-    if not home.has_supervisor():
-        return Check(name, True, "`retenu up` is not running")
-    url = Connection.of(home).url
+def _servers(home: Home) -> Iterator[Check]:
+    shared = Connection.of(home)
+    if Connection.of(home, "filer") != shared:
+        for side in filter(home.has_worker, SIDES):
+            url, log = Connection.of(home, side).url, f"journalctl -u retenu-{side}-server"
+            yield _server(f"{side}'s Prefect server", url, log)
+    elif home.has_supervisor():
+        yield _server("Prefect server", shared.url, str(home.state("logs") / "server.log"))
+    else:
+        yield Check("Prefect server", True, "`retenu up` is not running")
+
+
+def _server(name: str, url: str, log: str) -> Check:
     try:
         # Not a bare connection: the supervisor keeps the port open for a server that is down.
         with contextlib.closing(HTTPConnection(*endpoint(url), timeout=_ANSWER_SECONDS)) as server:
             server.request("GET", "/api/ready")
             status = server.getresponse().status
     except (OSError, HTTPException) as error:
-        return Check(name, False, f"{url}: {error}. See {home.state('logs') / 'server.log'}")
+        return Check(name, False, f"{url}: {error}. See {log}")
     return Check(name, status == 200, f"{url} answers with HTTP {status}")

@@ -1,10 +1,23 @@
 """Says which protections are missing, before any step runs."""
 
 from retenu.cli.output import warn
+from retenu.deployments.connection import Connection
 from retenu.spool.confinement import missing_protections
+from retenu.spool.home import Home
 from retenu.spool.settings import Settings
+from retenu.system.errors import Failure
 
 
 def warn_of_gaps(settings: Settings) -> None:
     for gap in missing_protections(settings):
         warn(f"warning: {gap}")
+
+
+def refuse_if_installed(settings: Settings) -> None:
+    home = Home.of(settings)
+    if Connection.of(home, "filer") != Connection.of(home):
+        raise Failure(
+            "installed",
+            f"each side of {home.root} has its own account, and this would run both under yours. "
+            "Use `sudo systemctl start retenu.target`, or `sudo retenu install --undo`",
+        )

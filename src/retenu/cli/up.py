@@ -4,7 +4,7 @@ import argparse
 
 from retenu.cli.add import deposit_each
 from retenu.cli.output import say
-from retenu.cli.protections import warn_of_gaps
+from retenu.cli.protections import refuse_if_installed, warn_of_gaps
 from retenu.deployments.supervisor import Supervisor
 from retenu.owner.deposit import Door
 from retenu.owner.page.access import link
@@ -18,17 +18,18 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     settings = load(*SIDES)
+    refuse_if_installed(settings)
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
     supervisor = Supervisor(settings, say)
 
     def on_ready() -> None:
-        in_joplin = f"Joplin, in the notebook {settings.joplin_notebook}"
+        notebook = f"Joplin, in the notebook {settings.joplin_notebook}"
         say(f"ready     Prefect UI  {supervisor.connection.url}")
         say(f"          sign in with the line in {supervisor.connection.password_file}")
         say(f"          page        {link(settings, supervisor.page_port)}")
         say(f"          inbox       {home.inbox}")
-        say(f"          notes       {in_joplin if settings.destination == 'joplin' else home.vault}")
+        say(f"          notes       {notebook if settings.destination == 'joplin' else home.vault}")
         deposit_each(Door(home, "add"), arguments.things)
 
     supervisor.run(on_ready)

@@ -27,6 +27,7 @@ ADVICE = {
     "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
     "no-server": "Start one with `retenu up`, or name yours in PREFECT_API_URL.",
     "port-busy": "Stop what uses it, or set another port in filer.toml.",
+    "unsafe-program": "Install retenu under /opt, with the system's Python: see docs/install.md.",
     "ledger-damaged": "Run `retenu verify --rebuild`.",
 }
 
