@@ -1,0 +1,71 @@
+"""The owner's account, and the two that are made for the sides."""
+
+import contextlib
+import os
+import pwd
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from retenu.system.errors import Failure
+
+
+@dataclass(frozen=True)
+class Owner:
+    uid: int
+    gid: int
+    name: str
+    folder: Path
+
+    @classmethod
+    def of(cls, uid: int) -> "Owner":
+        if uid == 0:
+            message = "root cannot own the notes: run `sudo retenu install` from your own account"
+            raise Failure("cannot-install", message)
+        try:
+            account = pwd.getpwuid(uid)
+        except KeyError:
+            raise Failure("cannot-install", f"user {uid} has no account") from None
+        return cls(uid, account.pw_gid, account.pw_name, Path(account.pw_dir))
+
+    @contextlib.contextmanager
+    def acting(self) -> Iterator[None]:
+        """With the owner's rights and no more, so that no path can lead root astray."""
+        if os.geteuid() != 0:
+            yield
+            return
+        gid, groups = os.getegid(), os.getgroups()
+        try:
+            os.initgroups(self.name, self.gid)
+            os.setegid(self.gid)
+            os.seteuid(self.uid)
+            yield
+        finally:
+            os.seteuid(0)
+            os.setegid(gid)
+            os.setgroups(groups)
+
+
+def name(side: str) -> str:
+    return f"retenu-{side}"
+
+
+def uid(side: str) -> int | None:
+    """None if there is no such account yet."""
+    try:
+        account = pwd.getpwnam(name(side))
+    except KeyError:
+        return None
+    if account.pw_gecos != _comment(side):
+        message = f"an account named {name(side)} exists, and retenu did not make it"
+        raise Failure("cannot-install", message)
+    return account.pw_uid
+
+
+def add_command(side: str) -> list[str]:
+    no_login = ["--no-create-home", "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin"]
+    return ["useradd", "--system", "--user-group", *no_login, "-c", _comment(side), name(side)]
+
+
+def _comment(side: str) -> str:
+    return f"The {side} of retenu"
