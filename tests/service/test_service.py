@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from retenu.deployments.connection import Connection
@@ -207,7 +208,8 @@ def test_prefect_holds_no_content_and_no_secret(owner, service, web):
 def test_the_server_needs_its_password_and_listens_on_loopback_only(owner, service):
     assert httpx.post(f"{service.api.url}/flow_runs/filter", trust_env=False).status_code == 401
     assert Connection.of(owner.home).password_file.stat().st_mode & 0o077 == 0
-    sockets = [each for process in service.family() for each in process.net_connections()]
+    ours = {process.pid for process in service.family()}
+    sockets = [each for each in psutil.net_connections() if each.pid in ours]
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
     server = service.api("GET", "/admin/settings")["server"]
     assert server["analytics_enabled"] is False

@@ -124,7 +124,7 @@ class Service(Command):
     def part(self, word):
         """The supervisor's child whose command line has that word."""
         children = psutil.Process(self.process.pid).children()
-        (part,) = (each for each in children if any(word in x for x in each.cmdline()[3:6]))
+        (part,) = (each for each in children if any(x.endswith(word) for x in each.cmdline()))
         return part
 
     def __enter__(self):

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, BinaryIO
 from pydantic import ValidationError
 
 from retenu.reader import steps
+from retenu.spool.attempt import QUICK_DELAYS, is_hiccup
 from retenu.spool.card import Document, Download, Synthesis, first_complaint
 from retenu.spool.settings import Settings
 from retenu.system.errors import Failure
@@ -130,13 +132,28 @@ class Pipeline:
             "context": settings.llm_context,
         }
         arguments = {"document": reading.document.model_dump(mode="json"), "model": model}
+        step, falls_back = steps.ask_model(settings), settings.llm_fallback == "excerpts"
         try:
-            synthesis = Synthesis.model_validate(_call(steps.ask_model(settings), arguments))
+            answer = _insist(step, arguments) if falls_back else _call(step, arguments)
+            synthesis = Synthesis.model_validate(answer)
         except Failure as failure:
-            if failure.code != "model-failed" or settings.llm_fallback != "excerpts":
+            if failure.code != "model-failed" or not falls_back:
                 raise
             synthesis = reading.synthesis.model_copy(update={"model_error": failure.message})
         return replace(reading, synthesis=synthesis)
+
+
+def _insist(step: Step, arguments: dict[str, Any]) -> Any:
+    """A note of excerpts is for good, so a hiccup must not be enough to cause one."""
+    for delay in QUICK_DELAYS:
+        began = time.monotonic()
+        try:
+            return _call(step, arguments)
+        except Failure as failure:
+            if not is_hiccup(failure, time.monotonic() - began):
+                raise
+            time.sleep(max(delay, failure.retry_after))
+    return _call(step, arguments)
 
 
 def _call(step: Step, arguments: dict[str, Any], *files: BinaryIO) -> Any:

@@ -21,6 +21,11 @@ class Hiccup(Failure):
     """A failure that may pass within seconds."""
 
 
+def is_hiccup(failure: Failure, seconds_spent: float) -> bool:
+    brief = max(seconds_spent, failure.retry_after) <= _MAX_QUICK_WAIT
+    return failure.temporary and brief and failure.code in _WORTH_A_QUICK_RETRY
+
+
 def retry_plainly(job: Job, work: Work) -> Result:
     for delay in QUICK_DELAYS:
         try:
@@ -45,8 +50,7 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
             return lane.work(job, lock)
         except Exception as error:
             failure = as_failure(error)
-        brief = max(time.monotonic() - began, failure.retry_after) <= _MAX_QUICK_WAIT
-        if failure.temporary and brief and failure.code in _WORTH_A_QUICK_RETRY:
+        if is_hiccup(failure, time.monotonic() - began):
             not_before = time.monotonic() + failure.retry_after
             raise Hiccup(**vars(failure))
         raise failure

@@ -55,6 +55,7 @@ def _connect_through(parent: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    os.setsid()  # no terminal, and no Ctrl-C: we end when our parent lets go
     os.chdir("/")
     os.closerange(3, 4096)  # whatever our starter's own starter left open
     warnings.simplefilter("ignore")

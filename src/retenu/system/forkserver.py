@@ -37,7 +37,7 @@ class ForkServer:
         ]
         with theirs:
             command = [sys.executable, "-E", "-P", *arguments]
-            pid = os.posix_spawn(command[0], command, env, file_actions=streams, setsid=True)
+            pid = os.posix_spawn(command[0], command, env, file_actions=streams)
         return cls(ours, pid)
 
     @classmethod
