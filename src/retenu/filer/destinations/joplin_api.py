@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import ssl
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 from urllib.parse import quote, quote_plus
@@ -28,6 +29,8 @@ class Api:
         self._greeted = False
         # Not a Client, which logs each address, and so the token.
         self._transport = httpx.HTTPTransport(
+            # Loading certificates takes longer than a call: plain HTTP gets an empty store.
+            verify=self._url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             trust_env=False,
             limits=httpx.Limits(keepalive_expiry=2),  # Joplin hangs up after five seconds
         )
