@@ -1,0 +1,57 @@
+"""Each home in tests/fixtures was written by an earlier version, and must go on working."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from durability import promises
+
+from retenu.filer import upkeep
+from retenu.owner.deposit import Door
+from retenu.owner.status import request
+from support.owner import Owner
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+PAST = ["filed", "filed", "duplicate", "revision", "dismissed"]
+
+
+@pytest.fixture(params=["home-1"])
+def old(request, tmp_path):
+    return Owner(shutil.copytree(FIXTURES / request.param, tmp_path / "old"))
+
+
+def test_commands_read_it(old):
+    (status,) = old.json("status")
+    assert status["filed"] == 3
+    assert [(x["name"], x["code"]) for x in status["held"]] == [("held.bin", "unsupported")]
+    waiting = {x["name"]: x["code"] for x in status["waiting"]}
+    assert waiting == {"read.md": "queued", "waiting.md": "disk-full", "unread.md": "queued"}
+    log = old.json("log")
+    assert [line["outcome"] for line in log] == PAST
+    assert all(Path(line["note"]).is_relative_to(old.root) for line in log[:4])
+    assert old.cli("verify").stdout == "5 archive folders checked: no damage.\n"
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_its_deposits_are_finished_and_its_repeats_known(old, rebuilt):
+    if rebuilt:
+        upkeep.rebuild(old.settings)
+    old.read(by_hand=False)
+    assert [result.kind for result in old.file(by_hand=False)] == ["filed"] * 3
+    request(old.home, "dismiss", [old.status().held[0].id])
+    assert old.kinds() == ["dismissed"]
+
+    bees, oaks = (old.home.archive / each.archive for each in old.outcomes()[:2])
+    old.add((bees / "original.md").read_bytes() + b"\n", "copy.txt")
+    page = (
+        (oaks / "original.html").read_bytes().replace(b"</article>", b"<p>Reprint.</p></article>")
+    )
+    Door(old.home, "add").file(page, "mirror.html", "https://mirror.example.org/1")
+    assert old.kinds() == ["duplicate"] * 2
+    promises.all_is_filed(old, [*PAST, *["filed"] * 3, "dismissed", *["duplicate"] * 2])
+
+
+def test_it_names_no_folder_of_the_machine_that_wrote_it(old):
+    for content in promises.bytes_in(old.root):
+        assert not re.search(rb"/(tmp|home|root|work|Users)/", content)
