@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from retenu.reader.pipeline import Pipeline, Reading
 from retenu.spool.deposit import readable_name
-from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in
+from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in, not_a_web_link
 from retenu.spool.locate import Locator
 from retenu.spool.settings import Settings
 from retenu.spool.things import link_or_path
@@ -54,6 +54,8 @@ def _read_file(pipeline: Pipeline, file: BinaryIO, name: str) -> Reading:
     links = links_in(os.pread(file.fileno(), MAX_LIST_BYTES + 1, 0))
     if len(links) > 1:
         raise Failure("unsupported", f"it is a list of {len(links)} links: preview them one by one")
-    if links:
-        return pipeline.read_link(as_url(links[0]) or "")
-    return pipeline.read_file(file, name)
+    if not links:
+        return pipeline.read_file(file, name)
+    if url := as_url(links[0]):
+        return pipeline.read_link(url)
+    raise not_a_web_link()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in
+from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in, not_a_web_link
 from retenu.system import files
 from retenu.system.errors import Failure, as_failure
 from retenu.system.text import one_line
@@ -103,8 +103,14 @@ def _read_file(path: Path, deposit: Deposit) -> list[Deposit]:
         data = file.read()
     if not deposit.url and (links := links_in(data)):
         one = replace(deposit, listed=True, siblings=len(links) - 1)
-        return [replace(one, id=short_id(one.entry, x), source=x, url=as_url(x)) for x in links]
+        return [_one_link(one, link) for link in links]
     return [replace(deposit, id=short_id(deposit.entry, data)) if dropped else deposit]
+
+
+def _one_link(listed: Deposit, link: str) -> Deposit:
+    url, refusal = as_url(link), not_a_web_link()
+    fault = None if url else (refusal.code, refusal.message)
+    return replace(listed, id=short_id(listed.entry, link), source=link, url=url, fault=fault)
 
 
 def _read_record(folder: Path, deposit: Deposit) -> Deposit:
@@ -115,7 +121,8 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
         if record["format"] > FORMAT:
             raise Failure("newer-format", f"{RECORD} has format {record['format']}, not {FORMAT}")
         name, url = record["file"], record["url"]
-        if not (name or url) or (name and "/" in name) or (url and as_url(url) != url):
+        is_beside = not name or name in os.listdir(folder)
+        if not (name or url) or not is_beside or (url and as_url(url) != url):
             raise ValueError("it names neither a file beside it nor a web link")
         return replace(
             deposit,
@@ -129,5 +136,5 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
             again=record["again"] is True,
             known_text=record["known_text"] and str(record["known_text"]),
         )
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise Failure("corrupt", f"{RECORD} cannot be read: {error!r}") from None

@@ -69,7 +69,8 @@ class Inbox:
 
 
 def _faulty(deposits: list[Deposit]) -> bool:
-    return any(deposit.fault for deposit in deposits)
+    """A fault may pass with no change to the entry, unless it lies in one of its links."""
+    return any(deposit.fault and not deposit.listed for deposit in deposits)
 
 
 def _has_writer(path: str) -> bool:

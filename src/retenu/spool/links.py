@@ -1,7 +1,10 @@
 """Tells a link, or a file of links, from text that merely mentions one."""
 
+import itertools
 import re
 from urllib.parse import urlsplit
+
+from retenu.system.errors import Failure
 
 MAX_LIST_BYTES = 1 << 20
 
@@ -12,11 +15,17 @@ _LOCAL = re.compile(r"localhost|(\d+\.){3}\d+")
 _ENDINGS = ("com", "org", "net", "edu", "gov", "io", "dev", "info", "eu", "fr", "be", "ch", "ca")
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?")
 _MARKDOWN_LINK = re.compile(r"\[[^\n]{0,300}\]\((\S+)\)|<(\S+)>|\"(\S+)\"[,;]?")
-_SHORTCUT = re.compile(r"^URL(?:\[[^\]\n]*\])?\s*=\s*(\S+)", re.M | re.I)
+_SHORTCUT = re.compile(r"\[(InternetShortcut|Desktop Entry)\]", re.I)
+_TARGET = re.compile(r"URL(?:\[[^\]]*\])?\s*=\s*(\S+(?:\s+[^\s#;]\S*)*)", re.I)
+_INI_LINE = re.compile(r"[#;].*|\[.*\]|[^\s=]+\s*=.*")
+_TITLE_AFTER = re.compile(r"(https?://\S+)(?: *\t|\s+[|#–—-]\s).{0,300}", re.I)
+# What a terminal, a word processor or the joining of two files leaves, and nobody sees.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x1a\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _PROSE = re.compile(
     r"""\w{3}[.!?]\s+\w.*\w{3}[.!?,] | \w{4}\.\s+\w | [.,]$
       | \b(?:at|on|in|to|from|via|is|see|here|visit|read|and|or|under|of|with
-           |à|sur|dans|de|est|voir|ici|lire|et|ou|chez|depuis)\s*:?$""",
+           |about|for|by|like|than|the|into|was|are|try|use|check
+           |à|sur|dans|de|est|voir|ici|lire|et|ou|chez|depuis|pour|par|vers|comme|avec|sous)\s*:?$""",
     re.X | re.I,
 )
 
@@ -42,16 +51,23 @@ def as_url(text: str) -> str | None:
 
 
 def links_in(data: bytes) -> list[str]:
-    """The links, as typed, if `data` is a shortcut or a list of links; otherwise none."""
+    """The links, as typed, if `data` is a shortcut or a list of links; otherwise none.
+
+    One that `as_url` refuses is among them, so that it is reported and not just left out.
+    """
     if len(data) > MAX_LIST_BYTES:
         return []
     if data.startswith(b"bplist") or b"<plist" in data[:300]:
         found = _webloc(data)
     else:
-        text = _decode(data)
-        shortcut = re.search(r"^\[(InternetShortcut|Desktop Entry)\]", text[:300], re.M | re.I)
-        found = _SHORTCUT.findall(text)[:1] if shortcut else _listed(text)
-    return [link for link in dict.fromkeys(found) if as_url(link)]
+        text = _INVISIBLE.sub("", _decode(data))
+        lines = list(filter(None, map(str.strip, text.splitlines())))
+        found = _shortcut(lines) or _listed(lines)
+    return list(dict.fromkeys(found))
+
+
+def not_a_web_link() -> Failure:
+    return Failure("unsupported", "it is not a valid http or https link")
 
 
 def _decode(data: bytes) -> str:
@@ -69,16 +85,24 @@ def _webloc(data: bytes) -> list[str]:
     import plistlib
 
     try:
-        return [str(plistlib.loads(data)["URL"])]
+        return [str(plistlib.loads(data)["URL"]).strip().replace(" ", "%20")]
     except Exception:  # plistlib raises many kinds; any of them means "not a shortcut"
         return []
 
 
-def _listed(text: str) -> list[str]:
-    """Each line is a link, a title and its link, a title above its link, or a `#` comment."""
+def _shortcut(lines: list[str]) -> list[str]:
+    """Other sections may come first, such as the frames of the page."""
+    settings = list(itertools.takewhile(_INI_LINE.fullmatch, lines))
+    section = itertools.dropwhile(lambda line: not _SHORTCUT.fullmatch(line), settings)
+    targets = filter(None, map(_TARGET.match, section))
+    return [target[1].strip("\"'").replace(" ", "%20") for target in targets][:1]
+
+
+def _listed(lines: list[str]) -> list[str]:
+    """Each line is a link, with or without a title, a title above its link, or a `#` comment."""
     links = []
     title_above = False
-    for line in filter(None, map(str.strip, text.rstrip("\x1a").splitlines())):
+    for line in lines:
         if bullet := _BULLET.match(line):
             line = line[bullet.end() :]
         if wrapped := _MARKDOWN_LINK.fullmatch(line):
@@ -88,8 +112,10 @@ def _listed(text: str) -> list[str]:
             continue
         if as_url(last) and not words:
             links.append(last)
-        elif words and all(map(_WEB.fullmatch, (*words, last))):
+        elif all(map(_WEB.fullmatch, (*words, last))):
             links += [*words, last]
+        elif (titled := _TITLE_AFTER.fullmatch(line)) and len(_WEB.findall(line)) == 1:
+            links.append(titled[1])
         elif _WEB.fullmatch(last) and last[-1] not in ".,!" and _is_title(" ".join(words)):
             links.append(last)
         elif _is_title(line) and not title_above:

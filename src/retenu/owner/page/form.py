@@ -68,8 +68,8 @@ def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
 def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
     data = text.encode(errors="replace")
     links = [] if url else links_in(data)
-    if len(links) == 1:  # alone, or in a phone's "Title https://…"
-        return door.link(links[0], as_url(links[0]) or "")
+    if len(links) == 1 and (link := as_url(links[0])):  # alone, or a phone's "Title https://…"
+        return door.link(links[0], link)
     opening = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
     return door.file(data, "links.txt" if links else f"{opening}.txt", url)
 
