@@ -6,6 +6,7 @@ import functools
 import re
 import ssl
 import time
+from datetime import UTC
 from typing import BinaryIO
 from urllib.parse import unquote
 
@@ -31,6 +32,11 @@ def trusted_roots() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
+def address_to_fetch(url: str) -> str:
+    """Whoever deposits an arXiv abstract means the paper."""
+    return _ARXIV_ABSTRACT.sub(r"\1/pdf/", url)
+
+
 def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | None]:
     """Write the body to `out`; return its last address, its type and a name for it."""
     client = httpx.Client(
@@ -43,7 +49,7 @@ def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | No
         event_hooks={"response": [_check_redirect]},
     )
     try:
-        with client, client.stream("GET", _ARXIV_ABSTRACT.sub(r"\1/pdf/", url)) as response:
+        with client, client.stream("GET", address_to_fetch(url)) as response:
             _check_status(response)
             _save(response, out, may_take_long)
     except (httpx.TooManyRedirects, httpx.DecodingError, httpx.InvalidURL, UnicodeError) as error:
@@ -72,17 +78,19 @@ def _check_status(response: httpx.Response) -> None:
     message = f"HTTP {status} {response.reason_phrase} from {response.url.host}"
     if status in (401, 402, 403, 407, 451) or response.headers.get("cf-mitigated") == "challenge":
         raise Failure("blocked", message)
+    if status < 500 and status not in (408, 425, 429):
+        raise Failure("fetch-failed", message)
     wait = _retry_after(response.headers.get("retry-after", "")) or (status == 429)
-    temporary = status in (408, 425, 429) or status >= 500
-    raise Failure("fetch-failed", message, temporary=temporary, retry_after=float(wait))
+    raise Failure("fetch-failed", message, temporary=True, retry_after=float(wait))
 
 
 def _retry_after(header: str) -> float:
     try:
         if header.strip().isdecimal():
             return float(header)
-        return max(0, email.utils.parsedate_to_datetime(header).timestamp() - time.time())
-    except ValueError:
+        when = email.utils.parsedate_to_datetime(header)
+        return max(0, when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time())
+    except (ValueError, OverflowError):
         return 0
 
 
@@ -95,6 +103,12 @@ def _save(response: httpx.Response, out: BinaryIO, may_take_long: bool) -> None:
     announced = response.headers.get("content-length", "")
     if announced.isdecimal() and int(announced) > limit:
         raise too_large
+    # Each layer inflates a chunk a thousandfold, in memory, before it can be counted.
+    if (
+        len(re.findall("gzip|deflate|br|zstd", response.headers.get("content-encoding", ""), re.I))
+        > 1
+    ):
+        raise Failure("fetch-failed", "the download is compressed several times over")
     for chunk in response.iter_bytes():
         if out.tell() + len(chunk) > limit:
             raise too_large

@@ -98,6 +98,9 @@ def _work_through(
             if not running:
                 time.sleep(max(_TICK, min(20 * scan_seconds, _LINGER_SECONDS / 2)))
             for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
-                turns.ended(running.pop(future))
+                ended, result = running.pop(future), future.result()
+                turns.ended(ended)
                 last_work = time.monotonic()
-                yield future.result()
+                if ended.site and result.kind == "waiting":  # the site may have asked for a pause
+                    next_scan = 0
+                yield result
