@@ -4,6 +4,9 @@ import hashlib
 import re
 import unicodedata
 
+from retenu.spool.markdown import LINK
+
+_FEW_WORDS = 50
 # Words, the sign of a number, and symbols that carry meaning; no punctuation or Markdown.
 _TOKEN = re.compile(
     r"(?:(?<!\w)[-−](?=\d))?[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]"
@@ -16,4 +19,7 @@ def words(text: str) -> list[str]:
 
 
 def fingerprint(text: str) -> str:
-    return hashlib.sha256((" ".join(words(text)) or text.strip()).encode()).hexdigest()
+    # Only some formats keep where a link leads. In a few words, though, that may be the point.
+    shown = words(LINK.sub(lambda link: "" if link[1] else link[2], text))
+    found = shown if len(shown) >= _FEW_WORDS else words(text)
+    return hashlib.sha256((" ".join(found) or text.strip()).encode()).hexdigest()
