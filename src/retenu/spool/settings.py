@@ -1,6 +1,7 @@
 """Settings: a key in its side's file, or RETENU_<KEY> in the environment, which wins."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -75,7 +76,7 @@ def _secret(text: str) -> str:
 
 
 def _path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", text)))
 
 
 class Key(NamedTuple):
@@ -147,8 +148,11 @@ class Settings:
             raise Failure("bad-setting", "LLM_PROVIDER and LLM_MODEL go together: set both")
         if self.destination == "joplin" and not self.joplin_token:
             raise Failure("bad-setting", "DESTINATION is joplin, but JOPLIN_TOKEN is not set")
-        if self.vault and self.vault.resolve() == (self.inbox or self.root / "inbox").resolve():
+        inbox = os.path.realpath(self.inbox or self.root / "inbox")
+        if inbox == os.path.realpath(self.vault or self.root / "notes"):
             raise Failure("bad-setting", "VAULT is the inbox: each note would be deposited again")
+        if inbox in (os.path.realpath(self.root / own) for own in ("", "exchange", "requests")):
+            raise Failure("bad-setting", "INBOX holds retenu's own files, which would be deposited")
 
     def environment(self, side: str) -> dict[str, str]:
         """The variables that give one side its own settings, and none of the other's."""
@@ -172,7 +176,7 @@ def load(*sides: str) -> Settings:
     for side in sides:
         for key, text in _read(root, side):
             if given.setdefault(key, text) != text and not os.environ.get(f"RETENU_{key}"):
-                raise Failure("bad-setting", f"{key} differs between reader.toml and filer.toml")
+                raise Failure("bad-setting", f"{key} is set twice, to different values")
     for key, spec in KEYS.items():
         base = root
         if spec.side in (*sides, "both") and (text := os.environ.get(f"RETENU_{key}", "").strip()):
@@ -207,13 +211,12 @@ def template(side: str) -> str:
 def _read(root: Path, side: str) -> Iterable[tuple[str, str]]:
     path = root / f"{side}.toml"
     try:
-        data = path.read_bytes()
-        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        table = tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        table = tomllib.loads(_as_typed(path.read_bytes()))
     except FileNotFoundError:
         return
     except ValueError as error:
-        raise Failure("bad-setting", f'{path}: {error}. Write KEY = "value"') from None
+        hint = 'Write KEY = "value", in straight quotes, with / and not \\ in a path'
+        raise Failure("bad-setting", f"{path}: {error}. {hint}") from None
     for name, value in table.items():
         key = name.upper().removeprefix("RETENU_")
         if key not in KEYS:
@@ -222,5 +225,19 @@ def _read(root: Path, side: str) -> Iterable[tuple[str, str]]:
         if KEYS[key].side not in (side, "both"):
             raise Failure("bad-setting", f"{path}: {key} belongs in {KEYS[key].side}.toml")
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+        if isinstance(value, dict) or "\0" in text:
+            raise Failure("bad-setting", f"{path}: {key} must be plain text")
         if text:
             yield key, text
+
+
+def _as_typed(data: bytes) -> str:
+    """Undo what editors, and copying from a web page, do to a file."""
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252")
+    # No-break spaces, but only outside the value: a folder's name may really hold one.
+    around_key = re.compile(r"^[\w\s]*(?:=\s*)?")
+    lines = (line.rstrip() for line in re.split(r"\r\n?|\n", text))
+    return "\n".join(around_key.sub(lambda m: " ".join(m[0].split()), line) for line in lines)
