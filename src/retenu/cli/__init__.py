@@ -1,6 +1,7 @@
 """The command line. Each command is a module, imported only when it is asked for."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -28,9 +29,8 @@ COMMANDS = {
 
 
 def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
-    arguments = _parser(sys.argv[1:2]).parse_args()
+    _leave_ascii()
+    arguments = _parse(sys.argv[1:])
     try:
         return int(arguments.main(arguments))
     except BrokenPipeError:  # `retenu log | head`
@@ -43,7 +43,18 @@ def main() -> int:
         return 1
 
 
-def _parser(asked: list[str]) -> argparse.ArgumentParser:
+def _leave_ascii() -> None:
+    """An ASCII locale is one that nobody chose (cron, a container): names and text are UTF-8."""
+    if sys.getfilesystemencoding() == "ascii":  # fixed when Python starts
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = "utf-8" if stream.encoding == "ascii" else None
+            stream.reconfigure(encoding=encoding, errors="replace", line_buffering=True)
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="retenu",
         description="A personal memory that holds only what you deposit.",
@@ -52,9 +63,14 @@ def _parser(asked: list[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, allow_abbrev=False)
-        if name in asked:
+        if words[:1] == [name]:
             module = import_module(f"{__name__}.{name}")
             command.description = module.__doc__
             command.set_defaults(main=module.main)
             module.declare(command)
-    return parser
+            # Intermixed: `add A --tag t B`. Before Python 3.13, that parser forgets a `--`.
+            parse = command.parse_args if "--" in words else command.parse_intermixed_args
+            return parse(words[1:])
+    if not words:
+        parser.exit(2, parser.format_help())
+    return parser.parse_args(words)

@@ -16,14 +16,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("things", nargs="+", metavar="THING", help="a link, a file, or - for standard input")
     add("--why", default="", metavar="TEXT", help="why you keep it; this opens the note")
-    add("--tag", action="append", default=[], metavar="T", help="a tag; give it once per tag")
+    add("--tag", action="append", default=[], metavar="T", help="a tag, or several with commas")
     add("--wait", action="store_true", help="wait for the note, and print where it is")
     add("--again", action="store_true", help="file it even if it was filed before")
 
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    door = Door(home, "add", arguments.why, tuple(arguments.tag), arguments.again)
+    tags = tuple(tag.strip() for given in arguments.tag for tag in given.split(",") if tag.strip())
+    door = Door(home, "add", arguments.why, tags, arguments.again)
     deposits, all_taken = deposit_each(door, arguments.things)
     if deposits and not home.is_served():
         warn("The service is not running. `retenu up` or `retenu run` will file what is waiting.")

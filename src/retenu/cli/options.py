@@ -21,5 +21,5 @@ def point_in_time(text: str) -> float:
         return max(0, time.time() - int(length[1]) * _UNITS[length[2]])
     try:
         return datetime.fromisoformat(text.strip()).timestamp()
-    except ValueError:
+    except (ValueError, OverflowError):
         raise argparse.ArgumentTypeError(f"give {SINCE_HELP}") from None

@@ -48,12 +48,15 @@ def _await(thing: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
 
 def _show(found: dict[str, Any]) -> None:
     if "error" in found:
-        complain(Failure(**found["error"]), found["input"], advise=False)
+        failure = Failure(**found["error"])  # the other advice is about a deposit, and this is none
+        complain(failure, found["input"], advise=failure.code == "blocked")
         return
     about = [found[key] for key in ("author", "published", "lang") if found[key]]
     about.append(f"{len(found['text'].split()):,} words")
     say(f"{found['title']}\n{', '.join(about)}")
-    say(f"\n{found['summary']}\n")
+    say(f"\n{found['summary']}")
+    if found["points"]:
+        say()
     for point in found["points"]:
         say(f"- {point['text']} ({point['locator']})")
     if found["tags"]:

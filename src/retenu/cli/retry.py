@@ -21,7 +21,7 @@ def ask(kind: str, ids: list[str]) -> int:
     home = owner_home()
     items = request(home, kind, ids)
     for item in items:
-        say(f"will {kind} {item.name} ({item.id})")
+        say(f"will {'dismiss' if item.dismissed else kind} {item.name} ({item.id})")
     if not items:
         say("Nothing is waiting or held.")
     elif not home.is_served():

@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from retenu.cli.output import say, warn
-from retenu.cli.protections import warn_of_gaps
+from retenu.cli.protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import steps as filer_steps
-from retenu.owner.status import status
+from retenu.owner.status import QUEUED, status
 from retenu.reader import steps as reader_steps
 from retenu.spool.home import Home
 from retenu.spool.lane import Lane, Result
@@ -27,6 +27,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # stopping dead is safe at any point
     settings = load(*SIDES)
+    refuse_if_installed(settings)
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
     if os.listdir(home.inbox):  # they warm up while we import
@@ -42,8 +43,11 @@ def main(arguments: argparse.Namespace) -> int:
         say("Nothing to do.")
     if counts:
         say(", ".join(counts) + ".")
-    if held := len(status(home).held):
-        warn(f"{held} held in all: `retenu status` says why.")
+    left = status(home)
+    # What another writer is about to do is no cause for concern.
+    waiting = [item for item in left.waiting if item.code != QUEUED or not run.turned_away]
+    if left.held or waiting:
+        warn(f"{len(waiting)} waiting and {len(left.held)} held in all: `retenu status` says why.")
     return int(bool(run.counts["held"] or run.counts["waiting"]))
 
 

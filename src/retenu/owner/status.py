@@ -24,6 +24,7 @@ class Item:
     advice: str = ""
     held: bool = False
     door: str = ""
+    dismissed: bool = False
 
 
 @dataclass
@@ -47,21 +48,22 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
     deposits: dict[str, Deposit | None] = {each.id: each for each in backlog.scan.deposits}
     for id in deposits | dict.fromkeys(backlog.cards.keys() - deposits.keys()):
         deposit = deposits.get(id)
-        with_filer = id in backlog.cards or id in backlog.requests.dismissed
+        dismissed = id in backlog.requests.dismissed
+        with_filer = id in backlog.cards or dismissed
         record = (backlog.records if with_filer else readers).get(id, Record())
         if not record.settled:
             name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
             code, message, advice = _reason(id, deposit, record, backlog)
             held = record.held and code != QUEUED
             door = deposit.door if deposit else ""
-            found.items.append(Item(id, name, code, message, advice, held, door))
+            found.items.append(Item(id, name, code, message, advice, held, door, dismissed))
     return found
 
 
 def request(home: Home, kind: str, ids: list[str]) -> list[Item]:
     """Ask for a `retry` or a `dismiss` of these; the start of an id will do. None means all."""
     items = status(home).items
-    chosen = [_find(items, id) for id in ids] if ids else items
+    chosen = list(dict.fromkeys(_find(items, id) for id in ids)) if ids else items
     for item in chosen:
         ask(home.requests, kind, item.id)
     return chosen
@@ -84,7 +86,8 @@ def _reason(
         if record.held or code == ABSENT:
             return code, message, ADVICE.get(code, "")
         when = time.strftime("%H:%M", time.localtime(min(max(record.due, time.time()), 2**33)))
-        return code, message, f"It will be tried again at {when}."
+        advice = "" if code == "fetch-failed" else ADVICE.get(code, "")  # a site mends itself
+        return code, message, f"It will be tried again at {when}. {advice}".strip()
     if id in backlog.requests.dismissed:
         return QUEUED, "to be dismissed", ""
     if id in backlog.cards:
