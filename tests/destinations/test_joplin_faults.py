@@ -13,8 +13,8 @@ from support.owner import Owner, eventually
 
 pytestmark = pytest.mark.real
 
-# So short that the reader suggests no tags, each of which would add the same two calls.
-TEXT = "# Bees\n\nThey dance.\n"
+# So short that the reader suggests no other tag: each would add the same two calls.
+TEXT = "# Bees\n\nSo it is.\n"
 FILER = """
 from retenu.filer.lane import Filer
 from retenu.spool import drain, settings
@@ -31,16 +31,16 @@ def lose_reply(forward):
 
 
 def deposit(owner):
-    owner.add(TEXT, name="bees.md", tags=("hives",))
+    owner.add(TEXT, name="bees.md", tags=("bees",))
     owner.read()
 
 
 def assert_whole(joplin, note):
     assert [notebook["id"] for notebook in joplin.all("folders")] == [note["parent_id"]]
     attached = joplin.attachments(note)
-    assert attached["Bees.md"] == TEXT.encode() and b"They dance." in attached["Bees.txt"]
+    assert attached["Bees.md"] == TEXT.encode() and b"So it is." in attached["Bees.txt"]
     assert len(joplin.all("resources")) == 2
-    assert "hives" in joplin.tags(note)
+    assert "bees" in joplin.tags(note)
     for tag in joplin.all("tags"):  # a note that was tagged twice would be listed twice
         assert [each["id"] for each in joplin.all(f"tags/{tag['id']}/notes")] == [note["id"]]
 
@@ -171,7 +171,7 @@ def test_wrong_token_is_held_with_joplins_words_until_retry(owner, joplin):
     owner.set(JOPLIN_TOKEN="not-the-right-one")
     deposit(owner)
 
-    run = owner.cli("run", code=None)
+    run = owner.cli("run", code=1)
 
     [held] = owner.status().held
     assert held.code == "destination-refused"
