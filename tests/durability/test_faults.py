@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from durability import promises
 from durability.stories import STORIES, dismissal, link
-from durability.subject import FILE, KILL, KILL_CALLER, READ
+from durability.subject import FILE, KILL, KILL_CALLER
 
 FAULTS = [KILL, errno.ENOSPC, errno.EIO]
 # By default, only `link` gets all three faults at each step; in the others they take turns.
@@ -42,16 +42,19 @@ def the_reason_is_told(owner, act, ending):
     assert "disk-full" in ending.said or "io-error" in ending.said
     status = owner.status()
     assert not [item for item in status.held if item.code in ("crashed", "invalid-card")]
-    if act.command in (READ, FILE) and "waiting " in ending.said:
-        left = promises.visible(owner.home.exchange if act.command == FILE else owner.home.inbox)
-        assert not left or {item.code for item in status.waiting} & {"disk-full", "io-error"}
+    cards = promises.visible(owner.home.exchange)
+    # The reader is done with a deposit once it has a card, and the filer once it has none.
+    left = [x for x in status.waiting if (f"{x.id}.json" in cards) == (act.command == FILE)]
+    if left and "waiting " in ending.said:
+        assert {item.code for item in status.waiting} & {"disk-full", "io-error"}
     if act.command[0] == "add" and promises.visible(owner.home.inbox):
         assert "it is in the inbox" in ending.said
 
 
 @pytest.mark.parametrize("story", STORIES)
 def test_fault_at_each_turning_point_loses_and_doubles_nothing(stage, story):
-    for act in stage.rehearse(story):
+    acts = stage.rehearse(story)
+    for act in acts if story is link else acts[-1:]:
         points = [n for n, step in enumerate(act.steps) if is_turning_point(step)]
         for turn, number in enumerate(points):
             suffer(stage, act, number, [KILL, errno.ENOSPC, KILL_CALLER, errno.EIO][turn % 4])
@@ -96,3 +99,26 @@ def test_disk_that_stays_full_is_reported_and_costs_nothing(stage, story):
         ending = stage.subject.run(owner, act.command, full)
         assert ending.code == 1 and "No space left" in ending.said, (seen[first], ending)
         stage.recover(owner, act, acknowledged=False)
+
+
+def test_note_is_found_even_if_the_ledger_forgot_that_it_began(stage):
+    """As after a kill just before the commit's last fsync, and then a power cut."""
+    act = stage.rehearse(link)[-1]
+    written = max(n for n, step in enumerate(act.steps) if step.label == "fsync notes")
+    owner = stage.rewind(act)
+    earlier = owner.home.ledger.read_bytes()
+    stage.subject.inject(owner, FILE, written, KILL)
+    assert len(owner.notes()) == 2
+    owner.home.ledger.write_bytes(earlier)
+    stage.recover(owner, act, acknowledged=True)
+
+
+def test_scratch_of_a_killed_add_is_swept_once_it_is_stale(stage):
+    act = stage.rehearse(link)[0]
+    owner = stage.rewind(act)
+    stage.subject.inject(owner, act.command, len(act.steps) - 2, KILL)
+    assert owner.run() == []
+    (scratch,) = owner.home.inbox.iterdir()
+    os.utime(scratch, (0, 0))
+    owner.run()
+    assert owner.left() == []

@@ -2,8 +2,10 @@
 
 import errno
 import json
+import os
 import shutil
 import sqlite3
+import struct
 import subprocess
 from contextlib import closing
 
@@ -19,6 +21,7 @@ from retenu.filer.lane import Filer
 from retenu.owner.status import request
 from retenu.spool.attempts import Attempts, Record
 from retenu.system.errors import Failure
+from support.joplin import Joplin
 from support.owner import RETENU
 from support.web import essay, page
 
@@ -181,6 +184,31 @@ def test_rebuilt_ledger_is_the_same_for_every_kind_of_outcome(filled, web):
     sound = dump(filled)
     upkeep.rebuild(filled.settings)
     assert dump(filled) == sound
+
+
+def test_rebuilt_ledger_can_be_written_by_the_account_that_its_folder_names(filled):
+    """Under `install` the owner rebuilds it, and the filer's account writes to it."""
+    tags = (1, 2, 4, 16)  # the owner, one named user, the group, the mask
+    entries = [struct.pack("HHi", tag, 7, os.getuid() if tag == 2 else -1) for tag in tags]
+    rights = struct.pack("I", 2) + b"".join(entries) + struct.pack("HHi", 32, 0, -1)
+    os.setxattr(filled.home.ledger.parent, "system.posix_acl_default", rights)
+    upkeep.rebuild(filled.settings)
+    assert filled.home.ledger.stat().st_mode & 0o060 == 0o060  # the mask
+
+
+@pytest.mark.real
+def test_notes_in_a_real_joplin_are_checked(owner, tmp_path):
+    joplin = Joplin(tmp_path)
+    try:
+        owner.set(DESTINATION="joplin", JOPLIN_URL=joplin.url, JOPLIN_TOKEN=joplin.token)
+        owner.add(BEES)
+        assert owner.kinds() == ["filed"] and found(owner) == []
+        joplin.empty()
+        upkeep.rebuild(owner.settings)
+        ((kind, message),) = found(owner)
+        assert kind == INFO and message.endswith("was deleted")
+    finally:
+        joplin.stop()
 
 
 def test_rebuild_follows_a_renamed_folder_and_leaves_out_an_unreadable_one(filled):

@@ -1,6 +1,7 @@
 """The ledger: what was filed, and how far. All of it can be remade from the archive."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -62,6 +63,8 @@ class Ledger:
     def create(cls, path: Path) -> Iterator["Ledger"]:
         # SQLite's own 0644 would shut out the filer's account after the owner's rebuild.
         path.open("ab").close()
+        # SQLite's own mode, 644, would mask the access list that lets a second account write.
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666))
         with contextlib.closing(sqlite3.connect(path, timeout=30)) as database:
             ledger = cls(database)
             database.executescript(_SCHEMA)
