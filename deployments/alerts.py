@@ -31,6 +31,8 @@ async def register(client: PrefectClient, side: str, settings: Settings) -> bool
 def _automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
     trigger = {
         "type": "event",
+        "posture": "Reactive",
+        "threshold": 1,
         "expect": ["prefect.flow-run.Failed", "prefect.flow-run.Crashed"],
         "match_related": {"prefect.resource.role": "flow", "prefect.resource.name": side},
         "for_each": ["prefect.resource.id"],
@@ -44,12 +46,10 @@ def _automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
 
 
 async def _webhook(client: PrefectClient, side: str, url: str) -> UUID:
-    block = CustomWebhookNotificationBlock(
-        name="retenu",
-        url="{{ url }}",
-        secrets={"url": url},  # the UI masks these, and such an address often holds a key
-        json_data={"subject": "{{subject}}", "body": "{{body}}", "text": "{{subject}}\n{{body}}"},
-    )
+    payload = {"subject": "{{subject}}", "body": "{{body}}", "text": "{{subject}}\n{{body}}"}
+    # As a secret, which the UI masks: such an address often holds a key.
+    fields = {"name": "retenu", "url": "{{ url }}", "secrets": {"url": url}, "json_data": payload}
+    block = CustomWebhookNotificationBlock.model_validate(fields)
     return await block.asave(f"retenu-{side}", overwrite=True, client=client)
 
 

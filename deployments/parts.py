@@ -7,8 +7,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from retenu.system.process import die_with_parent
 
@@ -26,7 +27,7 @@ class Part:
         descriptors: Sequence[int] = (),
     ) -> None:
         self.name, self.log = name, log
-        self._start = functools.partial(
+        self._start: Callable[..., Any] = functools.partial(
             subprocess.Popen,
             [sys.executable, "-E", "-P", "-m", *arguments],
             stdin=subprocess.DEVNULL,
@@ -63,7 +64,7 @@ class Part:
 
     def last_words(self) -> str:
         lines = self.log.read_bytes()[-2000:].decode(errors="replace").splitlines()
-        return next((line for line in reversed(lines) if line[:1].strip()), "")
+        return next((line[:400] for line in reversed(lines) if line[:1].strip()), "")
 
     def ask_to_stop(self) -> None:
         if self.process:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 import anyio
+from prefect.client.schemas.objects import State
 from prefect.exceptions import ObjectNotFound
-from prefect.states import State
 
 from retenu.deployments.cue import Cue
 from retenu.deployments.pools import Deployment

@@ -20,6 +20,7 @@ from retenu.spool.home import Home
 from retenu.spool.settings import Settings, load
 from retenu.system.errors import Failure, as_failure
 from retenu.system.forkserver import ForkServer
+from retenu.system.text import one_line
 
 _POLL_SECONDS = 5  # for runs started by hand; a sensor wakes the worker at once
 _HEARTBEAT_SECONDS = 30
@@ -131,5 +132,7 @@ def _named(error: Exception) -> Exception:
     if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
         return Failure("bad-setting", "the Prefect server refused PREFECT_API_AUTH_STRING")
     if isinstance(error, httpx.HTTPError):
-        return Failure("no-server", f"the Prefect server failed us: {error!r}")
+        return Failure(
+            "no-server", one_line(f"the Prefect server: {type(error).__name__} {error}", 300)
+        )
     return error

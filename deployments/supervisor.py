@@ -133,7 +133,9 @@ class Supervisor:
         except Failure:
             if "PAGE_PORT" in self.settings.given:
                 raise
-            self.say(f"warning: port {self.page_port} is in use; set PAGE_PORT for a steady address")
+            self.say(
+                f"warning: port {self.page_port} is in use; set PAGE_PORT for a steady address"
+            )
             listener = _listen(self.settings.page_host, 0)
         self.page_port = listener.getsockname()[1]
         return listener

@@ -9,8 +9,8 @@ from uuid import UUID
 
 import anyio
 from anyio.abc import TaskStatus
-from prefect.client.schemas.objects import FlowRun
-from prefect.states import Cancelled, Crashed, State
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.states import Cancelled, Crashed
 from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerResult
 
 from retenu.deployments.pools import Deployment, clear_dead_runs
@@ -40,7 +40,10 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
         self._polling = asyncio.Lock()
 
     async def run(
-        self, flow_run: FlowRun, configuration: PinnedJob, task_status: TaskStatus[Any] | None = None
+        self,
+        flow_run: FlowRun,
+        configuration: PinnedJob,
+        task_status: TaskStatus[Any] | None = None,
     ) -> BaseWorkerResult:
         ours = (each for each in self.deployments if each.id == flow_run.deployment_id)
         deployment = self.running[flow_run.id] = next(ours, self.deployments[0])

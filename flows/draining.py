@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from prefect.artifacts import create_markdown_artifact
-from prefect.states import Completed, Failed, State
+from prefect.client.schemas.objects import State
+from prefect.states import Completed, Failed
 
 from retenu.spool.drain import Busy, drain
 from retenu.spool.lane import Lane, Result

@@ -1,7 +1,7 @@
 """The filer's flow."""
 
 from prefect import flow
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from retenu.filer.lane import Filer
 from retenu.flows.draining import drain_and_report

@@ -1,7 +1,7 @@
 """The reader's flow."""
 
 from prefect import flow
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from retenu.flows.draining import drain_and_report
 from retenu.reader.lane import Reader

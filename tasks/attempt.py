@@ -5,7 +5,7 @@ from typing import Any
 
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from retenu.spool.attempt import QUICK_DELAYS, Hiccup, Retrier, Work
 from retenu.spool.lane import Job, Result
@@ -19,15 +19,11 @@ def _is_a_hiccup(task: Any, run: Any, state: State[Any]) -> bool:
     return isinstance(state.data, Hiccup)
 
 
-def _deposits_name(parameters: dict[str, Any]) -> str:
-    return str(parameters["deposit"])
-
-
 def attempt_task(name: str, description: str) -> Attempt:
     @task(
         name=name,
         description=description,
-        task_run_name=_deposits_name,
+        task_run_name="{deposit}",
         retries=len(QUICK_DELAYS),
         retry_delay_seconds=list(QUICK_DELAYS),
         retry_condition_fn=_is_a_hiccup,

@@ -140,7 +140,7 @@ def test_a_step_has_a_cap_on_time(owner):
 
 def test_a_step_that_dies_is_reported_with_its_signal(owner):
     step = reader_steps.parse(owner.settings, False)
-    with pytest.raises(Failure, match="crashed: .* killed by SIGSEGV"):
+    with pytest.raises(Failure, match=r"crashed: .* killed by SIGSEGV"):
         inside(reader_steps.server(), step, "import ctypes; ctypes.string_at(0)")
 
 

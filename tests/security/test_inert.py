@@ -26,13 +26,15 @@ ACTIVE = [
     "\x1b[2J", "\x9b", "\u202e", "{{ x }}",
 ]  # fmt: skip
 hostile = st.lists(
-    st.sampled_from(ACTIVE) | st.text("<>%[]()!`~\\&#;:/=$*_-+.@|\"' \n\t\r\x00\u2028a1", max_size=4),
+    st.sampled_from(ACTIVE)
+    | st.text("<>%[]()!`~\\&#;:/=$*_-+.@|\"' \n\t\r\x00\u2028a1", max_size=4),
     min_size=1,
     max_size=6,
 ).map("".join)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 renderer = MarkdownIt("gfm-like", {"html": True, "linkify": True})
 renderer.validateLink = lambda _: True  # Obsidian follows any scheme
+HARMLESS_TAGS = {"div", "p", "h2", "ul", "li", "blockquote", "em", "strong", "a"}
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")
 
 
@@ -56,7 +58,7 @@ def note_of(words, method):
 
 def assert_inert(body, links=()):
     tree = rendered(body)
-    assert {node.tag for node in tree.iter()} <= set("div p h2 ul li blockquote em strong a".split())
+    assert {node.tag for node in tree.iter()} <= HARMLESS_TAGS
     assert [a.get("href") for a in tree.iter("a")] == list(links)
     assert "<%" not in body + tree.text_content()
     unescaped = re.sub(r"\\.", "_", body)
@@ -96,7 +98,12 @@ def test_inert_text_still_reads_as_it_was_written(words):
 @given(hostile)
 def test_what_prefect_shows_has_no_markup(words):
     plain = MarkdownIt("commonmark").parseInline(shown(words))[0].children
-    assert not {token.type for token in plain} & {"html_inline", "link_open", "image", "code_inline"}
+    assert not {token.type for token in plain} & {
+        "html_inline",
+        "link_open",
+        "image",
+        "code_inline",
+    }
     assert "{{" not in shown(words)
     assert not CONTROL.search(shown(words))
 

@@ -79,7 +79,9 @@ def test_both_workers_join_and_file(owner, api):
 def test_alerts_go_through_a_block_that_the_user_names(owner, api, folder):
     web = Web()
     assert "no alert until Prefect has a block" in (folder / "reader.txt").read_text()
-    block(api, "custom-webhook", "mine", {"name": "m", "url": web.serve("/"), "form_data": "{{body}}"})
+    block(
+        api, "custom-webhook", "mine", {"name": "m", "url": web.serve("/"), "form_data": "{{body}}"}
+    )
     eventually(lambda: "alerts now go to" in (folder / "reader.txt").read_text())
     deposit = owner.add(b"", "blank.txt")
     assert b"blank.txt is held. empty" in eventually(lambda: web.asked("/"))[0].body

@@ -87,7 +87,9 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
     assert next(owner.home.archive.glob("*/Why bees dance*/original.html")).is_file()
     for name in (url, "report.pdf"):
         eventually(lambda name=name: len(service.api.task_run(name, "COMPLETED")) == 2)
-        runs = [service.api.ended(x["flow_run_id"]) for x in service.api.task_run(name, "COMPLETED")]
+        runs = [
+            service.api.ended(x["flow_run_id"]) for x in service.api.task_run(name, "COMPLETED")
+        ]
         assert {run["work_pool_name"] for run in runs} == {"reader", "filer"}
     artifacts = service.api("POST", "/artifacts/filter", {})
     assert any("report.pdf" in each["data"] and "| filed |" in each["data"] for each in artifacts)

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from retenu.reader.sources.draft import Draft
-from retenu.reader.sources.markup import whole_markdown
+from retenu.reader.sources.markup import chapter_markdown
 from retenu.reader.sources.package import Package, describe, resolve
 from retenu.reader.sources.raw import Raw
 from retenu.spool.card import Document
@@ -35,7 +35,7 @@ def read_epub(raw: Raw) -> Document:
         elif "nav" not in item.get("properties", "").split():
             is_markup = re.search("html|xml", item.get("media-type", "html"))
             data = package.read(part) if is_markup else b""
-            text = whole_markdown(data)
+            text = chapter_markdown(data)
             draft.add(text)
             is_cover = position == 0 or "cover" in part.lower()
             pictures += not (text or is_cover) and (not is_markup or bool(_PICTURE.search(data)))

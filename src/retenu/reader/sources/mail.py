@@ -10,7 +10,7 @@ from typing import cast
 
 from retenu.reader.sources.charset import decode
 from retenu.reader.sources.draft import Draft
-from retenu.reader.sources.markup import whole_markdown
+from retenu.reader.sources.markup import message_markdown
 from retenu.reader.sources.raw import Raw
 from retenu.reader.sources.tidy import escape
 from retenu.spool.card import Document
@@ -74,7 +74,7 @@ def _add(draft: Draft, part: Message) -> None:
             shown = email.policy.default.header_factory("subject", name) if name else f"({kind})"
             draft.unread.append(f"the attachment {shown}")
     elif kind == "text/html":
-        draft.add(whole_markdown(content(part), part.get_content_charset()))
+        draft.add(message_markdown(content(part), part.get_content_charset()))
     else:
         draft.add(_plain(part))
 

@@ -1,6 +1,9 @@
 """Markdown from HTML that is all content, such as a chapter or a message."""
 
 import re
+from typing import Any
+
+from lxml.html import Element, HtmlElement, tostring
 
 from retenu.reader.sources.charset import decode
 from retenu.reader.sources.web.blocks import split_blocks
@@ -10,20 +13,43 @@ from retenu.reader.sources.web.tree import parse, strip_unseen
 # To an HTML parser, XHTML's <title/> or <script/> opens an element that never ends.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*)/>")
 _ENCODING = re.compile(rb"""(?:encoding|charset)=["']?([\w-]+)""")
+_PLAIN_WORDS: dict[str, Any] = {
+    "strip": ["a", "img", "em", "i", "strong", "b"],
+    "heading_style": "ATX",
+    "bullets": "-",
+    "escape_asterisks": False,
+    "escape_underscores": False,
+    "table_infer_header": True,
+    "wrap": True,
+    "wrap_width": None,  # a paragraph on one line
+}
 
 
-def whole_markdown(data: bytes, charset: str | None = None) -> str:
+def chapter_markdown(data: bytes) -> str:
+    """A book's markup means what it says, so a plain converter does."""
+    from markdownify import markdownify
+
+    markup = tostring(_cleaned(data, None), encoding="unicode")
+    return re.sub(r"\n\s*\n", "\n\n", markdownify(markup, **_PLAIN_WORDS)).strip()
+
+
+def message_markdown(data: bytes, charset: str | None) -> str:
+    """A message is laid out with tables, like a web page."""
+    return to_markdown(split_blocks(_cleaned(data, charset)))
+
+
+def _cleaned(data: bytes, charset: str | None) -> HtmlElement:
     declared = _ENCODING.search(data, 0, 1_000)
     text = decode(data, charset or (declared[1].decode() if declared else None))
     if not text.strip():
-        return ""
+        return Element("html")
     root = parse(f"<html>{_SELF_CLOSED.sub(_both_tags, text)}".encode(), None)
     for drawing in root.iter("svg"):  # a page with a fixed layout may be one drawing
         drawing.tag = "div"
     for line in root.iter("text", "tspan"):
         line.tail = f" {line.tail or ''}"
     strip_unseen(root)
-    return to_markdown(split_blocks(root))
+    return root
 
 
 def _both_tags(match: re.Match[str]) -> str:

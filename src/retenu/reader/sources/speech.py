@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from retenu.reader.extras import install_command
 from retenu.reader.sources.raw import NEEDS_MODEL, Raw, takes_long
 from retenu.reader.sources.transcript import Cue, transcript
 from retenu.spool.card import Document
@@ -18,7 +19,7 @@ _SURE = 0.8  # of a language, enough to keep it for the rest of the recording
 
 def require_whisper() -> None:
     if find_spec("faster_whisper") is None:
-        raise Failure("missing-tool", "speech needs faster-whisper: pip install 'retenu[speech]'")
+        raise Failure("missing-tool", f"speech needs faster-whisper: {install_command('speech')}")
 
 
 def check_duration(seconds: float) -> None:

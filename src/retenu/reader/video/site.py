@@ -5,6 +5,7 @@ from datetime import date
 from importlib.util import find_spec
 from typing import Any, BinaryIO
 
+from retenu.reader.extras import install_command
 from retenu.reader.sources.raw import Chapter, Video, takes_long
 from retenu.reader.sources.speech import check_duration, require_whisper
 from retenu.reader.sources.tidy import field
@@ -19,7 +20,7 @@ _MAX_CHAPTERS = 500
 def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video:
     """Write the captions to `out`. With none, write the sound if `audio`, or ask for more time."""
     if find_spec("yt_dlp") is None:
-        raise Failure("missing-tool", "a video link needs yt-dlp: pip install 'retenu[video]'")
+        raise Failure("missing-tool", f"a video link needs yt-dlp: {install_command('video')}")
     from yt_dlp.utils import YoutubeDLError  # type: ignore[import-untyped]
 
     from retenu.reader.video.download import download
