@@ -23,9 +23,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# CORPUS is a folder of real pages: see docs/performance.md.
+# PAGES is a folder of real pages: see docs/performance.md.
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.speed $(CORPUS) $(ONLY)
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed $(PAGES:%=--pages %) $(ONLY:%=--only %)
 
 pins:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

@@ -30,7 +30,9 @@ def chapter_markdown(data: bytes) -> str:
     from markdownify import markdownify
 
     markup = tostring(_cleaned(data, None), encoding="unicode")
-    return re.sub(r"\n\s*\n", "\n\n", markdownify(markup, **_PLAIN_WORDS)).strip()
+    parts = markdownify(markup, **_PLAIN_WORDS).split("```")
+    parts[::2] = [re.sub(r"(?<=\S)  +(?=\S)", " ", prose) for prose in parts[::2]]
+    return re.sub(r"\n\s*\n", "\n\n", "```".join(parts)).strip()
 
 
 def message_markdown(data: bytes, charset: str | None) -> str:
