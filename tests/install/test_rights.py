@@ -1,0 +1,61 @@
+"""Giving rights and taking them back, in folders where links may have been planted."""
+
+import os
+
+import pytest
+
+from retenu.deployments.systemd import acl, folders, plan
+from retenu.deployments.systemd.folders import Users
+
+USERS = Users(os.getuid(), 901, 902)
+
+
+def share(site):
+    for rule in folders.rules(site.home.prepare()):
+        folders.apply(rule, USERS)
+
+
+def state(*paths):
+    return [(path.stat().st_mode, os.listxattr(path)) for path in paths]
+
+
+@pytest.mark.parametrize("plant", [os.symlink, os.link])
+def test_no_right_is_given_through_a_link(site, tmp_path, plant):
+    home, secrets = site().home.prepare(), tmp_path / "secrets"
+    secrets.mkdir()
+    for path in (secrets / "key", home.inbox / "plain"):
+        path.touch(0o600)
+    plant(secrets / "key", home.inbox / "key")
+    (home.exchange / "folder").symlink_to(secrets)
+    os.mkfifo(home.exchange / "pipe")
+    before = state(secrets, secrets / "key")
+    share(site())
+    assert state(secrets, secrets / "key") == before
+    assert USERS.filer in acl.writers(home.inbox / "plain")
+
+
+def test_a_vault_is_as_it_was_once_given_back(site, tmp_path):
+    vault = tmp_path / "vault"
+    (vault / ".obsidian").mkdir(parents=True)
+    (vault / "note.md").touch(0o640)
+    paths = (vault, vault / "note.md", vault / ".obsidian")
+    before = state(*paths)
+    share(site(VAULT=vault))
+    assert [USERS.filer in acl.writers(path) for path in paths] == [True, True, False]
+    folders.give_back([vault], USERS, os.getgid())
+    assert state(*paths) == before
+
+
+def test_sharing_again_does_not_make_a_deposit_look_changed(site):
+    dropped = site().home.prepare().inbox / "dropped.txt"
+    dropped.touch(0o600)
+    share(site())
+    before = dropped.stat().st_ctime_ns
+    share(site())
+    assert dropped.stat().st_ctime_ns == before
+
+
+def test_listing_the_plan_changes_nothing(site, tmp_path):
+    words = [action.words for action in plan.install(site(), None)]
+    assert "write /etc/systemd/system/retenu-filer.service" in words
+    assert not os.listdir(tmp_path)
