@@ -18,6 +18,7 @@ from retenu.system import channel
 
 def runner(flow: Flow[..., Any]) -> Callable[[list[int]], None]:
     """The flow is fixed here, and its parameters come from the worker: not from the server."""
+    flow.should_validate_parameters = False
 
     def run(descriptors: list[int]) -> None:
         with socket.socket(fileno=descriptors[0]) as worker:
@@ -32,7 +33,3 @@ def runner(flow: Flow[..., Any]) -> Callable[[list[int]], None]:
             APILogWorker.drain_all(timeout=10)
 
     return run
-
-
-def warm_up() -> None:
-    pass

@@ -12,13 +12,13 @@ from prefect.client.base import PrefectResponse
 
 def distrust_the_server() -> None:
     # A state's data names a module, which is imported as soon as the state is parsed.
-    _replace(PrefectResponse, "json", _json_without_results)
+    replace_in(PrefectResponse, "json", _json_without_results)
     # A default result storage is a block, whose class and settings the server chooses.
-    _replace(prefect.results, "_read_server_default_result_storage_block_id", lambda: None)
-    _replace(prefect.results, "_aread_server_default_result_storage_block_id", _nothing)
+    replace_in(prefect.results, "_read_server_default_result_storage_block_id", lambda: None)
+    replace_in(prefect.results, "_aread_server_default_result_storage_block_id", _nothing)
 
 
-def _replace(owner: object, name: str, value: object) -> None:
+def replace_in(owner: object, name: str, value: object) -> None:
     getattr(owner, name)  # fail loudly if Prefect has moved it
     setattr(owner, name, value)
 

@@ -14,6 +14,7 @@ from retenu.deployments import alerts, engine, pools
 from retenu.deployments.cue import Cue, give_on_change
 from retenu.deployments.pinning import distrust_the_server
 from retenu.deployments.sensor import Sensor
+from retenu.deployments.warmth import warm_up
 from retenu.deployments.worker import PinnedWorker
 from retenu.spool import checkup
 from retenu.spool.home import Home
@@ -35,7 +36,7 @@ class Side:
         self.flows = import_module(f"retenu.flows.{name}")
         self.flow = getattr(self.flows, name)
         distrust_the_server()
-        engine.warm_up()
+        warm_up()
         self.launcher = ForkServer.by_fork(engine.runner(self.flow))
 
     def serve(self) -> None:

@@ -104,7 +104,7 @@ def test_no_command_entrypoint_pull_step_or_environment_is_taken_from_the_server
         planted = {"name": "x", "flow_id": flow, "entrypoint": "trap.loads", "pull_steps": steps}
         api("POST", "/deployments/", planted | {"work_pool_name": side})
     names = ("reader/drain", "filer/drain", "planted-reader/x", "planted-filer/x")
-    parameters = {"by_hand": {"$ref": {"block_document_id": flow}}, "__prefect_kind": "jinja"}
+    parameters = {"by_hand": {"$ref": {"block_document_id": flow}}, "slow": True}
     runs = [api.start(name, job_variables=variables) for name in names]
     runs.append(api.start("planted-filer/x", parameters=parameters))
     assert {api.ended(run["id"])["state_type"] for run in runs} == {"COMPLETED"}
