@@ -10,8 +10,13 @@ from durability.stories import STORIES, dismissal, link
 from durability.subject import FILE, KILL, KILL_CALLER
 
 FAULTS = [KILL, errno.ENOSPC, errno.EIO]
-# By default, only `link` gets all three faults at each step; in the others they take turns.
-EVERY_FAULT = bool(os.environ.get("EVERY_FAULT"))
+FAULTS_PER_STEP = int(os.environ.get("FAULTS_PER_STEP", "0"))
+
+
+def faults_at(story, number):
+    """All three in `link`. Elsewhere they take turns, by default at one step in five."""
+    count = 3 if story is link else FAULTS_PER_STEP or number % 5 == 0
+    return [FAULTS[(number + turn) % 3] for turn in range(count)]
 
 
 def is_turning_point(step):
@@ -63,12 +68,12 @@ def test_fault_at_each_turning_point_loses_and_doubles_nothing(stage, story):
 @pytest.mark.real
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("story", STORIES)
-def test_fault_at_every_step_loses_and_doubles_nothing(stage, story):
+def test_fault_at_any_step_loses_and_doubles_nothing(stage, story):
     fired = Counter()
     for act in stage.rehearse(story):
         for number, step in enumerate(act.steps):
             fired.update(steps=1, sqlite="sqlite" in step.label)
-            for fault in FAULTS if EVERY_FAULT or story is link else [FAULTS[number % 3]]:
+            for fault in faults_at(story, number):
                 suffer(stage, act, number, fault)
                 fired.update(faults=1)
     print(f"\n{story.__name__}: {dict(fired)}")

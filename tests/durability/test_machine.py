@@ -32,8 +32,9 @@ STEPS = st.randoms(use_true_random=True).map(lambda random: random.randrange(90)
 
 
 class Memory(RuleBasedStateMachine):
-    def __init__(self, stage, root):
+    def __init__(self, stage, root, fired):
         super().__init__()
+        self.fired = fired
         self.subject, self.web, self.owner = stage.subject, stage.web, stage.owner_of(root)
         self.owed = set()  # the titles that must get a note
         self.added = []  # the ids that `add` gave
@@ -41,9 +42,10 @@ class Memory(RuleBasedStateMachine):
         self.theirs = {}  # each note as the owner left it; None if deleted
         self.faults = 0
 
-    @initialize(title=TITLES)
-    def begin(self, title):
-        self.deposit(title, read=True)
+    @initialize(title=TITLES, fault=FAULTS, step=STEPS)
+    def begin(self, title, fault, step):
+        """Hypothesis leaves some rules out of each history, but none should go without a fault."""
+        self.crash(title, FILE, fault, step)
 
     @rule(title=TITLES, read=st.booleans())
     def deposit(self, title, read):
@@ -87,7 +89,10 @@ class Memory(RuleBasedStateMachine):
 
         def at_step(step):
             is_page = step.name == "write" and "sqlite" in step.label
-            return fault if not is_page and next(count) == target else None
+            if is_page or next(count) != target:
+                return None
+            self.fired.append(fault)
+            return fault
 
         self.subject.run(self.owner, side, at_step)
         self.faults += 1
@@ -158,11 +163,12 @@ class Memory(RuleBasedStateMachine):
 def test_any_history_gives_each_text_one_note(stage, examples):
     for title in PAGES:
         stage.web.serve(f"/{title}", page(title))
+    fired = []
     roots = (stage.folder / f"home {n}" for n in itertools.count())
 
     @seed(examples)
     def machine():
-        return Memory(stage, next(roots))
+        return Memory(stage, next(roots), fired)
 
     run_state_machine_as_test(
         machine,
@@ -175,3 +181,5 @@ def test_any_history_gives_each_text_one_note(stage, examples):
             suppress_health_check=list(HealthCheck),
         ),
     )
+    assert len(fired) >= examples
+    print(f"\n{examples} histories: {len(fired)} faults")

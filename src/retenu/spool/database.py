@@ -13,8 +13,8 @@ from retenu.system.errors import Failure
 
 FORMAT = 1
 DAMAGED = "ledger-damaged"
-_FAULTS = {"FULL": "disk-full", "READONLY": "permission", "PERM": "permission"}
-_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN"), "io-error")
+_FAULTS = {"FULL": "disk-full", "PERM": "permission"}
+_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN", "READONLY"), "io-error")
 
 
 @contextlib.contextmanager
@@ -23,9 +23,9 @@ def named_errors(path: Path) -> Iterator[None]:
         yield
     except (sqlite3.DatabaseError, Unreadable) as error:
         kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
-        if kind == "CANTOPEN":  # SQLite does not say why: a missing right, or a full disk
+        if kind in ("CANTOPEN", "READONLY"):  # SQLite does not say why: have the system say it
             if path.exists():
-                path.open("rb").close()
+                path.open("r+b").close()
             durable.try_write(path.parent)
         raise Failure(_FAULTS.get(kind, DAMAGED), f"{path}: {error}", temporary=True) from None
 
