@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retenu.spool.home import Home
-from retenu.system import durable
+from retenu.system import durable, files
 from retenu.system.errors import Failure
 
 # For a server, a worker and the prefect command alike.
@@ -59,7 +59,8 @@ class Connection:
 
     def _read(self, path: Path) -> str:
         try:
-            return path.read_text().strip()
+            with files.open_regular(path) as file:  # a side's account could plant a link here
+                return file.read(4096).decode(errors="replace").strip()
         except FileNotFoundError:
             message = f"{self.folder.parent.parent} has no Prefect server yet"
             raise Failure("no-server", message) from None

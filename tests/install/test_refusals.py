@@ -20,6 +20,15 @@ def test_an_installed_home_is_not_run_under_one_account(owner, command):
     assert not os.listdir(owner.home.exchange) and not owner.notes()
 
 
+def test_a_link_in_the_place_of_a_sides_password_is_not_followed(owner):
+    server, secret = Connection(owner.home.state("reader-server")), owner.root / "secret"
+    server.prepare(4200)
+    secret.write_text("hush")
+    server.password_file.unlink()
+    server.password_file.symlink_to(secret)
+    assert "hush" not in owner.cli("env", "reader", code=1).stdout
+
+
 def test_root_cannot_be_the_owner():
     with pytest.raises(Failure, match="from your own account"):
         Owner.of(0)
