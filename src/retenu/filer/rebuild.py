@@ -44,7 +44,7 @@ def rebuild(home: Home) -> Rebuilt:
         old = _keep_aside(home.ledger)
         os.replace(new, home.ledger)
     durable.sync_folder(home.ledger.parent)
-    return Rebuilt(rows, old and str(old), unfinished)
+    return Rebuilt(rows, str(old) if old else None, unfinished)
 
 
 def _read_archive(archive: Path) -> list[tuple[Path, Outcome]]:
