@@ -121,7 +121,10 @@ def test_no_result_is_unpickled_and_no_module_named_in_one_is_imported(owner, ap
     result = base64.encodebytes(pickle.dumps(Spring())).decode()
     record = {"metadata": {"storage_key": "k", "serializer": serializer}, "result": result}
     for data in (record, record["metadata"]):
-        run = api.start("filer/drain", state={"type": "SCHEDULED", "data": data})
+        run = api.start("filer/drain", state={"type": "PAUSED"})
+        now = {"scheduled_time": run["created"]}
+        state = {"type": "SCHEDULED", "data": data, "state_details": now}
+        api("POST", f"/flow_runs/{run['id']}/set_state", {"state": state, "force": True})
         assert api.ended(run["id"])["state_type"] == "COMPLETED"
     assert not trap.exists()
 
