@@ -15,6 +15,7 @@ from retenu.deployments.worker import PinnedWorker
 from retenu.spool.drain import is_busy
 from retenu.spool.lane import Lane
 from retenu.system.errors import Failure, as_failure
+from retenu.tasks.display import shown
 
 _RESCAN_SECONDS, _SETTLING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
 _LONGEST_PAUSE = 300
@@ -36,15 +37,15 @@ class Sensor:
             began, settling = time.monotonic(), False
             if not self.worker.is_running(self.deployment):
                 work, settling = await anyio.to_thread.run_sync(self._look)
-                if work - self._last_work or (work and began >= self._paused_until):
-                    self._remember(work, await self._run())
+                if work.keys() - self._last_work or (work and began >= self._paused_until):
+                    self._remember(set(work), await self._run(_title(list(work.values()))))
                     continue
                 settling |= bool(work) and self._pause < _RESCAN_SECONDS
             await anyio.sleep(min(1, 4 * (time.monotonic() - began)))  # amid a flood of events
             await self.cue.wait(_SETTLING_SECONDS if settling else _RESCAN_SECONDS)
 
-    def _look(self) -> tuple[set[object], bool]:
-        """The work that is due, and whether more is about to be."""
+    def _look(self) -> tuple[dict[object, str], bool]:
+        """The work that is due, with its names, and whether more is about to be."""
         try:
             fresh = self._make_lane()
             if not self._lane or self._lane.settings != fresh.settings:
@@ -54,9 +55,12 @@ class Sensor:
         except (Failure, OSError) as error:  # one run, which fails with this and so alerts
             known, self._fault = self._fault, str(as_failure(error))
             is_news = known != self._fault and self.deployment.name == "drain"
-            return {(self._fault, time.time())} if is_news else set(), False
+            return {(self._fault, time.time()): "a fault"} if is_news else {}, False
         self._fault = ""
-        return {(job.key, job.record.attempts, job.record.running) for job in due}, survey.settling
+        work: dict[object, str] = {
+            (job.key, job.record.attempts, job.record.running): job.name for job in due
+        }
+        return work, survey.settling
 
     def _remember(self, work: set[object], ended: State[Any] | None) -> None:
         """Work that a run leaves just as it found it must not start runs in a loop."""
@@ -65,10 +69,10 @@ class Sensor:
             self._pause = _LONGEST_PAUSE
         self._last_work, self._paused_until = work, time.monotonic() + self._pause
 
-    async def _run(self) -> State[Any] | None:
+    async def _run(self, name: str) -> State[Any] | None:
         worker, client = self.worker, self.worker.client
         run = await client.create_flow_run_from_deployment(
-            self.deployment.id, parameters={"by_hand": False}
+            self.deployment.id, name=name, parameters={"by_hand": False}
         )
         await worker.get_and_submit_flow_runs()
         with contextlib.suppress(ObjectNotFound):  # deleted in the UI
@@ -83,3 +87,7 @@ class Sensor:
                     await worker.clear_up_if_idle()
                 await worker.get_and_submit_flow_runs()
         return None
+
+
+def _title(names: list[str]) -> str:
+    return shown(names[0], 60) + (f" and {len(names) - 1} more" if names[1:] else "")

@@ -12,7 +12,7 @@ from prefect.states import Completed, Failed
 from retenu.spool.drain import Busy, drain
 from retenu.spool.lane import Lane, Result
 from retenu.system.errors import ADVICE, Failure, as_failure
-from retenu.system.text import inert, one_line
+from retenu.system.text import one_line
 from retenu.tasks.attempt import Attempt, retrier
 from retenu.tasks.display import shown
 
@@ -57,7 +57,12 @@ def _table(results: list[Result]) -> str:
     for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
         # A note's path is made of its title, which is content.
         why = result.detail if result.failed or result.kind in ("skipped", "deferred") else ""
-        cells = (shown(result.name, 100), result.id, result.kind, shown(why))
-        rows.append(f"| {' | '.join(map(inert, cells))} |")
+        cells = (_as_code(shown(result.name, 100)), result.id, result.kind, _as_code(shown(why)))
+        rows.append(f"| {' | '.join(cells)} |")
     more = f"\n\nAnd {len(results) - _MOST_ROWS} more." if results[_MOST_ROWS:] else ""
     return "\n".join(rows) + more
+
+
+def _as_code(text: str) -> str:
+    """The UI makes a link of any address outside a code span, escaped or not."""
+    return f"`{text.replace('|', '¦')}`" if text else ""
