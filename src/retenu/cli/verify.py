@@ -6,6 +6,7 @@ from retenu.cli.output import counted, say, warn
 from retenu.cli.protections import warn_of_gaps
 from retenu.filer import upkeep
 from retenu.filer.audit import ARCHIVE, INFO, LEDGER
+from retenu.owner.search import drop_index
 from retenu.spool.home import Home
 from retenu.spool.settings import load_readable
 from retenu.system.text import one_line
@@ -26,9 +27,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     settings = load_readable()
     warn_of_gaps(settings)
-    Home.of(settings).prepare()
+    home = Home.of(settings).prepare()
     if arguments.rebuild:
         done = upkeep.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
+        drop_index(home)  # it follows the ledger's row numbers
         say(f"The ledger was remade from {counted(done.rows, 'archive folder')}.")
         if done.old:
             say(f"The old one is kept as {done.old}.")

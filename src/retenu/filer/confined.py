@@ -16,12 +16,22 @@ Report = tuple[str, str, bool]  # a Result's kind and detail, and whether it is 
 
 
 def warm_up() -> None:
+    import retenu.filer.destinations.joplin
     import retenu.filer.destinations.vault  # noqa: F401
 
 
 def check_destination(*, root: str, given: dict[str, str]) -> None:
     settings = parse(Path(root), given)
     destinations.connect(settings.destination, settings).check()
+
+
+def check_destinations_in_use(*, root: str, given: dict[str, str]) -> None:
+    """A filing that was cut short ends where it began, even if the setting has changed since."""
+    settings = parse(Path(root), given)
+    with Ledger.open(Home.of(settings)) as ledger:
+        begun = {row.outcome.destination or "vault" for row in ledger.pending()}
+    for name in begun | {settings.destination}:
+        destinations.connect(name, settings).check()
 
 
 def verify(*, root: str, given: dict[str, str]) -> object:

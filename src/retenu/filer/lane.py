@@ -97,7 +97,7 @@ class Filer:
         return True  # its step will say what is wrong with the ledger
 
     def _destination_is_absent(self) -> bool:
-        step = steps.step(self.settings, "check_destination")
+        step = steps.step(self.settings, "check_destinations_in_use")
         with contextlib.suppress(OSError):
             try:
                 call(steps.server(), step, steps.settings_for_step(self.settings))

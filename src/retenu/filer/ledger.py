@@ -124,6 +124,9 @@ class Ledger:
         rows = self._rows("deposit = ? AND state != ? AND +kind != 'aside'", deposit, FINISHED)
         return rows[0] if rows else None
 
+    def pending(self) -> list[Row]:
+        return self._rows(f"{_HAS_NOTE} AND state = ?", PENDING)
+
     def done_in(self, entry: str) -> list[Outcome]:
         """What is filed from that entry of the inbox, but not yet cleared away."""
         rows = self._rows(
