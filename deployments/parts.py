@@ -35,7 +35,7 @@ class Part:
             env=env,
             cwd="/",
             pass_fds=descriptors,
-            start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order
+            process_group=0,  # Ctrl-C is for the supervisor, which stops them in order
             preexec_fn=functools.partial(die_with_parent, os.getpid(), signal.SIGKILL),
         )
         self.process: subprocess.Popen[bytes] | None = None

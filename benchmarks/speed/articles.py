@@ -8,8 +8,8 @@ from pathlib import Path
 
 from support.web import page
 
-_PROSE = re.compile(rb"(?<=>)[^<>{}=]{60,}(?=<)")
-_TWELVE_WORDS = re.compile(rb"(?:[^ ]+ ){12}")
+_PROSE = re.compile(rb"(?<=>)[^<>{}=]{30,}(?=<)")
+_FEW_WORDS = re.compile(rb"(?:[^ ]+ ){6}|\xe3\x80\x82")  # or a Japanese full stop
 
 
 def articles(folder: Path | None) -> Iterator[bytes]:
@@ -27,4 +27,4 @@ def articles(folder: Path | None) -> Iterator[bytes]:
 
 def _marked(html: bytes, round: int) -> bytes:
     mark = rb"\g<0>%d " % round
-    return _PROSE.sub(lambda prose: _TWELVE_WORDS.sub(mark, prose[0]), html) if round else html
+    return _PROSE.sub(lambda prose: _FEW_WORDS.sub(mark, prose[0]), html) if round else html

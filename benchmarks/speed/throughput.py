@@ -35,7 +35,7 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     pages = list(itertools.islice(articles, MANY))
     direct, served = (_with(folder / name, pages) for name in ("run", "up"))
     began = time.perf_counter()
-    subprocess.run([sys.executable, "-c", _BARE_LOOP, direct.home.inbox], check=True)
+    subprocess.run([sys.executable, "-Wignore", "-c", _BARE_LOOP, direct.home.inbox], check=True)
     bare = time.perf_counter() - began
 
     began = time.perf_counter()

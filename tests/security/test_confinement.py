@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from retenu.filer import lane as filer_lane
 from retenu.filer import steps as filer_steps
 from retenu.reader import pipeline
 from retenu.reader import steps as reader_steps
 from retenu.spool.confinement import missing_protections
 from retenu.system import channel, landlock, sandbox
 from retenu.system.errors import Failure
-from retenu.system.steps import call
+from retenu.system.steps import Child, call, warm
 from support import probes
 from support.model import model_server
 from support.web import page
@@ -80,13 +79,16 @@ def test_each_step_of_a_real_deposit_is_refused_what_works_unconfined(
 ):
     worked, told = {}, {}
 
-    def probed_call(server, step, arguments, files=()):
-        name = step.function.partition(":")[2]
-        worked[name], told[name] = probe_inside(server, step, targets), json.dumps(arguments)
-        return call(server, step, arguments, files)
+    real_call = Child.call
 
-    monkeypatch.setattr(pipeline, "call", probed_call)
-    monkeypatch.setattr(filer_lane, "call", probed_call)
+    def probed_call(child, arguments):
+        module, _, name = child.step.function.partition(":")
+        if module != "timeit":
+            worked[name] = probe_inside(warm(module), child.step, targets)
+            told[name] = json.dumps(arguments)
+        return real_call(child, arguments)
+
+    monkeypatch.setattr(Child, "call", probed_call)
     with model_server() as model:
         owner.set(LLM_PROVIDER="openai", LLM_URL=model.url, LLM_MODEL="m", LLM_KEY=KEY)
         owner.set(JOPLIN_TOKEN=TOKEN, JOPLIN_URL=web.url(""))

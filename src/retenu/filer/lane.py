@@ -14,7 +14,7 @@ from retenu.spool.lane import Job, Result, Survey
 from retenu.spool.settings import Settings
 from retenu.system import durable
 from retenu.system.errors import Failure
-from retenu.system.steps import call
+from retenu.system.steps import Child, call
 from retenu.system.text import one_line
 
 _KINDS = ("filed", "duplicate", "revision", "dismissed", "skipped")
@@ -30,6 +30,7 @@ class Filer:
         self.lock = self.home.state("filer") / "filer.lock"
         self.attempts = Attempts(self.home.failures("filer"))
         self._inbox = Inbox(self.home.inbox)
+        self._child: Child | None = None
         self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
@@ -60,11 +61,26 @@ class Filer:
             "read_again": record.code == "invalid-card" and job.asked > record.answered,
         }
         self._last_id = job.id
-        kind, detail, cleared = call(steps.server(), steps.step(self.settings), arguments, [lock])
-        if kind not in _KINDS:
-            raise Failure("crashed", "its process answered nonsense")
+        kind, detail, cleared = self._call(arguments, lock)
         keep = None if cleared else Record(settled=True)
         return Result(job.id, job.name, kind, one_line(detail, 2_000), keep=keep)
+
+    def rest(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = None
+
+    def _call(self, arguments: dict[str, object], lock: int) -> tuple[str, str, bool]:
+        """One child files card after card: it has the same rights for each, and forks are dear."""
+        self._child = self._child or Child(steps.server(), steps.step(self.settings), [lock])
+        try:
+            kind, detail, cleared = self._child.call(arguments)
+            if kind not in _KINDS:
+                raise Failure("crashed", "its process answered nonsense")
+        except BaseException:
+            self.rest()
+            raise
+        return kind, detail, cleared
 
     def _jobs(self, backlog: Backlog) -> dict[str, Job]:
         deposits, records = backlog.scan.deposits, backlog.records

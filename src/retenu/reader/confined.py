@@ -1,5 +1,7 @@
 """The reader's steps, as they run in their child processes. Only these see outside content."""
 
+import os
+from datetime import datetime
 from typing import Any
 
 from retenu.reader import fetch as fetching
@@ -12,9 +14,11 @@ from retenu.spool.fingerprint import fingerprint
 
 def warm_up() -> None:
     sources.warm_up()
+    datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
     fetching.trusted_roots()
     text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
     excerpts.summarise(Document(kind="document", text=text)).model_dump(mode="json")
+    os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
 
 
 def fetch(out: int, *, url: str, may_take_long: bool) -> object:

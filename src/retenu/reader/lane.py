@@ -55,13 +55,17 @@ class Reader:
         for folder in (self.home.exchange, self.attempts.folder):
             durable.sweep(folder)
 
+    def rest(self) -> None:
+        """No child outlives its step."""
+
     def work(self, job: Job, lock: int) -> Result:
         deposit = job.deposit
         assert deposit
         if deposit.fault:
             code, message = deposit.fault
             raise Failure(code, message, temporary=code in ("permission", "io-error"))
-        durable.try_write(self.home.exchange)  # before a link that works once is used up
+        if deposit.is_link:  # before a link that works once is used up
+            durable.try_write(self.home.exchange)
         try:
             reading, sha256 = self._read(deposit)
         except Exception as error:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from retenu.system.steps import Step, call
 
 MAX_FILE_BYTES = 2 << 30
 _MAX_KEPT_BYTES = 200 << 20
+_cores = threading.Semaphore(os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class Pipeline:
         arguments = about | {"may_take_long": self.may_take_long, "known_text": self.known_text}
         step = steps.parse(self.settings, self.may_take_long, model)
         try:
-            got = _call(step, arguments | {"speech_model": model and str(model)}, file)
+            with _a_core():
+                got = _call(step, arguments | {"speech_model": model and str(model)}, file)
         except Failure as failure:
             if failure.code != "needs-model" or model:
                 raise
@@ -158,6 +161,17 @@ def _insist(step: Step, arguments: dict[str, Any]) -> Any:
 
 def _call(step: Step, arguments: dict[str, Any], *files: BinaryIO) -> Any:
     return call(steps.server(), step, arguments, [file.fileno() for file in files])
+
+
+@contextlib.contextmanager
+def _a_core() -> Iterator[None]:
+    """Short parses end sooner in turns than all at once. A long one is not waited for."""
+    has_one = _cores.acquire(timeout=0.3)
+    try:
+        yield
+    finally:
+        if has_one:
+            _cores.release()
 
 
 @contextlib.contextmanager

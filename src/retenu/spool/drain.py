@@ -13,6 +13,7 @@ from retenu.spool.turns import Turns
 
 _TICK = 0.05
 _RESCAN_SECONDS = 0.2
+_GATHER_SECONDS = 0.8
 _MAX_SETTLING_SECONDS = 10  # a file that never stops changing must not keep a run alive
 _LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a new run
 
@@ -69,6 +70,7 @@ def drain(
             yield from _work_through(survey, start, lane.width)
             lane.sweep()
         finally:
+            lane.rest()
             lock.release()
         if not survey().due:  # someone may have been turned away since our last look
             return
@@ -89,14 +91,14 @@ def _work_through(
                 turns.queue = [job for job in due if job.id not in busy]
                 # With thousands waiting, scans must not eat the time meant for work.
                 scan_seconds = time.monotonic() - now
-                next_scan = now + max(_RESCAN_SECONDS, 20 * scan_seconds)
+                next_scan = now + max(_RESCAN_SECONDS, 50 * scan_seconds)
                 patience = _MAX_SETTLING_SECONDS if settling else _LINGER_SECONDS * more_coming
                 if not (turns.queue or running) and now - last_work >= patience:
                     return
             while job := turns.next(running.values()):
                 running[threads.submit(contextvars.copy_context().run, start(job))] = job
             if not running:
-                time.sleep(max(_TICK, min(20 * scan_seconds, _LINGER_SECONDS / 2)))
+                time.sleep(_TICK)
             for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
                 ended, result = running.pop(future), future.result()
                 turns.ended(ended)
@@ -104,3 +106,5 @@ def _work_through(
                 if ended.site and result.kind == "waiting":  # the site may have asked for a pause
                     next_scan = 0
                 yield result
+            if not (turns.queue or running):  # where a scan is dear, let work gather for it
+                time.sleep(max(0, min(next_scan - time.monotonic() - _RESCAN_SECONDS, _GATHER_SECONDS)))

@@ -62,5 +62,8 @@ class Lane(Protocol):
 
     def sweep(self) -> None: ...
 
+    def rest(self) -> None:
+        """The lock is about to be released."""
+
     def work(self, job: Job, lock: int) -> Result:
         """`lock` is the lock's descriptor: a child that writes must hold it open too."""

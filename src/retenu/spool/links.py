@@ -8,6 +8,7 @@ from retenu.system.errors import Failure
 
 MAX_LIST_BYTES = 1 << 20
 
+_PLAINLY_A_DOCUMENT = re.compile(rb"\W{0,999}(?:<!doctype html|<html[\s>]|%PDF-)", re.I)
 _WEB = re.compile(r"https?://\S+", re.I)
 _NO_SCHEME = re.compile(r"(?P<host>(?:[\w-]+\.)+\w+|localhost)(?P<port>:\d+)?(?P<path>[/?#]\S*)?")
 _LOCAL = re.compile(r"localhost|(\d+\.){3}\d+")
@@ -55,7 +56,7 @@ def links_in(data: bytes) -> list[str]:
 
     One that `as_url` refuses is among them, so that it is reported and not just left out.
     """
-    if len(data) > MAX_LIST_BYTES:
+    if len(data) > MAX_LIST_BYTES or _PLAINLY_A_DOCUMENT.match(data):
         return []
     if data.startswith(b"bplist") or b"<plist" in data[:300]:
         found = _webloc(data)

@@ -1,7 +1,7 @@
 """What became of a deposit: kept in its archive folder, and indexed by the ledger."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -60,7 +60,7 @@ class Outcome:
         return f"{text} ({self.remark})" if self.remark else text
 
     def to_json(self) -> bytes:
-        text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1, ensure_ascii=False)
+        text = json.dumps({"format": FORMAT, **vars(self)}, indent=1, ensure_ascii=False)
         return text.encode("utf-8", "backslashreplace")  # JSON's own escape for a lone surrogate
 
     @classmethod

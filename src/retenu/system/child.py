@@ -1,5 +1,6 @@
 """The program from which steps are forked, and the child's side of a step."""
 
+import contextlib
 import importlib
 import os
 import socket
@@ -25,9 +26,12 @@ def run_step(descriptors: list[int]) -> None:
         sandbox.confine(**request["grants"])
         module, name = request["function"].split(":")
         function = getattr(importlib.import_module(module), name)
-        channel.send(parent, channel.RESULT, function(*descriptors[1:], **request["with"]))
+        while True:  # until the parent lets go
+            channel.send(parent, channel.RESULT, function(*descriptors[1:], **request["with"]))
+            request = channel.receive(parent).body
     except Exception as error:
-        channel.send(parent, channel.FAILURE, vars(as_failure(error)))
+        with contextlib.suppress(ConnectionError):
+            channel.send(parent, channel.FAILURE, vars(as_failure(error)))
 
 
 def _silence() -> None:
@@ -55,7 +59,8 @@ def _connect_through(parent: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    os.setsid()  # no terminal, and no Ctrl-C: we end when our parent lets go
+    # Out of Ctrl-C's reach, but in the same session: `nice` counts only within one.
+    os.setpgid(0, 0)
     os.chdir("/")
     os.closerange(3, 4096)  # whatever our starter's own starter left open
     warnings.simplefilter("ignore")

@@ -47,7 +47,7 @@ class ForkServer:
         gc.freeze()
         if (pid := os.fork()) == 0:
             ours.close()
-            os.setsid()
+            os.setpgid(0, 0)
             serve(theirs, job)
         theirs.close()
         return cls(ours, pid)

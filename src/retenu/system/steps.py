@@ -1,5 +1,6 @@
 """Runs one step in a child process, and trusts nothing that comes back."""
 
+import contextlib
 import re
 import select
 import socket
@@ -62,24 +63,39 @@ def warm(module: str) -> ForkServer:
         return _warm[module]
 
 
+class Child:
+    """One confined process, whose function can be called until it fails or is closed."""
+
+    def __init__(self, server: ForkServer, step: Step, files: Sequence[int] = ()) -> None:
+        self.step = step
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            self._leash = server.spawn([theirs.fileno(), *files])
+
+    def call(self, arguments: Mapping[str, object]) -> Any:
+        """Call `function(*files, **arguments)`, and return its JSON or raise its Failure."""
+        step = self.step
+        try:
+            request = {"function": step.function, "with": arguments, "grants": step.grants()}
+            channel.send(self._channel, channel.CALL, request)
+            return _converse(self._channel, step)
+        except (EOFError, ConnectionError):
+            ended = describe_exit(self._leash.recv(16) if _readable(self._leash, 5) else b"")
+            raise Failure("crashed", f"the process for it {ended}", temporary=True) from None
+        except (ValueError, TypeError, KeyError, TimeoutError) as error:
+            raise Failure("crashed", f"its process answered nonsense: {error}") from None
+
+    def close(self) -> None:
+        self._leash.close()
+        self._channel.close()
+
+
 def call(
     server: ForkServer, step: Step, arguments: Mapping[str, object], files: Sequence[int] = ()
 ) -> Any:
-    """Call `function(*files, **arguments)` in a child, and return its JSON or raise its Failure."""
-    ours, theirs = socket.socketpair()
-    with ours:
-        with theirs:
-            leash = server.spawn([theirs.fileno(), *files])
-        with leash:
-            try:
-                request = {"function": step.function, "with": arguments, "grants": step.grants()}
-                channel.send(ours, channel.CALL, request)
-                return _converse(ours, step)
-            except (EOFError, ConnectionError):
-                ended = describe_exit(leash.recv(16) if _readable(leash, 5) else b"")
-                raise Failure("crashed", f"the process for it {ended}", temporary=True) from None
-            except (ValueError, TypeError, KeyError, TimeoutError) as error:
-                raise Failure("crashed", f"its process answered nonsense: {error}") from None
+    """One call in a child of its own, which so learns nothing of any other."""
+    with contextlib.closing(Child(server, step, files)) as child:
+        return child.call(arguments)
 
 
 def _converse(child: socket.socket, step: Step) -> Any:
