@@ -1,8 +1,10 @@
 """The Prefect server: `python -m retenu.deployments.server FOLDER [LISTENING_DESCRIPTOR]`."""
 
+import functools
 import os
 import socket
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +51,25 @@ def retry_soon(app: Any) -> Any:
     return wrapped
 
 
+def _stay_small() -> None:
+    from prefect.server.api import background_workers
+    from prefect.server.database.configurations import AioSqliteConfiguration
+
+    from retenu.deployments.pinning import replace_in
+
+    # Otherwise each pooled connection comes to cache the whole database.
+    def with_small_cache(configuration: Any, connection: Any, record: Any) -> None:
+        set_up(configuration, connection, record)
+        connection.cursor().execute("PRAGMA cache_size = -1000")
+
+    set_up = AioSqliteConfiguration.setup_sqlite
+    replace_in(AioSqliteConfiguration, "setup_sqlite", with_small_cache)
+    # Its housekeeping looks for work four times a second, and none of that is urgent.
+    calm = dict.fromkeys(("minimum_check_interval", "scheduling_resolution"), timedelta(seconds=2))
+    hasty = vars(background_workers)["Worker"]
+    replace_in(background_workers, "Worker", functools.partial(hasty, **calm))
+
+
 def serve(connection: Connection, listener: socket.socket) -> None:
     os.chdir(connection.folder)  # Prefect reads settings files from the working folder
     os.environ.update(settings(connection))
@@ -58,8 +79,11 @@ def serve(connection: Connection, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
+    _stay_small()
     app = retry_soon(create_app(final=True))
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        app, log_level="warning", timeout_graceful_shutdown=2, ws_per_message_deflate=False
+    )
     uvicorn.Server(config).run([listener])
 
 
