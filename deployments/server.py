@@ -1,9 +1,13 @@
 """The Prefect server: `python -m retenu.deployments.server FOLDER [LISTENING_DESCRIPTOR]`."""
 
+import ctypes
 import functools
 import os
+import platform
 import socket
+import sqlite3
 import sys
+import time
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -11,6 +15,7 @@ from typing import Any
 from retenu.deployments.connection import NO_TELEMETRY, Connection
 from retenu.system.gate import endpoint
 
+_M_ARENA_MAX = -8
 _UNUSED_SERVICES = ("SCHEDULER", "PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
 
 
@@ -37,18 +42,27 @@ def settings(connection: Connection) -> dict[str, str]:
     }
 
 
-def retry_soon(app: Any) -> Any:
+class RetrySoon:
     """A busy SQLite answers 503, after which a client waits two seconds unless told otherwise."""
 
-    async def wrapped(scope: Any, receive: Any, send: Any) -> None:
+    def __init__(self, app: Any) -> None:
+        self.app = app
+        self._delay, self._streak_ends = 0.0, 0.0
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         async def send_with_header(message: Any) -> None:
             if message.get("status") == 503:
-                message["headers"] = [*message["headers"], (b"retry-after", b"0.1")]
+                message["headers"] = [*message["headers"], (b"retry-after", b"%.1f" % self._next())]
             await send(message)
 
-        await app(scope, receive, send_with_header)
+        await self.app(scope, receive, send_with_header)
 
-    return wrapped
+    def _next(self) -> float:
+        """Longer each time in a row, since a client gives up after five tries."""
+        now = time.monotonic()
+        self._delay = min(3 * self._delay, 8) if now < self._streak_ends else 0.1
+        self._streak_ends = now + 1.2 * self._delay + 0.5
+        return self._delay
 
 
 def _stay_small() -> None:
@@ -64,6 +78,10 @@ def _stay_small() -> None:
 
     set_up = AioSqliteConfiguration.setup_sqlite
     replace_in(AioSqliteConfiguration, "setup_sqlite", with_small_cache)
+    # Each size of batch is another prepared statement, and a large one.
+    replace_in(sqlite3, "connect", functools.partial(sqlite3.connect, cached_statements=4))
+    if platform.libc_ver()[0] == "glibc":  # or each connection's thread keeps its own free memory
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Its housekeeping looks for work four times a second, and none of that is urgent.
     calm = dict.fromkeys(("minimum_check_interval", "scheduling_resolution"), timedelta(seconds=2))
     hasty = vars(background_workers)["Worker"]
@@ -80,10 +98,8 @@ def serve(connection: Connection, listener: socket.socket) -> None:
     from prefect.server.api.server import create_app
 
     _stay_small()
-    app = retry_soon(create_app(final=True))
-    config = uvicorn.Config(
-        app, log_level="warning", timeout_graceful_shutdown=2, ws_per_message_deflate=False
-    )
+    app = RetrySoon(create_app(final=True))
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])
 
 
