@@ -107,4 +107,5 @@ def _work_through(
                     next_scan = 0
                 yield result
             if not (turns.queue or running):  # where a scan is dear, let work gather for it
-                time.sleep(max(0, min(next_scan - time.monotonic() - _RESCAN_SECONDS, _GATHER_SECONDS)))
+                spare = next_scan - time.monotonic() - _RESCAN_SECONDS
+                time.sleep(max(0, min(spare, _GATHER_SECONDS)))
