@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: up test test-real parts lint bench pins
+.PHONY: up test test-real parts lint bench bench-search pins
 
 up: .venv/installed
 	@exec $(BIN)/retenu up $(THINGS)
@@ -26,6 +26,9 @@ lint: .venv/installed-dev
 # PAGES is a folder of real pages: see docs/performance.md.
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed $(PAGES:%=--pages %) $(ONLY:%=--only %)
+
+bench-search: .venv/installed-dev
+	$(BIN)/python benchmarks/search.py
 
 pins:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

@@ -12,8 +12,10 @@ from prefect.exceptions import ObjectNotFound
 from retenu.deployments.cue import Cue
 from retenu.deployments.pools import Deployment
 from retenu.deployments.worker import PinnedWorker
+from retenu.flows.news import News
 from retenu.spool.drain import is_busy
-from retenu.spool.lane import Lane
+from retenu.spool.lane import Job, Lane
+from retenu.system import durable, files
 from retenu.system.errors import Failure, as_failure
 from retenu.tasks.display import shown
 
@@ -51,15 +53,16 @@ class Sensor:
             if not self._lane or self._lane.settings != fresh.settings:
                 self._lane = fresh  # otherwise keep the one that remembers the inbox
             survey = self._lane.survey(by_hand=False)
-            due = [] if not survey.due or is_busy(self._lane) else survey.due
+            work = _work(self._lane, survey.due)
+            if work and is_busy(self._lane):
+                work = {}
+            if work.keys() - self._last_work:  # with no records, each run would alert anew
+                durable.try_write(self._lane.attempts.folder)
         except (Failure, OSError) as error:  # one run, which fails with this and so alerts
             known, self._fault = self._fault, str(as_failure(error))
             is_news = known != self._fault and self.deployment.name == "drain"
             return {(self._fault, time.time()): "a fault"} if is_news else {}, False
         self._fault = ""
-        work: dict[object, str] = {
-            (job.key, job.record.attempts, job.record.running): job.name for job in due
-        }
         return work, survey.settling
 
     def _remember(self, work: set[object], ended: State[Any] | None) -> None:
@@ -87,6 +90,16 @@ class Sensor:
                     await worker.clear_up_if_idle()
                 await worker.get_and_submit_flow_runs()
         return None
+
+
+def _work(lane: Lane, due: list[Job]) -> dict[object, str]:
+    """Keyed by what a run must change."""
+    work: dict[object, str] = {
+        (job.key, job.record.attempts, job.record.running): job.name for job in due
+    }
+    with contextlib.suppress(FileNotFoundError):
+        work[files.stamp(News(lane).path.stat())] = "failures to report"
+    return work
 
 
 def _title(names: list[str]) -> str:

@@ -60,7 +60,7 @@ class Side:
 
     async def _work(self) -> None:
         url = await self._wait_for_server()
-        worker = PinnedWorker(self.name, self.launcher)
+        worker = self.worker = PinnedWorker(self.name, self.launcher)
         async with worker, anyio.create_task_group() as tasks:
             worker.deployments = await pools.register(worker.client, self.flow)
             if not await alerts.register(worker.client, self.name, self.settings):
@@ -107,9 +107,17 @@ class Side:
 
     def _checks(self) -> list[checkup.Check]:
         try:
-            return list(import_module(f"retenu.{self.name}.checks").checks(load(self.name)))
+            own = import_module(f"retenu.{self.name}.checks").checks(load(self.name))
+            return [*own, *anyio.from_thread.run(self._prefect_checks)]
         except (Failure, OSError) as error:
             return [checkup.Check(f"{self.name}'s settings", False, str(as_failure(error)))]
+
+    async def _prefect_checks(self) -> list[checkup.Check]:
+        client = self.worker.client
+        paused = (await client.read_work_pool(self.name)).is_paused
+        state = "paused: resume it in the Prefect UI" if paused else "takes runs"
+        pool = checkup.Check(f"{self.name}'s work pool", not paused, state)
+        return [pool, await alerts.check(client, self.name)]
 
 
 async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: float) -> None:
@@ -132,6 +140,9 @@ def _named(error: Exception) -> Exception:
         error = error.exceptions[0]
     if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
         return Failure("bad-setting", "the Prefect server refused PREFECT_API_AUTH_STRING")
+    if isinstance(error, httpx.HTTPStatusError):
+        message = f"HTTP {error.response.status_code} for {error.request.url.path}"
+        return Failure("crashed", f"the Prefect server answered {message}")
     if isinstance(error, httpx.HTTPError):
         return Failure(
             "no-server", one_line(f"the Prefect server: {type(error).__name__} {error}", 300)

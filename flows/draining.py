@@ -9,6 +9,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 
+from retenu.flows.news import News
 from retenu.spool.drain import Busy, drain
 from retenu.spool.lane import Lane, Result
 from retenu.system.errors import ADVICE, Failure, as_failure
@@ -19,24 +20,27 @@ from retenu.tasks.display import shown
 _MOST_ROWS, _MOST_ALERTED = 100, 10
 
 
-def drain_and_report(lane: Callable[[], Lane], attempt: Attempt, by_hand: bool) -> State[None]:
+def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) -> State[None]:
     results: list[Result] = []
-    news = []
+    news, untold = [], None
     try:
-        for result in drain(lane(), by_hand=by_hand, retrier=retrier(attempt)):
+        lane = make()
+        untold = News(lane)
+        for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt)):
             results.append(result)
+            if result.news:
+                untold.add(f"{shown(result.name, 100)} is {result.kind}. {shown(result.detail)}")
             if result.kind != "read":
                 _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
-            if result.news:
-                news.append(f"{shown(result.name, 100)} is {result.kind}. {shown(result.detail)}")
     except Busy:
         return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
     except (Failure, OSError) as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
-        news.insert(0, shown(f"{failure}. {ADVICE.get(failure.code, '')}"))
+        news.append(shown(f"{failure}. {ADVICE.get(failure.code, '')}"))
         _tell_owner(f"stopped   {one_line(str(failure))}")
     if results:
         create_markdown_artifact(_table(results), description=_counts(results))
+    news += untold.take() if untold else []
     if news[_MOST_ALERTED:]:
         news[_MOST_ALERTED:] = [f"And {len(news) - _MOST_ALERTED} more."]
     return Failed(message="\n".join(news)) if news else Completed(message=_counts(results))

@@ -205,3 +205,9 @@ def test_accents_survive_an_ascii_locale(owner):
     assert "été.md" in retenu("add", path, "--why", "à relire")
     (record,) = owner.home.inbox.glob("*/deposit.json")
     assert json.loads(record.read_bytes())["why"] == "à relire"
+
+
+def test_piped_text_with_no_heading_is_named_by_its_first_words(owner):
+    owner.cli("add", "-", input="Call the dentist\nabout Thursday.")
+    assert owner.kinds() == ["filed"]
+    assert [note.name for note in owner.notes()] == ["Call the dentist.md"]

@@ -144,11 +144,16 @@ def test_losing_prefects_database_loses_only_history(owner, up):
     assert not old & {run["id"] for run in service.api.runs()}
 
 
-def test_stopping_in_mid_run_leaves_no_process_behind(owner, web, up):
+def test_ctrl_c_in_mid_run_leaves_no_process_behind_and_loses_no_alert(owner, web, up):
     service = up()
     _, go = in_mid_run(owner, web, service, "Stopped")
+    owner.add_link(web.url("/gone"))
+    service.wait_to_say("/gone: fetch-failed")
     family = service.family()
-    assert service.stop() == 0
+    service.process.send_signal(signal.SIGINT)
+    assert service.process.wait(60) == 0
     assert [each.cmdline() for each in family if is_alive(each)] == []
     go.set()
     assert owner.kinds() == ["filed"]
+    up()
+    eventually(lambda: [each for each in web.asked("/alerts") if b"/gone is held" in each.body])

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shlex
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -186,6 +188,64 @@ def test_a_folder_that_cannot_be_used_alerts_once_in_the_systems_words(owner, se
     owner.add(essay("Back again"))
     assert note(owner, "Back again")
     assert len(alerts(web, "Not a directory")) == 2
+
+
+@pytest.mark.real  # needs root, whom only an immutable folder stops
+def test_records_that_cannot_be_written_alert_once_and_work_resumes(owner, service, web):
+    eventually(lambda: not owner.status().waiting)
+    service.api.settled()
+    records = owner.home.failures("filer")
+    subprocess.run(["chattr", "+i", records], check=True)
+    try:
+        owner.add(essay("Unrecorded"), "unrecorded.txt")
+        (alert,) = eventually(lambda: alerts(web, "unrecorded.txt"))
+    finally:
+        subprocess.run(["chattr", "-i", records], check=True)
+    assert "Operation not permitted" in alert["body"]
+    assert note(owner, "Unrecorded")  # well before a pause of five minutes ends
+    assert len(alerts(web, "unrecorded.txt")) == 1
+
+
+def test_a_recording_goes_to_its_own_deployment_and_delays_no_article(owner, service, web):
+    go = threading.Event()
+
+    def recording(_):
+        if len(web.asked("/talk")) > 1:  # the quick lane has only looked at the headers
+            go.wait(200)
+        return 200, {"Content-Type": "audio/mpeg"}, b"\0\1" * 100
+
+    owner.add_link(web.serve("/talk", recording))
+    eventually(lambda: len(web.asked("/talk")) > 1)
+    owner.add(essay("Not delayed"))
+    assert note(owner, "Not delayed")
+    slow = service.api.deployment("reader/transcribe")["id"]
+    assert slow in {run["deployment_id"] for run in service.api.runs("RUNNING")}
+    go.set()
+    eventually(lambda: alerts(web, "/talk"))
+
+
+def test_the_post_route_deposits_with_the_token_that_up_printed(owner, service):
+    address, token = re.search(r"(http\S+)#token=(\S+)", service.said()).groups()
+    headers, form = {"Authorization": f"Bearer {token}"}, {"text": essay("Posted")}
+    assert httpx.post(f"{address}deposit", data=form, headers=headers, trust_env=False).is_success
+    assert note(owner, "Posted")
+
+
+def test_doctor_finds_a_paused_pool_a_moved_inbox_and_a_lost_alert(owner, service, web, tmp_path):
+    def faults():
+        (report,) = Owner(owner.root, INBOX=str(tmp_path)).json("doctor", code=1)
+        return {check["name"] for check in report["checks"] if not check["ok"]}
+
+    web.serve("/alerts", status=500)
+    owner.add(b"", "unheard.txt")
+    eventually(lambda: alerts(web, "unheard.txt"))
+    service.api("PATCH", "/work_pools/filer", {"is_paused": True})
+    try:
+        expected = {"filer's work pool", "reader's alerts", "reader reads the inbox"}
+        eventually(lambda: faults() >= expected)
+    finally:
+        service.api("PATCH", "/work_pools/filer", {"is_paused": False})
+        web.serve("/alerts")
 
 
 def test_each_side_is_a_process_given_only_its_own_secret(service):

@@ -73,4 +73,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
             return parse(words[1:])
     if not words:
         parser.exit(2, parser.format_help())
+    from importlib.metadata import version
+
+    parser.add_argument("--version", action="version", version=f"retenu {version('retenu')}")
     return parser.parse_args(words)

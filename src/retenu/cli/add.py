@@ -6,7 +6,7 @@ import sys
 from retenu.cli.options import owner_home
 from retenu.cli.output import complain, counted, say, warn
 from retenu.owner.deposit import Door
-from retenu.spool.deposit import Deposit
+from retenu.spool.deposit import STANDARD_INPUT, Deposit
 from retenu.system.errors import Failure, as_failure
 
 _MOST_LINES = 10
@@ -59,4 +59,4 @@ def _from_stdin(door: Door) -> list[Deposit]:
         warn("Type or paste the text, then press Ctrl-D.")
     if not sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         raise Failure("empty", "there is nothing on standard input")
-    return door.file(sys.stdin.buffer, "standard input")
+    return door.file(sys.stdin.buffer, STANDARD_INPUT)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 from collections.abc import Iterator
 from http.client import HTTPConnection, HTTPException
 from importlib import import_module
@@ -54,13 +55,21 @@ def _checks() -> Iterator[Check]:
     yield from _servers(home)
 
 
+def _in_our_inbox(check: Check, home: Home) -> Check:
+    theirs = check.detail
+    if "the inbox" not in check.name or not os.path.isdir(theirs):  # as on another machine
+        return check
+    advice = f"it uses {theirs}, not {home.inbox}: restart it, with the same INBOX for both sides"
+    return check if os.path.samefile(theirs, home.inbox) else Check(check.name, False, advice)
+
+
 def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
     if home.has_worker(side):
         answer = checkup.ask(home, side, _ANSWER_SECONDS)
         silent = "it is running but does not answer: check that it can read "
         silent += f"{home.requests} and write in {home.state(side)}, and restart it"
         yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
-        yield from answer or ()
+        yield from (_in_our_inbox(check, home) for check in answer or ())
     elif Connection.of(home, side) != Connection.of(home):
         detail = f"stopped, and only its own account can be asked: systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)

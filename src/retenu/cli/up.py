@@ -31,7 +31,10 @@ def main(arguments: argparse.Namespace) -> int:
         say(f"          inbox       {home.inbox}")
         say(f"          notes       {notebook if settings.destination == 'joplin' else home.vault}")
         deposit_each(Door(home, "add"), arguments.things)
+        arguments.things = []
 
     supervisor.run(on_ready)
+    for thing in arguments.things:
+        say(f"not deposited: {thing}")
     say("stopped")
     return 0

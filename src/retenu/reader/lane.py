@@ -10,7 +10,7 @@ from retenu.reader.pipeline import MAX_FILE_BYTES, Pipeline, Reading
 from retenu.spool.attempts import Attempts, Record
 from retenu.spool.backlog import Backlog
 from retenu.spool.card import Card
-from retenu.spool.deposit import Deposit, readable_name, short_id
+from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
 from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
@@ -90,7 +90,9 @@ class Reader:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             sha256 = None if too_large else files.sha256(file)
             name = readable_name(os.path.basename(deposit.file))
-            return pipeline.read_file(file, name, deposit.url), sha256
+            return pipeline.read_file(
+                file, "" if name == STANDARD_INPUT else name, deposit.url
+            ), sha256
 
     def _has_changed(self, job: Job) -> bool:
         assert job.deposit

@@ -16,6 +16,7 @@ from retenu.system.errors import Failure, as_failure
 from retenu.system.text import one_line
 
 FORMAT = 1
+STANDARD_INPUT = "standard input"  # the name of what was piped to `add`
 RECORD = "deposit.json"
 RECORD_FOLDER = re.compile(r"([0-9a-f]{12})\.deposit")
 _MAX_HASHED_BYTES = 16 << 20

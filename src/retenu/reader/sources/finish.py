@@ -1,6 +1,7 @@
 """What holds for every document, whatever it was read from: clean text, a title, a language."""
 
 import re
+import textwrap
 import unicodedata
 from itertools import pairwise
 from urllib.parse import urlsplit
@@ -25,7 +26,7 @@ def finish(document: Document, raw: Raw) -> Document:
     changes = {
         "text": text,
         "marks": marks,
-        "title": field(document.title) or _first_heading(text) or _name(raw),
+        "title": field(document.title) or _first_heading(text) or _name(raw) or _opening(text),
         "author": field(document.author or "") or None,
         "lang": document.lang or detect(text),
     }
@@ -54,3 +55,7 @@ def _name(raw: Raw) -> str:
     return field(_EXTENSION.sub("", file_name(raw))) or field(
         urlsplit(raw.url or "").hostname or ""
     )
+
+
+def _opening(text: str) -> str:
+    return field(textwrap.shorten(text.strip()[:500].partition("\n")[0], 60, placeholder="…"))
