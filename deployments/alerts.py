@@ -33,13 +33,13 @@ async def register(client: PrefectClient, side: str, settings: Settings) -> bool
 
 
 async def check(client: PrefectClient, side: str) -> Check:
-    """An alert that Prefect could not deliver leaves only an action begun and never executed."""
+    """An alert that Prefect could not deliver leaves only a trigger with no action after it."""
     name = f"{side}'s alerts"
     found = await client.read_automations_by_name(_name(side))
     if not found:
         return Check(name, True, "none are sent: set ALERT_URL, or ALERT_BLOCK to a block's name")
     wanted = {
-        "event": {"name": [_DELIVERED, "prefect.automation.action.triggered"]},
+        "event": {"name": [_DELIVERED, "prefect.automation.triggered"]},
         "resource": {"id": [f"prefect.automation.{found[0].id}"]},
     }
     answer = await client.request("POST", "/events/filter", json={"filter": wanted, "limit": 1})
