@@ -29,7 +29,7 @@ async def give_on_change(folders: Iterable[Path], cues: Iterable[Cue]) -> None:
         # A folder that cannot be watched is left to the timer, whose scan reports the cause.
         with contextlib.suppress(OSError, RuntimeError):
             async for _ in watchfiles.awatch(
-                *folders, watch_filter=None, recursive=False, step=15, debounce=100
+                *folders, watch_filter=None, recursive=False, step=25, debounce=100
             ):
                 for cue in cues:
                     cue.give()

@@ -23,7 +23,8 @@ from retenu.system.errors import Failure, as_failure
 from retenu.system.forkserver import ForkServer
 from retenu.system.text import one_line
 
-_POLL_SECONDS = 5  # for runs started by hand; a sensor wakes the worker at once
+_POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
+_UPKEEP_SECONDS = 5
 _HEARTBEAT_SECONDS = 30
 
 
@@ -79,7 +80,7 @@ class Side:
             tasks.start_soon(give_on_change, folders, [doctor, *(each.cue for each in sensors)])
             tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
             tasks.start_soon(_repeat, worker.sync_with_backend, Cue(), _HEARTBEAT_SECONDS)
-            tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _POLL_SECONDS)
+            tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _UPKEEP_SECONDS)
             for sensor in sensors:
                 tasks.start_soon(sensor.watch)
             self.say(f"ready     the {self.name} has joined {url}")
@@ -97,7 +98,7 @@ class Side:
 
     async def _wait_for_alert_block(self, worker: PinnedWorker) -> None:
         while not await alerts.register(worker.client, self.name, self.settings):
-            await anyio.sleep(_POLL_SECONDS)
+            await anyio.sleep(_UPKEEP_SECONDS)
         self.say(f"the {self.name}'s alerts now go to {self.settings.alert_block}")
 
     async def _look_after_ourselves(self) -> None:

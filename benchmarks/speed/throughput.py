@@ -34,13 +34,11 @@ def pss_megabytes(processes: list[psutil.Process]) -> float:
 def measure(folder: Path, articles: Iterator[bytes]) -> None:
     pages = list(itertools.islice(articles, MANY))
     direct, served = (_with(folder / name, pages) for name in ("run", "up"))
-    began = time.perf_counter()
-    subprocess.run([sys.executable, "-Wignore", "-c", _BARE_LOOP, direct.home.inbox], check=True)
-    bare = time.perf_counter() - began
-
+    before = _bare_loop(served)
     began = time.perf_counter()
     direct.cli("run")
     seconds = time.perf_counter() - began
+    bare = (before + _bare_loop(served)) / 2  # on both sides, in case the machine's pace drifts
     detail = f"{seconds:.1f} s against {bare:.1f} s; {_filed(direct)} notes"
     judge(f"{MANY:,} articles by `run`, times a bare loop", seconds / bare, 2, detail)
 
@@ -59,6 +57,12 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     detail = f"{seconds:.1f} s; {_filed(served)} notes in {len(runs)} runs"
     judge(f"{MANY:,} articles under `up`, times a bare loop", seconds / bare, 4, detail)
     judge("Prefect errors", errors, 0, "failed runs, warnings, and logs that are not empty")
+
+
+def _bare_loop(owner: Owner) -> float:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-Wignore", "-c", _BARE_LOOP, owner.home.inbox], check=True)
+    return time.perf_counter() - began
 
 
 def measure_growth(folder: Path, articles: Iterator[bytes]) -> None:
