@@ -30,6 +30,10 @@ class Connection:
         own = home.state(f"{side}-server")
         return cls(own if side and own.is_dir() else home.state("server"))
 
+    @classmethod
+    def is_own(cls, home: Home, side: str) -> bool:
+        return cls.of(home, side) != cls.of(home)
+
     @property
     def password_file(self) -> Path:
         return self.folder / "password"

@@ -21,6 +21,7 @@ from retenu.spool.home import Home
 from retenu.spool.settings import Settings, load
 from retenu.system.errors import Failure, as_failure
 from retenu.system.forkserver import ForkServer
+from retenu.system.gate import endpoint
 from retenu.system.text import one_line
 
 _POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
@@ -88,7 +89,7 @@ class Side:
     async def _wait_for_server(self) -> str:
         async with get_client() as client:
             url, told = str(client.api_url).rstrip("/"), False
-            while not await _listens(client.api_url):
+            while not await _listens(url):
                 if not told:
                     self.say(f"waiting for the Prefect server at {url}")
                 told = True
@@ -127,10 +128,9 @@ async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: fl
         await cue.wait(seconds)
 
 
-async def _listens(url: httpx.URL) -> bool:
+async def _listens(url: str) -> bool:
     try:
-        port = url.port or (443 if url.scheme == "https" else 80)
-        async with await anyio.connect_tcp(url.host, port):
+        async with await anyio.connect_tcp(*endpoint(url)):
             return True
     except OSError:
         return False

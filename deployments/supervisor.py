@@ -106,11 +106,10 @@ class Supervisor:
         env = bare_environment("HOME", *(TOOL_VARIABLES if part == "reader" else ()))
         if part == "server":
             return env
-        return env | {
-            name: text
-            for name, text in self.settings.environment(part).items()
-            if name in os.environ or KEYS.get(name[7:], KEYS["PORT"]).side == "both"
-        }
+        own = {f"RETENU_{key}" for key, spec in KEYS.items() if spec.side == part}
+        left_to_its_file = own - os.environ.keys()
+        given = self.settings.environment(part)
+        return env | {name: text for name, text in given.items() if name not in left_to_its_file}
 
     @contextlib.contextmanager
     def _alone(self) -> Iterator[None]:

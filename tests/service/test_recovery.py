@@ -9,14 +9,7 @@ import pytest
 from retenu.deployments.connection import Connection
 from support.owner import Owner, eventually
 from support.service import Service, is_alive
-from support.web import Web, essay, page
-
-
-@pytest.fixture(scope="module")
-def web():
-    server = Web()
-    yield server
-    server.close()
+from support.web import essay, page
 
 
 @pytest.fixture(scope="module")

@@ -20,16 +20,9 @@ from retenu.spool.attempts import Attempts, Record
 from support.owner import Owner, eventually
 from support.pdf import make_pdf
 from support.service import Service
-from support.web import Web, essay, page, paragraphs
+from support.web import essay, page, paragraphs
 
 KEY, TOKEN = "canary-model-key", "canary-joplin-token"
-
-
-@pytest.fixture(scope="module")
-def web():
-    server = Web()
-    yield server
-    server.close()
 
 
 @pytest.fixture(scope="module")

@@ -70,7 +70,7 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
         silent += f"{home.requests} and write in {home.state(side)}, and restart it"
         yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
         yield from (_in_our_inbox(check, home) for check in answer or ())
-    elif Connection.of(home, side) != Connection.of(home):
+    elif Connection.is_own(home, side):
         detail = f"stopped, and only its own account can be asked: systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)
     else:
@@ -79,13 +79,13 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
 
 
 def _servers(home: Home) -> Iterator[Check]:
-    shared = Connection.of(home)
-    if Connection.of(home, "filer") != shared:
+    if Connection.is_own(home, "filer"):
         for side in filter(home.has_worker, SIDES):
             url, log = Connection.of(home, side).url, f"journalctl -u retenu-{side}-server"
             yield _server(f"{side}'s Prefect server", url, log)
     elif home.has_supervisor():
-        yield _server("Prefect server", shared.url, str(home.state("logs") / "server.log"))
+        url, log = Connection.of(home).url, str(home.state("logs") / "server.log")
+        yield _server("Prefect server", url, log)
     else:
         yield Check("Prefect server", True, "`retenu up` is not running")
 

@@ -20,7 +20,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    if not arguments.side and Connection.of(home, "filer") != Connection.of(home):
+    if not arguments.side and Connection.is_own(home, "filer"):
         raise Failure("two-servers", "each side has its own server: name reader or filer")
     for name, value in (Connection.of(home, arguments.side).exports() | NO_TELEMETRY).items():
         say(f"export {name}={shlex.quote(value)}")

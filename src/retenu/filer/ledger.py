@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from retenu.filer import likeness
 from retenu.filer.tags import tag_key
-from retenu.spool.database import FORMAT, open_ledger
+from retenu.spool.database import FORMAT, HAS_NOTE, open_ledger
 from retenu.spool.deposit import short_id
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
@@ -36,7 +36,6 @@ CREATE TABLE tags (key TEXT PRIMARY KEY, tag TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_HAS_NOTE = "kind IN ('filed', 'revision')"
 
 
 class Row(NamedTuple):
@@ -125,7 +124,7 @@ class Ledger:
         return rows[0] if rows else None
 
     def pending(self) -> list[Row]:
-        return self._rows(f"{_HAS_NOTE} AND state = ?", PENDING)
+        return self._rows(f"{HAS_NOTE} AND state = ?", PENDING)
 
     def done_in(self, entry: str) -> list[Outcome]:
         """What is filed from that entry of the inbox, but not yet cleared away."""
@@ -141,17 +140,17 @@ class Ledger:
         return self._rows("1")
 
     def with_text(self, fingerprint: str) -> list[Row]:
-        return self._rows(f"fingerprint = ? AND +{_HAS_NOTE}", fingerprint)
+        return self._rows(f"fingerprint = ? AND +{HAS_NOTE}", fingerprint)
 
     def with_link(self, links: list[str]) -> list[Row]:
         ids = f"SELECT id FROM links WHERE link IN ({_marks(links)})"
-        return self._rows(f"id IN ({ids}) AND +{_HAS_NOTE}", *links)
+        return self._rows(f"id IN ({ids}) AND +{HAS_NOTE}", *links)
 
     def resembling(self, text: str) -> list[Row]:
         found = likeness.anchors(text)
         ids = f"""SELECT id FROM anchors WHERE anchor IN ({_marks(found)})
             GROUP BY id HAVING count(*) * 4 >= ? ORDER BY count(*) DESC LIMIT 20"""
-        return self._rows(f"id IN ({ids}) AND +{_HAS_NOTE}", *found, len(found))
+        return self._rows(f"id IN ({ids}) AND +{HAS_NOTE}", *found, len(found))
 
     def known_tag(self, tag: str) -> str | None:
         row = self.database.execute("SELECT tag FROM tags WHERE key = ?", (tag_key(tag),))

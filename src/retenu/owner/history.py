@@ -4,12 +4,11 @@ import contextlib
 import sqlite3
 from collections.abc import Iterator
 
-from retenu.spool.database import open_ledger
+from retenu.spool.database import HAS_NOTE, open_ledger
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
 
 _ENDED = "state != 'pending' AND kind != 'aside'"
-_HAS_NOTE = "kind IN ('filed', 'revision')"
 
 
 class History:
@@ -23,7 +22,7 @@ class History:
             yield cls(database)
 
     def count_filed(self) -> int:
-        rows = self._rows(f"SELECT count(*) FROM outcomes WHERE {_HAS_NOTE} AND state != 'pending'")
+        rows = self._rows(f"SELECT count(*) FROM outcomes WHERE {HAS_NOTE} AND state != 'pending'")
         return int(rows[0][0]) if rows else 0
 
     def since(self, seconds: float) -> list[Outcome]:
@@ -40,7 +39,7 @@ class History:
 
     def notes_from(self, number: int, count: int) -> list[tuple[int, str, Outcome]]:
         """In the ledger's order, each with its number and its state."""
-        query = f"SELECT number, state, json FROM outcomes WHERE number >= ? AND +{_HAS_NOTE}"
+        query = f"SELECT number, state, json FROM outcomes WHERE number >= ? AND +{HAS_NOTE}"
         rows = self._rows(f"{query} ORDER BY number LIMIT ?", number, count)
         return [(number, state, Outcome.from_json(data)) for number, state, data in rows]
 

@@ -13,6 +13,7 @@ from retenu.system.errors import Failure
 
 FORMAT = 1
 DAMAGED = "ledger-damaged"
+HAS_NOTE = "kind IN ('filed', 'revision')"
 _FAULTS = {"FULL": "disk-full", "PERM": "permission"}
 _FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN", "READONLY"), "io-error")
 
