@@ -15,7 +15,7 @@ def warn_of_gaps(settings: Settings) -> None:
 
 def refuse_if_installed(settings: Settings) -> None:
     home = Home.of(settings)
-    if Connection.of(home, "filer") != Connection.of(home):
+    if Connection.is_own(home, "filer"):
         raise Failure(
             "installed",
             f"each side of {home.root} has its own account, and this would run both under yours. "
