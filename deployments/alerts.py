@@ -5,15 +5,14 @@ from uuid import UUID
 
 from prefect.blocks.notifications import CustomWebhookNotificationBlock
 from prefect.client.orchestration import PrefectClient
-from prefect.events.schemas.automations import AutomationCore
 from prefect.exceptions import ObjectNotFound
 
+from retenu.deployments.automation import automation
 from retenu.spool.checkup import Check
 from retenu.spool.settings import Settings
 
 _ON_ITS_WAY = timedelta(seconds=15)
 _DELIVERED = "prefect.automation.action.executed"
-_BODY = "{{ flow_run.state.message }}\n`retenu status` says what to do."
 
 
 async def register(client: PrefectClient, side: str, settings: Settings) -> bool:
@@ -24,9 +23,9 @@ async def register(client: PrefectClient, side: str, settings: Settings) -> bool
     name = _name(side)
     existing = await client.read_automations_by_name(name)
     if blocks and existing:
-        await client.update_automation(existing.pop(0).id, _automation(name, side, blocks))
+        await client.update_automation(existing.pop(0).id, automation(name, side, blocks))
     elif blocks:
-        await client.create_automation(_automation(name, side, blocks))
+        await client.create_automation(automation(name, side, blocks))
     for unwanted in existing:
         await client.delete_automation(unwanted.id)
     return bool(named or not settings.alert_block)
@@ -54,23 +53,6 @@ async def check(client: PrefectClient, side: str) -> Check:
 
 def _name(side: str) -> str:
     return f"retenu: alert on the {side}'s failures"
-
-
-def _automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
-    trigger = {
-        "type": "event",
-        "posture": "Reactive",
-        "threshold": 1,
-        "expect": ["prefect.flow-run.Failed", "prefect.flow-run.Crashed"],
-        "match_related": {"prefect.resource.role": "flow", "prefect.resource.name": side},
-        "for_each": ["prefect.resource.id"],
-    }
-    subject = f"retenu: the {side}'s run " + "{{ flow_run.state.name | lower }}"
-    actions = [
-        {"type": "send-notification", "block_document_id": id, "subject": subject, "body": _BODY}
-        for id in blocks
-    ]
-    return AutomationCore.model_validate({"name": name, "trigger": trigger, "actions": actions})
 
 
 async def _webhook(client: PrefectClient, side: str, url: str) -> UUID:

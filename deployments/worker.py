@@ -13,7 +13,8 @@ from prefect.client.schemas.objects import FlowRun, State
 from prefect.states import Cancelled, Crashed
 from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerResult
 
-from retenu.deployments.pools import Deployment, clear_dead_runs
+from retenu.deployments.dead_runs import clear_dead_runs
+from retenu.deployments.pools import Deployment
 from retenu.system import channel
 from retenu.system.forkserver import ForkServer, describe_exit
 

@@ -4,17 +4,16 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.filer import cards, destinations, duplicates, tags
+from retenu.filer import cards, destinations
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
+from retenu.filer.describe import compared, describe
 from retenu.filer.entries import Entry
 from retenu.filer.ledger import DONE, FINISHED, PENDING, Ledger, Row
 from retenu.filer.note import Note
 from retenu.filer.strays import Strays
-from retenu.spool.aliases import link_key
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
 from retenu.spool.exchange import card_name
-from retenu.spool.fingerprint import fingerprint
 from retenu.spool.home import Home
 from retenu.spool.outcome import CARD, TEXT, Outcome
 from retenu.spool.settings import Settings
@@ -36,9 +35,12 @@ class Filing:
         text = card.document.text
         destination = destinations.connect(self.settings.destination, self.settings)
         destination.check()
-        outcome = self._describe(deposit, card)
+        title = one_line(card.document.title) or deposit.name
+        outcome = self._blank(deposit, "filed", title)
+        outcome = replace(outcome, destination=self.settings.destination)
+        outcome = describe(outcome, deposit, card, self.ledger)
         if not deposit.again:
-            outcome = self._compared(outcome, text, destination)
+            outcome = compared(outcome, card, self.ledger, self.archive, destination, self.resume)
         contents = {**self._originals(deposit, entry), TEXT: text.encode(), CARD: data}
         if card.download:
             contents[original_name(card.download.suffix)] = card.download.content
@@ -95,33 +97,6 @@ class Filing:
         outcome = self.archive.amend(replace(outcome, note=filed.location), filed.markdown)
         self.ledger.advance([outcome], DONE)
         return outcome
-
-    def _compared(self, new: Outcome, text: str, destination: destinations.Destination) -> Outcome:
-        word, row = duplicates.compare(new, text, self.ledger, self.archive)
-        if not row:
-            return new
-        earlier = self.resume(row)  # "already filed" must be true when we say it
-        here = earlier.destination == new.destination
-        note, change = destination.look_up(earlier) if here else (earlier.note, "")
-        new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
-        if word == "revision":
-            return new
-        remark = change and f"that note was {change} since; `retenu add --again` files it anew"
-        return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
-
-    def _describe(self, deposit: Deposit, card: Card) -> Outcome:
-        document = card.document
-        urls = [url for url in (deposit.url, card.download and card.download.url) if url]
-        return replace(
-            self._blank(deposit, "filed", one_line(document.title) or deposit.name),
-            destination=self.settings.destination,
-            summary=one_line(card.synthesis.summary),
-            tags=tags.choose(deposit.tags, card.synthesis.tags, self.ledger.known_tag),
-            fingerprint=fingerprint(document.text),
-            is_web_page=document.kind == "page" and bool(urls),
-            links=list(dict.fromkeys(map(link_key, urls))),
-            sha256=card.sha256,
-        )
 
     def _blank(self, deposit: Deposit, word: str, title: str) -> Outcome:
         id = self.ledger.free_id(deposit.id)

@@ -45,6 +45,7 @@ class Door:
     def _deposit(
         self, source: str, url: str | None, name: str | None = None, content: bytes | BinaryIO = b""
     ) -> list[Deposit]:
+        self.home.check_inbox()
         inbox, id = self.home.inbox, os.urandom(6).hex()
         entry = f"{id}.deposit"
         with durable.discarded_on_error(durable.scratch(inbox, id)) as folder:

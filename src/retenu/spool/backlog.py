@@ -23,6 +23,7 @@ class Backlog:
     @classmethod
     def read(cls, home: Home, inbox: Inbox, attempts: Attempts) -> "Backlog":
         """In this order: what is listed early and absent from a later list is really gone."""
+        home.check_inbox()
         return cls(
             attempts.read(), Requests.read(home.requests), list_cards(home.exchange), inbox.scan()
         )

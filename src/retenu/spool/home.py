@@ -60,6 +60,10 @@ class Home:
         """The reader may be on another machine, where we cannot see it."""
         return self.has_worker("filer") or self.has_supervisor()
 
+    def check_inbox(self) -> None:
+        """Raise unless deposits may be put in the inbox, or taken from it."""
+        os.stat(self.inbox)
+
     def prepare(self) -> "Home":
         """Make what is missing, except a configured vault: that may be a disk not mounted."""
         if not self.root.is_dir():

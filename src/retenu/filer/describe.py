@@ -1,0 +1,50 @@
+"""Fills in a deposit's outcome from its card, and from what was filed before it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from retenu.filer import duplicates, tags
+from retenu.filer.archive import Archive
+from retenu.filer.destinations import Destination
+from retenu.filer.ledger import Ledger, Row
+from retenu.spool.aliases import link_key
+from retenu.spool.card import Card
+from retenu.spool.deposit import Deposit
+from retenu.spool.fingerprint import fingerprint
+from retenu.spool.outcome import Outcome
+from retenu.system.text import one_line
+
+
+def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Outcome:
+    document = card.document
+    urls = [url for url in (deposit.url, card.download and card.download.url) if url]
+    return replace(
+        blank,
+        summary=one_line(card.synthesis.summary),
+        tags=tags.choose(deposit.tags, card.synthesis.tags, ledger.known_tag),
+        fingerprint=fingerprint(document.text),
+        is_web_page=document.kind == "page" and bool(urls),
+        links=list(dict.fromkeys(map(link_key, urls))),
+        sha256=card.sha256,
+    )
+
+
+def compared(
+    new: Outcome,
+    card: Card,
+    ledger: Ledger,
+    archive: Archive,
+    destination: Destination,
+    resume: Callable[[Row], Outcome],
+) -> Outcome:
+    word, row = duplicates.compare(new, card.document.text, ledger, archive)
+    if not row:
+        return new
+    earlier = resume(row)  # "already filed" must be true when we say it
+    here = earlier.destination == new.destination
+    note, change = destination.look_up(earlier) if here else (earlier.note, "")
+    new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
+    if word == "revision":
+        return new
+    remark = change and f"that note was {change} since; `retenu add --again` files it anew"
+    return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
