@@ -17,6 +17,8 @@ from retenu.spool.outcome import Outcome
 from retenu.system import durable
 
 PENDING, DONE, FINISHED = "pending", "done", "finished"
+# A list, because the index on kind cannot serve `kind != 'aside'`.
+_NOT_ASIDE = "kind IN ('filed', 'revision', 'duplicate', 'dismissed')"
 
 _SCHEMA = f"""
 BEGIN;
@@ -128,16 +130,24 @@ class Ledger:
 
     def done_in(self, entry: str) -> list[Outcome]:
         """What is filed from that entry of the inbox, but not yet cleared away."""
-        rows = self._rows(
-            "kind IN ('filed', 'revision', 'duplicate', 'dismissed') AND state = ?", DONE
-        )
+        rows = self._rows(f"{_NOT_ASIDE} AND state = ?", DONE)
         return [row.outcome for row in rows if row.outcome.entry == entry]
+
+    def done_deposits(self) -> set[str]:
+        """The ids of the deposits that are filed, but not yet cleared away."""
+        rows = self.database.execute(
+            f"SELECT deposit FROM outcomes WHERE {_NOT_ASIDE} AND state = ?", (DONE,)
+        )
+        return {deposit for (deposit,) in rows}
 
     def latest(self, count: int) -> list[Row]:
         return self._rows("number > (SELECT max(number) FROM outcomes) - ?", count)
 
     def everything(self) -> list[Row]:
         return self._rows("1")
+
+    def with_bytes(self, sha256: str) -> list[Row]:
+        return self._rows("sha256 = ?", sha256)
 
     def with_text(self, fingerprint: str) -> list[Row]:
         return self._rows(f"fingerprint = ? AND +{HAS_NOTE}", fingerprint)
