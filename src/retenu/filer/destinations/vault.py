@@ -34,6 +34,8 @@ class Vault:
             durable.try_write(self.folder)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise Failure(ABSENT, f"the vault is missing: {error}", temporary=True) from None
+        if os.path.lexists(self.folder / _SOURCES):
+            durable.try_write(self.folder / _SOURCES)
 
     def file(self, note: Note, resumed: bool) -> Filed:
         id, sources = note.outcome.id, self.folder / _SOURCES
