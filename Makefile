@@ -5,6 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 .PHONY: up test test-real parts lint bench bench-search pins
 
 up: .venv/installed
+	@[ "$$(command -v retenu)" -ef $(BIN)/retenu ] || \
+		echo "For the retenu and prefect commands in another terminal: . '$(CURDIR)/$(BIN)/activate'"
 	@exec $(BIN)/retenu up $(THINGS)
 
 test: .venv/installed-dev

@@ -22,7 +22,7 @@ def test_recording_without_whisper_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "faster_whisper", None)
     failure = refusal(silence())
     assert failure.code == "missing-tool"
-    assert "pip install 'retenu[speech]'" in failure.message
+    assert "'faster-whisper>=" in failure.message
 
 
 def test_model_name_cannot_lead_out_of_its_folder(tmp_path):

@@ -106,7 +106,7 @@ def test_sound_is_the_smallest_clear_track_in_the_original_language():
 
 def test_video_link_without_yt_dlp_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "yt_dlp", None)
-    with pytest.raises(Failure, match=r"missing-tool.*pip install 'retenu\[video\]'"):
+    with pytest.raises(Failure, match=r"missing-tool.*pip install 'yt-dlp\["):
         fetch_video(io.BytesIO(), "", audio=False)
 
 

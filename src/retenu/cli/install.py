@@ -29,7 +29,8 @@ def main(arguments: argparse.Namespace) -> int:
     if sys.platform != "linux" or not (dry_run or os.path.isdir("/run/systemd/system")):
         raise Failure("cannot-install", "it takes Linux, started by systemd. Use `retenu up`")
     if os.geteuid() != 0 and not dry_run:
-        raise Failure("cannot-install", "it takes root: run it with sudo")
+        undo = " --undo" if arguments.undo else ""
+        raise Failure("cannot-install", f"it takes root: run `sudo retenu install{undo}`")
     os.umask(0o022)
     before = Record.read()
     if not arguments.undo:
@@ -55,7 +56,8 @@ def _checked_site(before: Record | None) -> Site:
         site = Site(owner, load(*SIDES), sys.executable)
         home = site.home
         if before and (before.owner, Path(before.home)) != (owner.uid, home.root):
-            message = f"{before.home} is installed, and a machine takes one: see --undo"
+            message = f"{before.home} is installed, and a machine takes one: "
+            message += "`sudo retenu install --undo` removes its services"
             raise Failure("cannot-install", message)
         if home.has_supervisor() or (not before and any(map(home.has_worker, SIDES))):
             raise Failure("already-running", f"stop the service of {home.root} first")

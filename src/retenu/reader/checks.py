@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from retenu.reader import steps
-from retenu.reader.extras import install_command
+from retenu.reader.extras import install_command, tesseract_advice
 from retenu.spool import rights
 from retenu.spool.checkup import Check
 from retenu.spool.home import Home
@@ -22,7 +22,7 @@ def checks(settings: Settings) -> Iterator[Check]:
     yield rights.can_write("reader", home.exchange, "the exchange")
     yield rights.can_write("reader", home.failures("reader"), "its records")
     yield rights.confinement("reader", settings, _leaks(settings, home))
-    yield _tool("scans", shutil.which("tesseract"), "Tesseract", "apt install tesseract-ocr")
+    yield _tool("scans", shutil.which("tesseract"), "Tesseract", tesseract_advice())
     yield _tool("video links", find_spec("yt_dlp"), "yt-dlp", install_command("video"))
     yield _tool("speech", find_spec("faster_whisper"), "faster-whisper", install_command("speech"))
     yield Check("summaries", True, _model(settings))

@@ -16,7 +16,7 @@ ADVICE = {
     "missing-tool": "Install the tool, then retry.",
     "model-failed": "Check the model's server and the LLM_ settings in reader.toml, then retry.",
     "invalid-card": "Retry to have the deposit read again, or dismiss it.",
-    "permission": "Give the process that right (`retenu doctor` checks them), then retry.",
+    "permission": "Give the process that right, then retry. The doctor command checks them all.",
     "destination-absent": "Bring the destination back: filing then resumes by itself.",
     "destination-refused": "Check the destination's settings in filer.toml, then retry.",
     "disk-full": "Free some space, then retry.",
@@ -28,7 +28,8 @@ ADVICE = {
     "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
     "no-server": "Start one with `retenu up`, or name yours in PREFECT_API_URL.",
     "port-busy": "Stop what uses it, or set another port in filer.toml.",
-    "unsafe-program": "Install retenu under /opt, with the system's Python: see docs/install.md.",
+    "unsafe-program": "Install retenu under /opt, with the system's Python: "
+    "see docs/install.md in its repository.",
     "ledger-damaged": "Run `retenu verify --rebuild`.",
 }
 

@@ -10,15 +10,13 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from retenu.reader.extras import tesseract_advice
 from retenu.reader.sources.pdfs.line import Line
 from retenu.reader.sources.raw import Raw, takes_long
 from retenu.reader.sources.tidy import one_line
 from retenu.system.errors import Failure
 
-INSTALL = (
-    "install it with `sudo apt install tesseract-ocr tesseract-ocr-fra`"
-    " or `brew install tesseract tesseract-lang`"
-)
+INSTALL = tesseract_advice()
 LONGEST_SIDE = 4_200  # pixels; more is slower and no better
 _QUICK_PAGES = 3
 _SECONDS_A_PAGE = 180

@@ -7,6 +7,7 @@ from yt_dlp.networking.exceptions import (  # type: ignore[import-untyped]
     TransportError,
 )
 
+from retenu.reader.extras import install_command
 from retenu.system.errors import Failure
 
 _NO_VIDEO = re.compile(r"unsupported url|no (?:\w+ )?(?:video|media)|not a video", re.I)
@@ -60,7 +61,8 @@ def explain(error: BaseException) -> Failure:
         if isinstance(cause, TransportError):
             return Failure("fetch-failed", message, temporary="CERTIFICATE" not in message)
         cause = cause and (getattr(cause, "cause", None) or cause.__cause__ or cause.__context__)
-    unknown = f"{message} (sites change often: `pip install -U yt-dlp` may help)"
+    upgrade = install_command("video", upgrade="yt-dlp")
+    unknown = f"{message} (sites change often: `{upgrade}` may help)"
     return _from_words(message) or Failure("fetch-failed", unknown)
 
 
