@@ -118,6 +118,7 @@ def test_the_advice_for_an_extra_works_in_an_environment_with_no_pip(shell, tmp_
     site = Path(sysconfig.get_path("purelib", vars={"base": prefix}))
     (site / "retenu").symlink_to(CLONE / "src/retenu")
     (site / "retenu-0.dist-info").mkdir()
+    (site / "retenu-0.dist-info/INSTALLER").write_text("uv")  # as by pipx, with its own uv
     (site / "retenu-0.dist-info/METADATA").write_text(distribution("retenu").read_text("METADATA"))
     python = shlex.quote(str(prefix / "bin/python"))
     code = "from retenu.reader.extras import install_command as c; print(c('speech'))"

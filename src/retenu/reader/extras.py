@@ -25,7 +25,8 @@ def install_command(extra: str, *, upgrade: str = "") -> str:
         if re.search(rf"""extra == ['"]{extra}['"]""", requirement)
     ]
     has_pip, uv = find_spec("pip"), shutil.which("uv")
-    if not has_pip and (uv or (installed.read_text("INSTALLER") or "").strip() == "uv"):
+    # pipx can make an environment with a uv that is not on the PATH: then ensurepip is surer.
+    if not has_pip and (uv or not find_spec("ensurepip")):
         options = ["--python", sys.executable, *(["--upgrade-package", upgrade] if upgrade else [])]
         command = shlex.join([uv or "uv", "pip", "install", *options, *packages])
     else:
