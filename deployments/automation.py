@@ -4,7 +4,17 @@ from uuid import UUID
 
 from prefect.events.schemas.automations import AutomationCore
 
-_BODY = "{{ flow_run.state.message }}\n`retenu status` says what to do."
+from retenu.flows.alert_event import ALERT_EVENT
+
+# A Failed run sends nothing itself: its new failures were sent as they happened.
+_CRASHED = "prefect.flow-run.Crashed"
+_IF_CRASHED = "{% if event.event == '" + _CRASHED + "' %}"
+_BODY = (
+    _IF_CRASHED + "Run: {{ event.resource['prefect.resource.name'] }}\n"
+    "{{ event.resource['prefect.state-message'] }}"
+    "{% else %}{{ event.payload.message }}{% endif %}"
+    "\n`retenu status` says what to do."
+)
 
 
 def automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
@@ -12,11 +22,11 @@ def automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
         "type": "event",
         "posture": "Reactive",
         "threshold": 1,
-        "expect": ["prefect.flow-run.Failed", "prefect.flow-run.Crashed"],
+        "expect": [ALERT_EVENT, _CRASHED],
         "match_related": {"prefect.resource.role": "flow", "prefect.resource.name": side},
         "for_each": ["prefect.resource.id"],
     }
-    subject = f"retenu: the {side}'s run " + "{{ flow_run.state.name | lower }}"
+    subject = f"retenu: the {side}'s run {_IF_CRASHED}" + "crashed{% else %}failed{% endif %}"
     actions = [
         {"type": "send-notification", "block_document_id": id, "subject": subject, "body": _BODY}
         for id in blocks

@@ -12,12 +12,12 @@ from prefect.exceptions import ObjectNotFound
 from retenu.deployments.cue import Cue
 from retenu.deployments.pools import Deployment
 from retenu.deployments.worker import PinnedWorker
-from retenu.flows.news import News
+from retenu.flows.pending_alerts import pending_file
 from retenu.spool.drain import is_busy
 from retenu.spool.lane import Job, Lane
 from retenu.system import durable, files
 from retenu.system.errors import Failure, as_failure
-from retenu.tasks.display import shown
+from retenu.tasks.display import label, run_name
 
 _RESCAN_SECONDS, _SETTLING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
 _LONGEST_PAUSE = 300
@@ -40,7 +40,7 @@ class Sensor:
             if not self.worker.is_running(self.deployment):
                 work, settling = await anyio.to_thread.run_sync(self._look)
                 if work.keys() - self._last_work or (work and began >= self._paused_until):
-                    self._remember(set(work), await self._run(_title(list(work.values()))))
+                    self._remember(set(work), await self._run(run_name(list(work.values()))))
                     continue
                 settling |= bool(work) and self._pause < _RESCAN_SECONDS
             await anyio.sleep(min(1, 4 * (time.monotonic() - began)))  # amid a flood of events
@@ -95,12 +95,8 @@ class Sensor:
 def _work(lane: Lane, due: list[Job]) -> dict[object, str]:
     """Keyed by what a run must change."""
     work: dict[object, str] = {
-        (job.key, job.record.attempts, job.record.running): job.name for job in due
+        (job.key, job.record.attempts, job.record.running): label(job.id, job.name) for job in due
     }
     with contextlib.suppress(FileNotFoundError):
-        work[files.stamp(News(lane).path.stat())] = "failures to report"
+        work[files.stamp(pending_file(lane).stat())] = "failures to report"
     return work
-
-
-def _title(names: list[str]) -> str:
-    return shown(names[0], 60) + (f" and {len(names) - 1} more" if names[1:] else "")

@@ -4,21 +4,24 @@ import asyncio
 import contextlib
 import socket
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any, Self
 from uuid import UUID
 
 import anyio
 from anyio.abc import TaskStatus
-from prefect.client.schemas.objects import FlowRun, State
-from prefect.states import Cancelled, Crashed
+from prefect.client.schemas.objects import FlowRun, State, StateType
 from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerResult
 
-from retenu.deployments.dead_runs import clear_dead_runs
+from retenu.deployments import interrupted_run
+from retenu.deployments.dead_runs import clear_dead_runs, end_task_runs
 from retenu.deployments.pools import Deployment
 from retenu.system import channel
 from retenu.system.forkserver import ForkServer, describe_exit
 
 _CANCEL_POLL_SECONDS = 3
+# The server records task runs in batches, so a killed run's may appear seconds after its end.
+_TASK_RUN_SWEEP_DELAYS = (3, 5, 20)
 
 
 class PinnedJob(BaseJobConfiguration):
@@ -34,7 +37,7 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
 
     def __init__(self, side: str, launcher: ForkServer) -> None:
         super().__init__(side, name=f"retenu-{side}", prefetch_seconds=2)
-        self.launcher = launcher
+        self.side, self.launcher = side, launcher
         self.deployments: list[Deployment] = []
         self.running: dict[UUID, Deployment] = {}
         self.on_run_end: list[Callable[[], None]] = []
@@ -53,13 +56,7 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
             with self._launch(flow_run.id, deployment.parameters | {"by_hand": by_hand}) as leash:
                 if task_status:
                     task_status.started(None)
-                state = await self._watch(flow_run.id, leash)
-            if state:
-                await self._end(flow_run.id, state)
-        except anyio.get_cancelled_exc_class():
-            with anyio.move_on_after(3, shield=True), contextlib.suppress(Exception):
-                await self._end(flow_run.id, Cancelled(message="The service was stopped."))
-            raise
+                await self._follow(flow_run.id, leash)
         finally:
             del self.running[flow_run.id]
             for listener in self.on_run_end:
@@ -77,7 +74,7 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
         """Free a slot that no run of ours holds, without waiting for its lease to expire."""
         async with self._polling:
             if not (self.running or self._submitting_flow_run_ids):
-                await clear_dead_runs(self.client, self.deployments)
+                await clear_dead_runs(self.client, self.side, self.deployments)
 
     def _launch(self, id: UUID, parameters: dict[str, Any]) -> socket.socket:
         ours, theirs = socket.socketpair()
@@ -86,23 +83,55 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
             channel.send(ours, channel.CALL, [str(id), parameters])
         return leash
 
-    async def _watch(self, id: UUID, leash: socket.socket) -> State[Any] | None:
-        """Until the child ends or must be killed. The state, if the child cannot have set one."""
+    async def _follow(self, id: UUID, leash: socket.socket) -> None:
+        """Until the child has ended, and Prefect has been told how."""
+        try:
+            report = await self._wait_for_exit_or_cancel(id, leash)
+        except anyio.get_cancelled_exc_class():
+            with anyio.move_on_after(3, shield=True), contextlib.suppress(Exception):
+                await _kill(leash)
+                state = interrupted_run.stopped(self.side, id)
+                await self._end(id, state)
+                await end_task_runs(self.client, id, state.type, datetime.now(UTC))
+            raise
+        if report is None:
+            await _kill(leash)
+        if report is None or await self._is_cancelled(id):
+            state = interrupted_run.cancelled(self.side, id)
+        elif report != b"0":
+            cause = f"The run's process {describe_exit(report)}. Its work will be resumed."
+            state = interrupted_run.crashed(self.side, id, cause)
+        else:
+            return
+        assert self._runs_task_group
+        self._runs_task_group.start_soon(self._sweep_task_runs, id, state.type, datetime.now(UTC))
+        await self._end(id, state)
+
+    async def _wait_for_exit_or_cancel(self, id: UUID, leash: socket.socket) -> bytes | None:
+        """The child's exit report, or None if the run was cancelled while the child lives."""
         while True:
             with anyio.move_on_after(_CANCEL_POLL_SECONDS):
                 await anyio.wait_readable(leash)
-                report = leash.recv(16)
-                ended = f"The run's process {describe_exit(report)}. Its work will be resumed."
-                return None if report == b"0" else Crashed(message=ended)
-            with contextlib.suppress(Exception):  # work goes on while the server is away
-                state = (await self.client.read_flow_run(id)).state
-                if state and state.is_cancelling():
-                    return Cancelled(message="Cancelled by hand.")
+                return leash.recv(16)
+            if await self._is_cancelled(id):
+                return None
+
+    async def _is_cancelled(self, id: UUID) -> bool:
+        with contextlib.suppress(Exception):  # work goes on while the server is away
+            state = (await self.client.read_flow_run(id)).state
+            return bool(state and (state.is_cancelling() or state.is_cancelled()))
+        return False
 
     async def _end(self, id: UUID, state: State[Any]) -> None:
         now = (await self.client.read_flow_run(id)).state
         if not (now and now.is_final()):
             await self.client.set_flow_run_state(id, state, force=True)
+
+    async def _sweep_task_runs(self, id: UUID, ending: StateType, ended: datetime) -> None:
+        for delay in _TASK_RUN_SWEEP_DELAYS:
+            await anyio.sleep(delay)
+            with contextlib.suppress(Exception):  # the worker's next start sweeps too
+                await end_task_runs(self.client, id, ending, ended)
 
     # Each of these costs a request on the way to the note, and tells us nothing.
 
@@ -114,3 +143,9 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
 
     async def _propose_submitting_state(self, *_: Any, **__: Any) -> None:
         pass
+
+
+async def _kill(leash: socket.socket) -> None:
+    """Return once the child is gone, so that it can write no record after ours."""
+    leash.shutdown(socket.SHUT_WR)
+    await anyio.wait_readable(leash)

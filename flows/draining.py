@@ -1,72 +1,76 @@
 """The body of both flows: drain a lane, and tell Prefect what happened."""
 
 import contextlib
+import functools
 import sys
-from collections import Counter
 from collections.abc import Callable
 
-from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.objects import State
+from prefect.context import FlowRunContext
 from prefect.states import Completed, Failed
 
-from retenu.flows.news import News
+from retenu.flows import report
+from retenu.flows.alert_event import send_alert
+from retenu.flows.pending_alerts import PendingAlerts, pending_file
+from retenu.flows.run_log import RunLog, remove_old_logs
 from retenu.spool.drain import Busy, drain
+from retenu.spool.interruptions import make_due
 from retenu.spool.lane import Lane, Result
-from retenu.system.errors import ADVICE, Failure, as_failure
+from retenu.system.errors import ADVICE, as_failure
 from retenu.system.text import one_line
 from retenu.tasks.attempt import Attempt, retrier
-from retenu.tasks.display import shown
-
-_MOST_ROWS, _MOST_ALERTED = 100, 10
+from retenu.tasks.display import label, run_name, shown
 
 
 def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) -> State[None]:
-    results: list[Result] = []
-    news, untold = [], None
+    context = FlowRunContext.get()
+    assert context
     try:
-        lane = make()
-        untold = News(lane)
-        for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt)):
-            results.append(result)
-            if result.news:
-                untold.add(f"{shown(result.name, 100)} is {result.kind}. {shown(result.detail)}")
-            if result.kind != "read":
-                _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
+        return _drain(context, make(), attempt, by_hand)
     except Busy:
         return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
-    except (Failure, OSError) as error:  # the whole side is stopped, not one deposit
+    except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
-        news.append(shown(f"{failure}. {ADVICE.get(failure.code, '')}"))
+        line = shown(f"{failure}. {ADVICE.get(failure.code, '')}")
         _tell_owner(f"stopped   {one_line(str(failure))}")
-    if results:
-        create_markdown_artifact(_table(results), description=_counts(results))
-    news += untold.take() if untold else []
-    if news[_MOST_ALERTED:]:
-        news[_MOST_ALERTED:] = [f"And {len(news) - _MOST_ALERTED} more."]
-    return Failed(message="\n".join(news)) if news else Completed(message=_counts(results))
+        send_alert(context, [line])
+        return Failed(message=line)
+
+
+def _drain(context: FlowRunContext, lane: Lane, attempt: Attempt, by_hand: bool) -> State[None]:
+    assert context.flow_run
+    log = RunLog(lane.lock.parent, context.flow_run.id)
+    if tried_before := log.deposits():  # Retry in the UI starts the same run again
+        make_due(lane.attempts, tried_before)
+    results: list[Result] = []
+    try:
+        with PendingAlerts(pending_file(lane), functools.partial(send_alert, context)) as alerts:
+            for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt, log.add)):
+                results.append(result)
+                if result.news:
+                    alerts.add(report.failure_line(result))
+                if result.kind != "read":
+                    _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
+    finally:
+        report.publish_table(lane, results)
+    if by_hand and results and not tried_before:
+        _add_deposits_to_name(context, results)
+    held = report.still_held(lane, results) if by_hand or tried_before else []
+    state = report.final_state(results, held)
+    if state.is_completed():
+        log.remove()
+    remove_old_logs(lane.lock.parent)
+    return state
+
+
+def _add_deposits_to_name(context: FlowRunContext, results: list[Result]) -> None:
+    """A run by hand was named before its deposits were known."""
+    assert context.flow_run
+    labels = list(dict.fromkeys(label(result.id, result.name) for result in results))
+    name = f"{context.flow_run.name}: {run_name(labels)}"
+    context.client.update_flow_run(context.flow_run.id, name=name)
 
 
 def _tell_owner(line: str) -> None:
     with contextlib.suppress(OSError):  # nobody is listening
         sys.stdout.write(line + "\n")
-
-
-def _counts(results: list[Result]) -> str:
-    counts = Counter(result.kind for result in results)
-    return ", ".join(f"{count} {kind}" for kind, count in counts.items()) or "Nothing was due."
-
-
-def _table(results: list[Result]) -> str:
-    rows = ["| Deposit | Id | Result | Why |", "|---|---|---|---|"]
-    for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
-        # A note's path is made of its title, which is content.
-        why = result.detail if result.failed or result.kind in ("skipped", "deferred") else ""
-        cells = (_as_code(shown(result.name, 100)), result.id, result.kind, _as_code(shown(why)))
-        rows.append(f"| {' | '.join(cells)} |")
-    more = f"\n\nAnd {len(results) - _MOST_ROWS} more." if results[_MOST_ROWS:] else ""
-    return "\n".join(rows) + more
-
-
-def _as_code(text: str) -> str:
-    """The UI makes a link of any address outside a code span, escaped or not."""
-    return f"`{text.replace('|', '¦')}`" if text else ""

@@ -1,6 +1,7 @@
 """Runs one attempt at a deposit as a task run, so that its retries are Prefect's."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 from prefect import Task, task
@@ -10,7 +11,7 @@ from prefect.client.schemas.objects import State
 from retenu.spool.attempt import QUICK_DELAYS, Hiccup, Retrier, Work
 from retenu.spool.lane import Job, Result
 from retenu.system.errors import Failure
-from retenu.tasks.display import shown
+from retenu.tasks.display import label, shown
 
 Attempt = Task[[str, Work], Result]
 
@@ -40,10 +41,11 @@ def attempt_task(name: str, description: str) -> Attempt:
     return attempt
 
 
-def retrier(attempt: Attempt) -> Retrier:
+def retrier(attempt: Attempt, on_start: Callable[[Job], None]) -> Retrier:
     def retry(job: Job, work: Work) -> Result:
+        on_start(job)
         try:
-            return attempt(shown(job.name, 100), work)
+            return attempt(label(job.id, job.name), work)
         except Failure as failure:
             raise failure.__cause__ or failure from None  # as it was before `shown`
 

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from retenu.deployments.connection import Connection
+from retenu.spool.attempts import Attempts
 from support.owner import Owner, eventually
 from support.service import Service, is_alive
 from support.web import essay, page
@@ -60,10 +61,18 @@ def crash_alerts(web):
     return sum("crashed" in json.loads(each.body)["subject"] for each in web.asked("/alerts"))
 
 
+def record(owner):
+    """The id and the record of the one deposit that the reader has not finished."""
+    (found,) = Attempts(owner.home.failures("reader")).read().items()
+    return found
+
+
 def test_after_kill_9_the_dead_run_is_crashed_and_alerts_and_filing_resumes(owner, web, up):
     run, go = in_mid_run(owner, web, up(), "Killed")
     before = crash_alerts(web)
     killed = up()
+    killed.api.task_run("/Killed", "RUNNING")
+    id, _ = record(owner)
     killed.signal_all(signal.SIGKILL)
     killed.process.wait()
     go.set()
@@ -71,6 +80,10 @@ def test_after_kill_9_the_dead_run_is_crashed_and_alerts_and_filing_resumes(owne
     assert filed_once(owner, "Killed")  # well within the five minutes of a lease
     assert service.api.run(run)["state_type"] == "CRASHED"
     eventually(lambda: crash_alerts(web) == before + 1)
+    body = json.loads(web.asked("/alerts")[-1].body)["body"]
+    assert f"Run: {service.api.run(run)['name']}\n" in body
+    assert f"In progress:\n{id} {web.url('/Killed')}" in body
+    assert service.api.task_run("/Killed", "CRASHED")
 
 
 def test_a_pause_that_outlasts_the_lease_loses_nothing(owner, web, up):
@@ -94,16 +107,24 @@ def test_a_run_whose_process_dies_is_crashed_and_its_work_resumed(owner, web, up
     launcher.children()[0].kill()
     go.set()
     assert "killed by SIGKILL" in service.api.ended(run)["state"]["message"]
+    assert web.url("/Orphan") in service.api.run(run)["state"]["message"]
     assert filed_once(owner, "Orphan")
     eventually(lambda: crash_alerts(web) == before + 1)
 
 
-def test_a_run_can_be_cancelled_in_prefect(owner, web, up):
+def test_a_cancelled_deposit_waits_and_uses_no_attempt(owner, web, up):
     service = up()
     run, go = in_mid_run(owner, web, service, "Cancelled")
-    service.api("POST", f"/flow_runs/{run}/set_state", {"state": {"type": "CANCELLING"}})
+    service.api.set_state(run, type="CANCELLING")
     eventually(lambda: service.api.run(run)["state_type"] == "CANCELLED")
     go.set()
+    id, cancelled = record(owner)
+    assert (cancelled.code, cancelled.attempts, cancelled.held) == ("cancelled", 0, False)
+    owner.add(essay("Passing by"))
+    eventually(lambda: (owner.home.vault / "Passing by.md").exists())
+    assert service.api.task_run("/Cancelled", "CANCELLED")
+    assert len(web.asked("/Cancelled")) == 1
+    owner.cli("retry", id)
     assert filed_once(owner, "Cancelled")
 
 
@@ -146,6 +167,8 @@ def test_ctrl_c_in_mid_run_leaves_no_process_behind_and_loses_no_alert(owner, we
     service.process.send_signal(signal.SIGINT)
     assert service.process.wait(60) == 0
     assert [each.cmdline() for each in family if is_alive(each)] == []
+    records = Attempts(owner.home.failures("reader")).read().values()
+    assert [(each.attempts, each.running) for each in records if not each.held] == [(0, False)]
     go.set()
     assert owner.kinds() == ["filed"]
     up()

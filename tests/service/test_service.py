@@ -88,6 +88,8 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
         assert {run["work_pool_name"] for run in runs} == {"reader", "filer"}
     artifacts = service.api("POST", "/artifacts/filter", {})
     assert any("report.pdf" in each["data"] and "| filed |" in each["data"] for each in artifacts)
+    on_the_artifacts_page = service.api("POST", "/artifacts/latest/filter", {})
+    assert {"reader-results", "filer-results"} <= {each["key"] for each in on_the_artifacts_page}
 
 
 def test_the_deployments_allow_one_run_at_a_time(service):
@@ -118,10 +120,57 @@ def test_a_new_failure_fails_its_run_and_alerts_once(owner, service, web):
 
     owner.cli("retry", deposit.id)
     eventually(lambda: len(service.api.task_run(web.url("/gone"), "FAILED")) == 2)
+    again = {x["flow_run_id"] for x in service.api.task_run(web.url("/gone"), "FAILED")}
+    assert {service.api.ended(id)["state_type"] for id in again} == {"FAILED"}
     service.api.settled()
     owner.add(b"", "marker.txt")  # its alert comes after any that the retry would have sent
     eventually(lambda: alerts(web, "marker.txt"))
     assert len(alerts(web, "/gone")) == 1
+
+
+def test_retry_in_prefect_tries_the_runs_held_deposit_and_no_other(owner, service, web):
+    other = owner.add_link(web.url("/other"))
+    eventually(lambda: alerts(web, "/other"))
+    service.api.settled()
+    owner.add_link(web.url("/mended"))
+    (task,) = service.api.task_run(web.url("/mended"), "FAILED")
+    service.api.ended(task["flow_run_id"])
+    web.serve("/mended", page("Mended"))
+
+    run = service.api.retry(task["flow_run_id"])
+    assert (run["state_type"], len(web.asked("/mended"))) == ("COMPLETED", 2)
+    assert note(owner, "Mended")
+    assert len(web.asked("/other")) == 1
+    assert f"{other.id} {web.url('/other')} is held" in run["state"]["message"]
+
+
+def test_failures_are_alerted_by_id_while_a_slow_deposit_keeps_the_run_going(owner, service, web):
+    go = threading.Event()
+
+    def slowly(_):
+        go.wait(200)
+        return 200, {"Content-Type": "text/html"}, page("Slow one").encode()
+
+    def alerted():
+        lines = [line for each in alerts(web, "/watch") for line in each["body"].splitlines()]
+        return sorted(line.split()[0] for line in lines if "/watch" in line)
+
+    service.api.settled()
+    slow = owner.add_link(web.serve("/slow", slowly))
+    eventually(lambda: web.asked("/slow"))
+    ids = sorted(owner.add_link(web.url(f"/watch?v={video}")).id for video in "abc")
+    try:
+        eventually(lambda: alerted() == ids, 25)
+        (run,) = service.api.runs("RUNNING")
+    finally:
+        go.set()
+    assert slow.id in run["name"]
+    assert alerts(web, "/watch")[0]["subject"] == "retenu: the reader's run failed"
+    assert service.api.ended(run["id"])["state_type"] == "FAILED"
+    assert note(owner, "Slow one")
+    tasks = service.api.task_run(web.url("/watch"), "FAILED")
+    assert sorted(task["name"].split()[0] for task in tasks) == ids
+    assert alerted() == ids
 
 
 def test_an_idle_service_starts_no_run_whatever_lies_in_the_inbox(owner, service, web):
@@ -146,6 +195,8 @@ def test_an_idle_service_starts_no_run_whatever_lies_in_the_inbox(owner, service
 def test_the_stock_command_catches_up_by_hand(owner, service, web):
     answers = [(429, {"Retry-After": "3600"}, b"")]
     answers.append((200, {"Content-Type": "text/html"}, page("Caught up").encode()))
+    held = owner.add(b"", "blank.txt")
+    eventually(lambda: alerts(web, "blank.txt"))
     deposit = owner.add_link(web.serve("/later", lambda _: answers.pop(0)))
     eventually(lambda: alerts(web, "/later"))
     assert Attempts(owner.home.failures("reader")).read().get(deposit.id, Record()).due
@@ -155,6 +206,9 @@ def test_the_stock_command_catches_up_by_hand(owner, service, web):
         for done in threads.map(lambda name: prefect(owner, "deployment", "run", name), names):
             assert done.returncode == 0, done.stdout + done.stderr
     assert note(owner, "Caught up")
+    by_hand = [run for run in service.api.settled() if f": {deposit.id}" in run["name"]]
+    (run,) = (run for run in by_hand if run["work_pool_name"] == "reader")
+    assert f"{held.id} blank.txt is held. empty" in run["state"]["message"]
 
 
 def test_sensor_catch_up_and_run_at_once_make_each_note_once(owner, service):

@@ -90,11 +90,24 @@ class Api:
         return self.run(id)
 
     def task_run(self, name, state):
+        """The task runs of the deposits of that name, once there is one in that state."""
+
         def find():
-            found = self("POST", "/task_runs/filter", {"task_runs": {"name": {"any_": [name]}}})
-            return [run for run in found if run["state_type"] == state]
+            found = self("POST", "/task_runs/filter", {"task_runs": {"name": {"like_": name}}})
+            return [x for x in found if x["state_type"] == state and x["name"].endswith(name)]
 
         return eventually(find)
+
+    def set_state(self, id, **state):
+        self("POST", f"/flow_runs/{id}/set_state", {"state": state})
+
+    def retry(self, id):
+        """What the UI's Retry sends. Returns the run, once it has ended again."""
+        before = self.ended(id)["run_count"]
+        self.set_state(id, type="SCHEDULED", name="AwaitingRetry")
+        eventually(lambda: self.run(id)["run_count"] > before)
+        eventually(lambda: self.run(id)["state_type"] != "RUNNING")
+        return self.run(id)
 
     def deployment(self, name):
         return self("GET", f"/deployments/name/{name}")

@@ -1,0 +1,73 @@
+"""What a run says of itself in Prefect: its final state, and its artifact."""
+
+from collections import Counter
+
+from prefect.artifacts import create_markdown_artifact
+from prefect.client.schemas.objects import State
+from prefect.states import Completed, Failed
+
+from retenu.spool.backlog import Backlog
+from retenu.spool.home import Home
+from retenu.spool.inbox import Inbox
+from retenu.spool.lane import Lane, Result
+from retenu.tasks.display import first_lines, label, shown
+
+_MOST_ROWS = 100
+
+
+def failure_line(result: Result) -> str:
+    return f"{label(result.id, result.name)} is {result.kind}. {shown(result.detail)}"
+
+
+def final_state(results: list[Result], held: list[Result]) -> State[None]:
+    """Failed if the last try of any deposit failed, whether or not that is news."""
+    last_tries = {result.id: result for result in results}.values()
+    failures = [failure_line(result) for result in last_tries if result.failed]
+    lines = [first_lines(failures) or _counts(results)]
+    if held:
+        lines += ["Not tried, until `retenu retry ID`:", first_lines([*map(failure_line, held)])]
+    message = "\n".join(lines)
+    return Failed(message=message) if failures else Completed(message=message)
+
+
+def still_held(lane: Lane, results: list[Result]) -> list[Result]:
+    """The side's held deposits that this run did not try."""
+    tried = {result.id for result in results}
+    records = lane.attempts.read()
+    held = {id: record for id, record in records.items() if record.held and id not in tried}
+    if not held:
+        return []
+    home = Home.of(lane.settings)
+    deposits = Backlog.read(home, Inbox(home.inbox), lane.attempts).scan.deposits
+    names = {deposit.id: deposit.name for deposit in deposits}
+    return [
+        Result(id, names.get(id, "card"), "held", f"{record.code}: {record.message}")
+        for id, record in held.items()
+    ]
+
+
+def publish_table(lane: Lane, results: list[Result]) -> None:
+    """The Artifacts page lists only artifacts with a key, and each run adds a version to it."""
+    if results:
+        create_markdown_artifact(_table(results), f"{lane.name}-results", _counts(results))
+
+
+def _counts(results: list[Result]) -> str:
+    counts = Counter(result.kind for result in results)
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items()) or "Nothing was due."
+
+
+def _table(results: list[Result]) -> str:
+    rows = ["| Deposit | Id | Result | Why |", "|---|---|---|---|"]
+    for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
+        # A note's path is made of its title, which is content.
+        why = result.detail if result.failed or result.kind in ("skipped", "deferred") else ""
+        cells = (_as_code(shown(result.name, 100)), result.id, result.kind, _as_code(shown(why)))
+        rows.append(f"| {' | '.join(cells)} |")
+    more = f"\n\nAnd {len(results) - _MOST_ROWS} more." if results[_MOST_ROWS:] else ""
+    return "\n".join(rows) + more
+
+
+def _as_code(text: str) -> str:
+    """The UI makes a link of any address outside a code span, escaped or not."""
+    return f"`{text.replace('|', '¦')}`" if text else ""
