@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import latency, lightness, report, throughput
+from benchmarks.speed import bulk, latency, lightness, report, throughput
 from benchmarks.speed.articles import articles
 
 MEASURES = {
     "latency": latency.measure,
     "throughput": throughput.measure,
     "growth": throughput.measure_growth,
+    "bulk": bulk.measure,
     "add": lightness.measure_add,
     "idle": lightness.measure_idle,
 }

@@ -78,8 +78,8 @@ def test_verify_sees_no_damage_in_mid_filing(stage):
 def test_file_edited_in_mid_filing_is_not_lost(stage):
     edited = essay("Ants").encode()
     act = stage.rehearse(duplicate)[-1]
-    last_look = next(n for n, x in enumerate(act.steps) if x.label == "remove inbox/dropped.txt")
-    for number, step in enumerate(act.steps[:last_look]):
+    move = next(n for n, x in enumerate(act.steps) if x.label == "rename inbox/dropped.txt")
+    for number, step in enumerate(act.steps[: move + 1]):
         if step.name in ("mkdir", "rename") or "original" in step.label:
             owner, _ = while_stopped(
                 stage, act, number, lambda x: (x.home.inbox / "dropped.txt").write_bytes(edited)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -78,11 +78,13 @@ class Archive:
         durable.publish(folder / NAME, outcome.to_json(), key=outcome.id, replace=True)
         return outcome
 
-    def commit(self, outcome: Outcome) -> None:
-        final = self.root / outcome.archive
-        if not final.exists():
-            os.rename(self.staged(outcome), final)
-        durable.sync_folder(final.parent)
+    def commit(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            final = self.root / outcome.archive
+            if not final.exists():
+                os.rename(self.staged(outcome), final)
+        for day in {(self.root / outcome.archive).parent for outcome in outcomes}:
+            durable.sync_folder(day)
 
 
 def _copy(content: bytes | Path, target: Path) -> str:

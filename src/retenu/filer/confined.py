@@ -7,12 +7,11 @@ from retenu.filer import destinations
 from retenu.filer.entries import Entry
 from retenu.filer.filing import Filing
 from retenu.filer.ledger import Ledger
+from retenu.filer.report import Report
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
 from retenu.spool.settings import parse
 from retenu.system.errors import Failure
-
-Report = tuple[str, str, bool]  # a Result's kind and detail, and whether it is cleared away
 
 
 def warm_up() -> None:
@@ -63,29 +62,37 @@ def work(
     with Ledger.open(home) as ledger:
         filing = Filing(settings, ledger)
         if row := ledger.unfinished(id):
-            return _finish(filing, filing.resume(row, dismissed))
+            return _archive(filing, filing.resume(row, dismissed))
         was_staged = tried_before and filing.archive.unstage(ledger.free_id(id))
         inbox_entry = Entry(home.inbox, entry) if entry else None
         deposit = inbox_entry.deposit(id) if inbox_entry else None
         if inbox_entry and deposit and dismissed:
-            return _finish(filing, filing.dismiss(deposit, inbox_entry))
+            return _archive(filing, filing.dismiss(deposit, inbox_entry))
         if not card or not os.path.lexists(home.exchange / card) or (entry and not deposit):
-            return "skipped", "it has changed or gone", True
+            return Report("skipped", "it has changed or gone")
         if not (inbox_entry and deposit):
             if dismissed:
-                return "dismissed", filing.strays.set_aside(id, card, "it was dismissed"), True
-            return "skipped", filing.strays.settle(id, card), True
+                return Report("dismissed", filing.strays.set_aside(id, card, "it was dismissed"))
+            return Report("skipped", filing.strays.settle(id, card))
         try:
             outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
         except Failure as failure:
             if failure.code == "invalid-card" and not Entry(home.inbox, deposit.entry).deposit(id):
-                return "skipped", "it changed while it was filed", True
+                return Report("skipped", "it changed while it was filed")
             if not (read_again and failure.code == "invalid-card"):
                 raise
-            return "skipped", filing.strays.set_aside(id, card, failure.message), True
-        return _finish(filing, outcome)
+            return Report("skipped", filing.strays.set_aside(id, card, failure.message))
+        return _archive(filing, outcome)
 
 
-def _finish(filing: Filing, outcome: Outcome) -> Report:
-    cleared = filing.finish(outcome)
-    return outcome.outcome, outcome.detail(filing.home.root), cleared
+def finish(lock: int, *, root: str, given: dict[str, str], outcomes: list[str]) -> None:
+    """After the parent has moved their file out of the inbox."""
+    settings = parse(Path(root), given)
+    with Ledger.open(Home.of(settings)) as ledger:
+        rows = filter(None, map(ledger.get, outcomes))
+        Filing(settings, ledger).finish([row.outcome for row in rows])
+
+
+def _archive(filing: Filing, outcome: Outcome) -> Report:
+    next_step = filing.archive_and_clear(outcome)
+    return Report(outcome.outcome, outcome.detail(filing.home.root), next_step)

@@ -10,17 +10,37 @@ from pathlib import Path
 from retenu.spool.deposit import RECORD, RECORD_FOLDER, Deposit, read_entry
 from retenu.system import durable, files
 
+# Long lists of links that this process has parsed, by path and stamps: each link needs its list.
+_lists: dict[tuple[Path, tuple[str, ...]], dict[str, Deposit]] = {}
+_LONG_LIST, _MAX_LISTS = 20, 8
+
 
 class Entry:
     def __init__(self, inbox: Path, name: str) -> None:
         self.inbox, self.name, self.path = inbox, name, inbox / name
 
     @functools.cached_property
-    def deposits(self) -> list[Deposit]:
-        return read_entry(self.inbox, self.name)
+    def deposits(self) -> dict[str, Deposit]:
+        """By id, in the file's order."""
+        try:
+            stamps = tuple(files.stamp(path.lstat()) for path in self._parts())
+        except OSError:  # `read_entry` reports it
+            stamps = ()
+        if (key := (self.path, stamps)) in _lists:
+            return _lists[key]
+        deposits = {deposit.id: deposit for deposit in read_entry(self.inbox, self.name)}
+        if stamps and len(deposits) >= _LONG_LIST:
+            if len(_lists) >= _MAX_LISTS:
+                _lists.clear()
+            _lists[key] = deposits
+        return deposits
 
     def deposit(self, id: str) -> Deposit | None:
-        return next((deposit for deposit in self.deposits if deposit.id == id), None)
+        return self.deposits.get(id)
+
+    def is_dropped_file(self) -> bool:
+        """As opposed to a folder that `add` made: other programs may have it open."""
+        return self.path.is_file() and not self.path.is_symlink()
 
     def files(self) -> list[Path]:
         return [path for path in self._parts() if path.is_file() and not path.is_symlink()]
@@ -36,11 +56,12 @@ class Entry:
         ]
 
     def remove_if_within(self, archived: Container[str], *, oddities: bool) -> None:
-        """An entry whose bytes have changed stays, and is a new deposit."""
+        """For all but a dropped file. An entry that has changed stays, as a new deposit."""
         if not self.is_within(archived):
             return
         # The record first: without it, what is left of its folder is no deposit.
-        doomed = self.files() + (self._odd_parts() if oddities else [])
+        own_files = self.files() if self._is_record_folder() else []
+        doomed = own_files + (self._odd_parts() if oddities else [])
         for path in sorted(doomed, key=lambda path: path.name != RECORD):
             path.unlink(missing_ok=True)
         if self._is_record_folder():

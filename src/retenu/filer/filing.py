@@ -10,6 +10,7 @@ from retenu.filer.describe import compared, describe
 from retenu.filer.entries import Entry
 from retenu.filer.ledger import DONE, FINISHED, PENDING, Ledger, Row
 from retenu.filer.note import Note
+from retenu.filer.report import MoveAside, Progress
 from retenu.filer.strays import Strays
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
@@ -17,6 +18,7 @@ from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
 from retenu.spool.outcome import CARD, TEXT, Outcome
 from retenu.spool.settings import Settings
+from retenu.system import files
 from retenu.system.text import one_line
 
 
@@ -67,26 +69,32 @@ class Filing:
         self.ledger.advance([outcome], DONE)
         return outcome
 
-    def finish(self, outcome: Outcome) -> bool:
-        """Archive it and clear it away. False while its file of links waits for the others."""
-        self.archive.commit(outcome)
+    def archive_and_clear(self, outcome: Outcome) -> Progress | MoveAside:
+        """Give its folder its name, and take its entry out of the inbox if that is ours to do."""
+        self.archive.commit([outcome])
         entry, together = Entry(self.home.inbox, outcome.entry), [outcome]
         deposit = entry.deposit(outcome.deposit)
         if deposit and deposit.listed and not self._is_last(deposit, entry):
-            return False
+            return Progress.WAITS_FOR_OTHER_LINKS
         if (deposit and deposit.listed) or not entry.deposits:
             # From the ledger: after a crash, the file that named the other links may be gone.
             together += [x for x in self.ledger.done_in(entry.name) if x.id != outcome.id]
-        for other in together[1:]:
-            self.archive.commit(other)
+        self.archive.commit(together[1:])
         kept = {sha256 for each in together for sha256 in each.files.values()}
         if deposit and deposit.listed and not entry.is_within(kept):  # edited since
             kept |= self.strays.keep_list(entry)
-        entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
-        self.ledger.advance(together, FINISHED)
-        for each in together:
+        if not entry.is_dropped_file():
+            entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
+        elif (sha256 := files.sha256_at(entry.path)) in kept:
+            return MoveAside(entry.name, sha256, [each.id for each in together])
+        self.finish(together)
+        return Progress.FINISHED
+
+    def finish(self, outcomes: list[Outcome]) -> None:
+        """Once their entry has left the inbox, so that the reader never reads it again."""
+        self.ledger.advance(outcomes, FINISHED)
+        for each in outcomes:
             self.strays.remove_card_if_archived(each)
-        return True
 
     def _write_note(self, outcome: Outcome, card: Card, *, resumed: bool) -> Outcome:
         # Where it began, even if the setting has changed since: part of it may be there.
@@ -119,5 +127,9 @@ class Filing:
 
     def _is_last(self, deposit: Deposit, entry: Entry) -> bool:
         """Whether every other link of its file is done with."""
-        others = (each.id for each in reversed(entry.deposits) if each.id != deposit.id)
-        return all(row and row.state != PENDING for row in map(self.ledger.unfinished, others))
+        others = (id for id in reversed(entry.deposits) if id != deposit.id)
+        # Links are filed roughly in order, so the final one nearly always settles the question.
+        final = next(others, None)
+        if final and not ((row := self.ledger.unfinished(final)) and row.state == DONE):
+            return False
+        return not final or self.ledger.done_deposits().issuperset(others)

@@ -1,12 +1,16 @@
 """The filer's work: each card in the exchange, and each deposit that the owner dismissed."""
 
 import contextlib
+import re
 from dataclasses import replace
+from typing import Any
 
 from retenu.filer import steps
 from retenu.filer.ledger import Ledger
-from retenu.spool.attempts import ABSENT, Attempts, Record
-from retenu.spool.backlog import Backlog
+from retenu.filer.report import MoveAside, Progress
+from retenu.spool import filed_files
+from retenu.spool.attempts import ABSENT, NO_RECORD, Attempts, Record
+from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.database import open_ledger
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
@@ -29,26 +33,29 @@ class Filer:
         self.home = Home.of(settings)
         self.lock = self.home.state("filer") / "filer.lock"
         self.attempts = Attempts(self.home.failures("filer"))
-        self._inbox = Inbox(self.home.inbox)
+        self._inbox = Inbox.shared(self.home.inbox)
         self._child: Child | None = None
         self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
-        backlog = Backlog.read(self.home, self._inbox, self.attempts)
+        backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.FILER)
+        filed_files.bring_back_changed(self.home.inbox)
         jobs = self._jobs(backlog)
-        backlog.requests.remove_all_but({d.id for d in backlog.scan.deposits} | jobs.keys())
+        in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
+        backlog.requests.remove_all_but(in_inbox | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.asked, by_hand)]
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
         due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
-        unread = sum(deposit.id not in jobs for deposit in backlog.scan.deposits)
+        unread = len(in_inbox - jobs.keys())
         return Survey(due, more_coming=not by_hand and unread >= _BATCH)
 
     def sweep(self) -> None:
         vault = self.home.vault
         for folder in (self.home.inbox, self.attempts.folder, vault, vault / "sources"):
             durable.sweep(folder)
+        filed_files.sweep(self.home.inbox)
 
     def work(self, job: Job, lock: int) -> Result:
         record = job.record
@@ -61,8 +68,12 @@ class Filer:
             "read_again": record.code == "invalid-card" and job.asked > record.answered,
         }
         self._last_id = job.id
-        kind, detail, cleared = self._call(arguments, lock)
-        keep = None if cleared else Record(settled=True)
+        kind, detail, progress = self._call(arguments, lock)
+        if kind not in _KINDS:
+            raise Failure("crashed", "its process answered nonsense")
+        if isinstance(progress, list):
+            self._move_aside(MoveAside(*progress), lock)
+        keep = Record(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
         return Result(job.id, job.name, kind, one_line(detail, 2_000), keep=keep)
 
     def rest(self) -> None:
@@ -70,29 +81,35 @@ class Filer:
             self._child.close()
         self._child = None
 
-    def _call(self, arguments: dict[str, object], lock: int) -> tuple[str, str, bool]:
+    def _move_aside(self, move: MoveAside, lock: int) -> None:
+        is_plain_name = "/" not in move.entry and move.entry not in ("", ".", "..")
+        if not (is_plain_name and re.fullmatch("[0-9a-f]{64}", move.sha256)):
+            raise Failure("crashed", "its process answered nonsense")
+        filed_files.move_aside(self.home.inbox, move.entry, move.sha256)
+        arguments = steps.settings_for_step(self.settings) | {"outcomes": move.outcomes}
+        self._call(arguments, lock, "finish")
+
+    def _call(self, arguments: dict[str, object], lock: int, function: str = "work") -> Any:
         """One child files card after card: it has the same rights for each, and forks are dear."""
-        self._child = self._child or Child(steps.server(), steps.step(self.settings), [lock])
+        step = steps.step(self.settings, function)
+        self._child = self._child or Child(steps.server(), step, [lock])
         try:
-            kind, detail, cleared = self._child.call(arguments)
-            if kind not in _KINDS:
-                raise Failure("crashed", "its process answered nonsense")
+            return self._child.call(arguments, step.function)
         except BaseException:
             self.rest()
             raise
-        return kind, detail, cleared
 
     def _jobs(self, backlog: Backlog) -> dict[str, Job]:
         deposits, records = backlog.scan.deposits, backlog.records
         ours = backlog.cards.keys() | backlog.requests.dismissed | records.keys()
-        unfinished = {d.entry for d in deposits if not records.get(d.id, Record()).settled}
+        unfinished = {d.entry for d in deposits if not records.get(d.id, NO_RECORD).settled}
         jobs = {}
         for deposit in (deposit for deposit in deposits if deposit.id in ours):
             job = backlog.job(deposit)
             # The owner took the last waiting link out of the file: there is only clearing to do.
             jobs[job.id] = job if deposit.entry in unfinished else replace(job, record=Record())
         is_at_work = any(record.running for record in records.values())
-        for id in (backlog.cards.keys() | records.keys()) - jobs.keys():
+        for id in (backlog.cards.keys() | records.keys()) - jobs.keys() - backlog.scan.skipped:
             job = backlog.stray(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
             if job.record.settled and is_at_work:
                 continue  # the last link of its file is clearing it away

@@ -11,10 +11,12 @@ from retenu.filer import cards
 from retenu.filer.archive import Archive, Contents, folder_for
 from retenu.filer.entries import Entry
 from retenu.filer.ledger import DONE, FINISHED, Ledger
+from retenu.spool.aliases import link_key
 from retenu.spool.card import Card
-from retenu.spool.deposit import moment, readable_name, short_id
+from retenu.spool.deposit import Deposit, moment, readable_name, short_id
 from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
+from retenu.spool.inbox import Inbox
 from retenu.spool.outcome import CARD, Outcome
 from retenu.system import durable, files
 from retenu.system.errors import Failure
@@ -40,7 +42,30 @@ class Strays:
             return self.set_aside(id, name, "its deposit was dismissed")
         if card.sha256 and self._has_changed(card):
             return self.set_aside(id, name, "its file changed after it was read")
-        raise cards.invalid("it answers no deposit in the inbox")
+        if self._was_renamed(card):
+            return self.set_aside(id, name, "its file was renamed after it was read")
+        refusal = cards.invalid("it answers no deposit in the inbox")
+        # A link of a renamed list may redirect to this card's address: we know once it is filed.
+        refusal.temporary = bool(card.download) and any(x.listed for x in self._dropped())
+        raise refusal
+
+    def _was_renamed(self, card: Card) -> bool:
+        """Another deposit, in the inbox or in the archive, has the card's bytes or its link."""
+        if card.download:
+            key = link_key(card.download.url)
+            listed = (each.url for each in self._dropped() if each.listed and each.url)
+            filed = (row.outcome for row in self.ledger.with_link([key]))
+            return key in map(link_key, listed) or any(x.door == "inbox" for x in filed)
+        for deposit in self._dropped():
+            with contextlib.suppress(OSError):
+                path = self.home.inbox / deposit.entry
+                if not deposit.listed and files.sha256_at(path) == card.sha256:
+                    return True
+        return any(row.outcome.door == "inbox" for row in self.ledger.with_bytes(card.sha256 or ""))
+
+    def _dropped(self) -> list[Deposit]:
+        deposits = Inbox.shared(self.home.inbox).scan().deposits
+        return [each for each in deposits if each.file == each.entry]
 
     def _has_changed(self, card: Card) -> bool:
         """Its file has other bytes in the inbox, or was filed with them a short while ago."""
@@ -85,7 +110,7 @@ class Strays:
             self.archive.unstage(id)
             outcome = self.archive.stage(outcome, contents)
             self.ledger.begin(outcome, DONE, "")
-        self.archive.commit(outcome)
+        self.archive.commit([outcome])
         self.ledger.advance([outcome], FINISHED)
         return outcome
 

@@ -1,11 +1,12 @@
 """What has not become a note yet, and why."""
 
-import time
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from retenu.spool.attempts import ABSENT, Attempts, Record
+from retenu.spool import filed_files
+from retenu.spool.attempts import ABSENT, NO_RECORD, Attempts, Record
 from retenu.spool.backlog import Backlog
-from retenu.spool.deposit import Deposit, readable_name
+from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
 from retenu.spool.requests import ask
@@ -31,6 +32,7 @@ class Item:
 class Status:
     items: list[Item] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)  # in the inbox, and left alone
+    hidden: list[str] = field(default_factory=list)  # files that are left alone too
 
     @property
     def held(self) -> list[Item]:
@@ -43,29 +45,36 @@ class Status:
 
 def status(home: Home, inbox: Inbox | None = None) -> Status:
     readers = Attempts(home.failures("reader")).read()
-    backlog = Backlog.read(home, inbox or Inbox(home.inbox), Attempts(home.failures("filer")))
-    found = Status(folders=[one_line(readable_name(name)) for name in backlog.scan.folders])
+    inbox = inbox or Inbox.shared(home.inbox)
+    backlog = Backlog.read(home, inbox, Attempts(home.failures("filer")))
+    found = Status(folders=_names(backlog.scan.folders), hidden=_names(backlog.scan.hidden))
     deposits: dict[str, Deposit | None] = {each.id: each for each in backlog.scan.deposits}
     for id in deposits | dict.fromkeys(backlog.cards.keys() - deposits.keys()):
         deposit = deposits.get(id)
         dismissed = id in backlog.requests.dismissed
         with_filer = id in backlog.cards or dismissed
-        record = (backlog.records if with_filer else readers).get(id, Record())
+        record = (backlog.records if with_filer else readers).get(id, NO_RECORD)
         if not record.settled:
             name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
             code, message, advice = _reason(id, deposit, record, backlog)
             held = record.held and code != QUEUED
             door = deposit.door if deposit else ""
             found.items.append(Item(id, name, code, message, advice, held, door, dismissed))
+    for file in filed_files.changed(home.inbox):
+        (name,) = _names([file.path.name])
+        found.items.append(Item(short_id(name), name, QUEUED, "it changed after it was filed"))
     return found
+
+
+def _names(entries: list[str]) -> list[str]:
+    return [one_line(readable_name(name)) for name in entries]
 
 
 def request(home: Home, kind: str, ids: list[str]) -> list[Item]:
     """Ask for a `retry` or a `dismiss` of these; the start of an id will do. None means all."""
     items = status(home).items
     chosen = list(dict.fromkeys(_find(items, id) for id in ids)) if ids else items
-    for item in chosen:
-        ask(home.requests, kind, item.id)
+    ask(home.requests, kind, [item.id for item in chosen])
     return chosen
 
 
@@ -77,6 +86,13 @@ def _find(items: list[Item], id: str) -> Item:
     return found[0]
 
 
+def _when(record: Record) -> str:
+    now = datetime.now()
+    is_due = record.is_due(asked=0, by_hand=False)
+    due = now if is_due else datetime.fromtimestamp(min(record.due, 2**33))
+    return f"at {due:%H:%M}" if due.date() == now.date() else f"on {due:%A %Y-%m-%d at %H:%M}"
+
+
 def _reason(
     id: str, deposit: Deposit | None, record: Record, backlog: Backlog
 ) -> tuple[str, str, str]:
@@ -85,9 +101,8 @@ def _reason(
         code, message = one_line(record.code, 40), one_line(record.message)
         if record.held or code == ABSENT:
             return code, message, ADVICE.get(code, "")
-        when = time.strftime("%H:%M", time.localtime(min(max(record.due, time.time()), 2**33)))
         advice = "" if code == "fetch-failed" else ADVICE.get(code, "")  # a site mends itself
-        return code, message, f"It will be tried again at {when}. {advice}".strip()
+        return code, message, f"It will be tried again {_when(record)}. {advice}".strip()
     if id in backlog.requests.dismissed:
         return QUEUED, "to be dismissed", ""
     if id in backlog.cards:

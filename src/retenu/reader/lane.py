@@ -2,13 +2,12 @@
 
 import contextlib
 import os
+import re
 import time
-from dataclasses import replace
-from urllib.parse import urlsplit
 
 from retenu.reader.pipeline import MAX_FILE_BYTES, Pipeline, Reading
-from retenu.spool.attempts import Attempts, Record
-from retenu.spool.backlog import Backlog
+from retenu.spool.attempts import NO_RECORD, Attempts, Record
+from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.card import Card
 from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
 from retenu.spool.exchange import card_name
@@ -18,6 +17,8 @@ from retenu.spool.lane import Job, Result, Survey
 from retenu.spool.settings import Settings
 from retenu.system import durable, files
 from retenu.system.errors import Failure
+
+_HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(\[[^\]]*\]|[^:/?#]*)", re.I)
 
 
 class Reader:
@@ -29,26 +30,32 @@ class Reader:
         self.name, self.width = ("transcriber", 1) if slow else ("reader", 4)
         self.lock = self.home.state("reader") / f"{self.name}.lock"
         self.attempts = Attempts(self.home.failures("reader"))
-        self._inbox = Inbox(self.home.inbox)
+        self._inbox = Inbox.shared(self.home.inbox)
 
     def survey(self, by_hand: bool) -> Survey:
         if self.slow and not any(record.slow for record in self.attempts.read().values()):
             return Survey([])
-        backlog = Backlog.read(self.home, self._inbox, self.attempts)
+        backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.READER)
         scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
-        unread = [_with_site(backlog.job(d)) for d in scan.deposits if d.id not in done]
-        for id in backlog.records.keys() - {job.id for job in unread}:
+        records, now = backlog.records, time.time()
+        unread = {each.id: each for each in scan.deposits if each.id not in done}
+        for id in records.keys() - unread.keys() - (scan.skipped - done):
             self.attempts.remove(id)
-        now = time.time()
-        paused = {job.site for job in unread if job.record.told_to_wait and job.record.due > now}
+        paused_sites = {
+            _site(unread[id])
+            for id, record in records.items()
+            if record.told_to_wait and record.due > now and id in unread
+        }
         arriving = scan.settling | scan.open
-        due = [
-            job
-            for job in unread
-            if job.deposit and job.deposit.entry not in arriving and job.record.slow == self.slow
-            if job.record.is_due(job.asked, by_hand)
-            if not job.site or job.site not in paused or job.record.attempts
-        ]
+        due = []
+        for id, deposit in unread.items():
+            record = records.get(id, NO_RECORD)
+            if record.slow != self.slow or deposit.entry in arriving:
+                continue
+            if backlog.is_due(id, by_hand):
+                site = _site(deposit)
+                if not site or site not in paused_sites or record.attempts:
+                    due.append(backlog.job(deposit, site, downloads=deposit.is_link))
         return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.settling))
 
     def sweep(self) -> None:
@@ -117,8 +124,7 @@ class Reader:
             durable.publish(path, card.model_dump_json().encode(), key=deposit.id)
 
 
-def _with_site(job: Job) -> Job:
-    deposit = job.deposit
-    if not (deposit and deposit.listed and deposit.siblings > 0):
-        return job
-    return replace(job, site=(urlsplit(deposit.url or "").hostname or "").removeprefix("www."))
+def _site(deposit: Deposit) -> str | None:
+    """Only the links of a list take turns at their site."""
+    match = deposit.listed and deposit.siblings and _HOST.match(deposit.url or "")
+    return match[1].lower() if match else None

@@ -1,6 +1,8 @@
 """One side's failure records: what went wrong with a deposit, and when to try it again."""
 
+import functools
 import json
+import math
 import os
 import time
 from dataclasses import asdict, dataclass, replace
@@ -15,6 +17,7 @@ DELAYS = (30, 120, 600, 3600, 6 * 3600)
 MAX_ATTEMPTS = len(DELAYS) + 1
 ABSENT = "destination-absent"  # uses up no attempts: the destination may be away for days
 _ABSENT_DELAY = 5
+MAX_RETRY_AFTER = 24 * 3600
 _NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
@@ -36,7 +39,18 @@ class Record:
             return False
         if self.running or asked > self.answered:
             return True
-        return not self.held and (by_hand or self.due <= time.time())
+        if self.held:
+            return False
+        wait = self.due - time.time()
+        # A wait longer than the one that was set means that the clock has been put back.
+        return by_hand or wait <= 0 or wait > self._longest_wait() + 1
+
+    def _longest_wait(self) -> float:
+        if self.code == "cancelled":
+            return math.inf
+        if self.told_to_wait:
+            return MAX_RETRY_AFTER
+        return _delay(self.code, self.attempts)
 
     def begun(self, asked: int) -> "Record":
         return replace(
@@ -46,7 +60,6 @@ class Record:
     def failed(self, failure: Failure) -> "Record":
         attempts = self.attempts - (failure.code == ABSENT)
         held = failure.code != ABSENT and (not failure.temporary or attempts >= MAX_ATTEMPTS)
-        delay = _ABSENT_DELAY if failure.code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
         return replace(
             self,
             attempts=attempts,
@@ -55,8 +68,24 @@ class Record:
             code=failure.code,
             message=one_line(failure.message),
             told_to_wait=failure.retry_after > 0,
-            due=time.time() + max(delay, failure.retry_after),
+            due=time.time() + max(_delay(failure.code, attempts), failure.retry_after),
         )
+
+
+NO_RECORD = Record()
+
+
+def _delay(code: str, attempts: int) -> int:
+    return _ABSENT_DELAY if code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
+
+
+_FIELD_TYPES = {key: type(value) for key, value in asdict(Record(due=0.0)).items()}
+
+
+@functools.lru_cache(8)
+def _known_records(folder: Path) -> dict[str, tuple[str, Record | None]]:
+    """What this process has read, with each file's stamp: thousands of deposits may be held."""
+    return {}
 
 
 class Attempts:
@@ -64,9 +93,26 @@ class Attempts:
         self.folder = folder
 
     def read(self) -> dict[str, Record]:
-        names = (name for name in os.listdir(self.folder) if name.endswith(".json"))
-        found = ((name.removesuffix(".json"), self._read(name)) for name in names)
-        return {id: record for id, record in found if record}
+        known, records = _known_records(self.folder), {}
+        with os.scandir(self.folder) as listing:
+            entries = {entry.name: entry for entry in listing if entry.name.endswith(".json")}
+        for name, entry in entries.items():
+            try:
+                stamp = files.stamp(entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                continue
+            known_stamp, record = known.get(name, ("", None))
+            if stamp != known_stamp:
+                record = self._read(name)
+                known[name] = stamp, record
+            if record:
+                records[name.removesuffix(".json")] = record
+        for name in set(known) - entries.keys():
+            known.pop(name, None)
+        return records
+
+    def get(self, id: str) -> Record:
+        return self._read(f"{id}.json") or Record()
 
     def save(self, id: str, record: Record) -> None:
         data = json.dumps({"format": FORMAT, **asdict(record)}, indent=1).encode()
@@ -82,8 +128,7 @@ class Attempts:
                 fields = json.loads(file.read(1 << 16))
             if fields["format"] > FORMAT:
                 return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
-            blank = asdict(Record(due=0.0))
-            return Record(**{key: type(value)(fields[key]) for key, value in blank.items()})
+            return Record(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
         except (FileNotFoundError, files.NotRegular, *_NONSENSE):
             return None
 

@@ -1,16 +1,24 @@
 """One look at the folders: all that is not finished, as one side's records see it."""
 
+import os
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from retenu.spool.attempts import Attempts, Record
+from retenu.spool.attempts import NO_RECORD, Attempts, Record
 from retenu.spool.deposit import Deposit
 from retenu.spool.exchange import list_cards
 from retenu.spool.home import Home
-from retenu.spool.inbox import Inbox, Scan
+from retenu.spool.inbox import Inbox, Scan, folder_id
 from retenu.spool.lane import Job
 from retenu.spool.requests import Requests
 
-_NO_RECORD = Record()
+
+class Scope(Enum):
+    """Which deposits to read. Thousands may be held, and a lane has no work on those."""
+
+    EVERYTHING = auto()
+    READER = auto()  # all but the held ones
+    FILER = auto()  # of the rest, those with a card, a record or a request
 
 
 @dataclass(frozen=True)
@@ -21,21 +29,39 @@ class Backlog:
     scan: Scan
 
     @classmethod
-    def read(cls, home: Home, inbox: Inbox, attempts: Attempts) -> "Backlog":
+    def read(
+        cls, home: Home, inbox: Inbox, attempts: Attempts, scope: Scope = Scope.EVERYTHING
+    ) -> "Backlog":
         """In this order: what is listed early and absent from a later list is really gone."""
         home.check_inbox()
-        return cls(
-            attempts.read(), Requests.read(home.requests), list_cards(home.exchange), inbox.scan()
-        )
+        records, requests = attempts.read(), Requests.read(home.requests)
+        cards = list_cards(home.exchange)
+        skip: set[str] = set()
+        if scope is not Scope.EVERYTHING:
+            skip = {
+                id
+                for id, record in records.items()
+                if record.held and not record.is_due(requests.latest.get(id, 0), by_hand=True)
+            }
+        if scope is Scope.FILER:
+            with os.scandir(inbox.folder) as listing:
+                folders = set(filter(None, map(folder_id, listing)))
+            wanted = cards.keys() | records.keys() | requests.latest.keys()
+            if wanted <= folders:  # any other id may be that of a link, in any folder's list
+                skip |= folders - wanted
+        return cls(records, requests, cards, inbox.scan(skip))
 
-    def job(self, deposit: Deposit) -> Job:
-        return self._job(deposit.id, deposit.name, deposit, self.scan.stamps[deposit.entry])
+    def is_due(self, id: str, by_hand: bool) -> bool:
+        return self.records.get(id, NO_RECORD).is_due(self.requests.latest.get(id, 0), by_hand)
+
+    def job(self, deposit: Deposit, site: str | None = None, downloads: bool = False) -> Job:
+        id, stamp = deposit.id, self.scan.stamps[deposit.entry]
+        return Job(id, deposit.name, deposit, stamp, *self._state_of(id), site, downloads)
 
     def stray(self, id: str, name: str) -> Job:
         """The job of a card, or of a record, whose deposit is not in the inbox."""
-        return self._job(id, name, None, "")
+        return Job(id, name, None, "", *self._state_of(id))
 
-    def _job(self, id: str, name: str, deposit: Deposit | None, stamp: str) -> Job:
-        record, asked = self.records.get(id, _NO_RECORD), self.requests.latest.get(id, 0)
-        dismissed = id in self.requests.dismissed
-        return Job(id, name, deposit, stamp, record, asked, dismissed, self.cards.get(id))
+    def _state_of(self, id: str) -> tuple[Record, int, bool, str | None]:
+        record, asked = self.records.get(id, NO_RECORD), self.requests.latest.get(id, 0)
+        return record, asked, id in self.requests.dismissed, self.cards.get(id)

@@ -12,7 +12,8 @@ from retenu.spool.lane import Job, Lane, Result, Survey
 from retenu.spool.turns import Turns
 
 _TICK = 0.05
-_RESCAN_SECONDS = 0.2
+_RESCAN_SECONDS, _MAX_RESCAN_SECONDS = 0.2, 5
+_WORK_PER_SCAN = 50
 _GATHER_SECONDS = 0.8
 _MAX_SETTLING_SECONDS = 10  # a file that never stops changing must not keep a run alive
 _LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a new run
@@ -67,7 +68,7 @@ def drain(
                 return
             raise Busy from None
         try:
-            yield from _work_through(survey, start, lane.width)
+            yield from _work_through(lane, survey, start)
             lane.sweep()
         finally:
             lane.rest()
@@ -77,25 +78,25 @@ def drain(
 
 
 def _work_through(
-    survey: Callable[[], Survey], start: Callable[[Job], Callable[[], Result]], width: int
+    lane: Lane, survey: Callable[[], Survey], start: Callable[[Job], Callable[[], Result]]
 ) -> Iterator[Result]:
     running: dict[Future[Result], Job] = {}
-    turns = Turns(width)
-    next_scan, scan_seconds, last_work = 0.0, 0.0, time.monotonic()
-    with ThreadPoolExecutor(width) as threads:
+    turns = Turns(lane.width)
+    next_scan, last_work = 0.0, time.monotonic()
+    with ThreadPoolExecutor(turns.max_running) as threads:
         while True:
             now = time.monotonic()
-            if now >= next_scan or not (turns.queue or running):
+            if now >= next_scan or turns.is_idle:
+                began = time.thread_time()
                 due, settling, more_coming = survey()
-                busy = {job.id for job in running.values()}
-                turns.queue = [job for job in due if job.id not in busy]
+                turns.refill(due)
                 # With thousands waiting, scans must not eat the time meant for work.
-                scan_seconds = time.monotonic() - now
-                next_scan = now + max(_RESCAN_SECONDS, 50 * scan_seconds)
+                pause = min(_WORK_PER_SCAN * (time.thread_time() - began), _MAX_RESCAN_SECONDS)
+                next_scan = now + max(_RESCAN_SECONDS, pause)
                 patience = _MAX_SETTLING_SECONDS if settling else _LINGER_SECONDS * more_coming
-                if not (turns.queue or running) and now - last_work >= patience:
+                if turns.is_idle and now - last_work >= patience:
                     return
-            while job := turns.next(running.values()):
+            while job := turns.next():
                 running[threads.submit(contextvars.copy_context().run, start(job))] = job
             if not running:
                 time.sleep(_TICK)
@@ -103,9 +104,10 @@ def _work_through(
                 ended, result = running.pop(future), future.result()
                 turns.ended(ended)
                 last_work = time.monotonic()
-                if ended.site and result.kind == "waiting":  # the site may have asked for a pause
-                    next_scan = 0
+                if ended.site and result.failed and lane.attempts.get(ended.id).told_to_wait:
+                    next_scan = 0  # the pause goes for the site's other links too
                 yield result
-            if not (turns.queue or running):  # where a scan is dear, let work gather for it
+            if turns.is_idle:
+                # With many files a scan is slow, so wait for several new jobs before the next.
                 spare = next_scan - time.monotonic() - _RESCAN_SECONDS
                 time.sleep(max(0, min(spare, _GATHER_SECONDS)))

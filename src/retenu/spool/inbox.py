@@ -1,23 +1,38 @@
 """Lists what the owner has deposited, and what is still arriving."""
 
-import fcntl
+import functools
+import operator
 import os
 import re
-import signal
-import sys
+import threading
 import time
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retenu.spool.deposit import Deposit, read_entry
+from retenu.spool.deposit import RECORD_FOLDER, Deposit, read_entry
 from retenu.system import files
+from retenu.system.leases import Writers, writers_of
 
 QUIET_SECONDS = 1.0
+# Network folders say that every file is open, so we believe it only of one that changed lately.
+OPEN_SECONDS = 60
 
 _DOWNLOADING = (".part", ".crdownload", ".download", ".partial", ".opdownload", ".aria2")
-_NOT_A_DEPOSIT = re.compile(
-    r"[.~].* | .*(~|\.(tmp|swp|icloud|filepart|!sync|!qb)|:Zone\.Identifier) | \#.*\#"
-    r"| Thumbs\.db | desktop\.ini | Icon\r",
+# What editors, sync tools and file managers keep for themselves.
+_LITTER = re.compile(
+    r"""\._.* | \.\#.* | \.~.* | ~\$.* | \#.*\# | \.retenu-.* | \.sync_.*\.db.* | \._?sync\.ffs_.*
+      | .*(~ | \.(tmp|icloud|filepart|!sync|!qb) | :Zone\.Identifier) | .*\.swp | \..*\.sw[a-o]
+      | \.(DS_Store|localized|directory|nomedia|gitkeep|gitignore|keep|hidden|dropbox.*)
+      | \.(stfolder|stignore|stversions|sync|git|Trash.*|fseventsd|Spotlight-V100|TemporaryItems)
+      | \.(nextcloud|owncloud)sync\.log | \.(goutputstream-|fuse_hidden|nfs[0-9a-f]{8}).*
+      | Thumbs\.db | desktop\.ini | Icon\r""",
+    re.X | re.I | re.S,
+)
+# A name may begin with a dot and still be a document's, such as `.NET in depth.md`.
+_DOCUMENT = re.compile(
+    r""".+\.(md|markdown|txt|pdf|[mx]?html?|mht|docx?|pptx?|xlsx?|od[tps]|rtf|epub|eml|csv|url|webloc
+      |desktop|srt|vtt|png|jpe?g|gif|tiff?|webp|bmp|mp[34]|m4[av]|wav|flac|ogg|opus|mkv|mov|webm)""",
     re.X | re.I | re.S,
 )
 
@@ -28,7 +43,9 @@ class Scan:
     stamps: dict[str, str] = field(default_factory=dict)  # by entry
     settling: set[str] = field(default_factory=set)  # entries that changed a moment ago
     open: set[str] = field(default_factory=set)  # entries that a program is still writing
+    skipped: set[str] = field(default_factory=set)  # ids of deposits that were not read
     folders: list[str] = field(default_factory=list)  # left alone
+    hidden: list[str] = field(default_factory=list)  # files that are left alone
 
 
 class Inbox:
@@ -37,26 +54,45 @@ class Inbox:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._known: dict[str, tuple[str, list[Deposit]]] = {}
+        self._scanning = threading.Lock()
 
-    def scan(self) -> Scan:
+    @staticmethod
+    @functools.lru_cache(4)
+    def shared(folder: Path) -> "Inbox":
+        """One for all the lanes of a process, so that each entry is read once."""
+        return Inbox(folder)
+
+    def scan(self, skip: Container[str] = ()) -> Scan:
+        """A folder made by `add` is not opened if its id is in `skip`."""
+        with self._scanning:
+            return self._scan(skip)
+
+    def _scan(self, skip: Container[str]) -> Scan:
         scan, known = Scan(), {}
         with os.scandir(self.folder) as listing:
             entries = {entry.name: entry for entry in listing}
         for name, entry in entries.items():
-            if _NOT_A_DEPOSIT.fullmatch(name) or name.lower().endswith(_DOWNLOADING):
+            if (id := folder_id(entry)) and id in skip:
+                scan.skipped.add(id)
+                if name in self._known:
+                    known[name] = self._known[name]
+                continue
+            known_stamp, deposits = self._known.get(name, ("", []))
+            if not known_stamp and _is_left_alone(entry, scan):
                 continue
             try:
                 status = entry.stat(follow_symlinks=False)
             except FileNotFoundError:
                 continue
             stamp = scan.stamps[name] = files.stamp(status)
-            known_stamp, deposits = self._known.get(name, ("", []))
             if stamp != known_stamp:
                 deposits = read_entry(self.folder, name)
                 if entry.is_file(follow_symlinks=False):
-                    if _has_writer(entry.path) or any(name + e in entries for e in _DOWNLOADING):
+                    age = abs(time.time() - status.st_ctime)
+                    is_placeholder = any(name + suffix in entries for suffix in _DOWNLOADING)
+                    if is_placeholder or (age < OPEN_SECONDS and _has_writer(entry.path)):
                         scan.open.add(name)
-                    elif abs(time.time() - status.st_ctime) < QUIET_SECONDS:
+                    elif age < QUIET_SECONDS:
                         scan.settling.add(name)
             if not deposits and entry.is_dir():
                 scan.folders.append(name)
@@ -64,31 +100,36 @@ class Inbox:
                 known[name] = stamp, deposits
             scan.deposits += deposits
         self._known = known
-        scan.deposits.sort(key=lambda deposit: (deposit.at, deposit.entry))
+        scan.deposits.sort(key=operator.attrgetter("at", "entry"))
         return scan
+
+
+def folder_id(entry: os.DirEntry[str]) -> str | None:
+    """The id in the name of a folder that `add` made."""
+    match = RECORD_FOLDER.fullmatch(entry.name)
+    return match[1] if match and entry.is_dir(follow_symlinks=False) else None
+
+
+def _is_left_alone(entry: os.DirEntry[str], scan: Scan) -> bool:
+    """A hidden file that is not known to be some program's own is noted, for `status`."""
+    name = entry.name
+    if _LITTER.fullmatch(name) or name.lower().endswith(_DOWNLOADING):
+        return True
+    if not name.startswith(".") or _DOCUMENT.fullmatch(name):
+        return False
+    if not entry.is_dir():
+        scan.hidden.append(name)
+    return True
 
 
 def _faulty(deposits: list[Deposit]) -> bool:
     """A fault may pass with no change to the entry, unless it lies in one of its links."""
-    return any(deposit.fault and not deposit.listed for deposit in deposits)
+    return bool(deposits and deposits[0].fault and not deposits[0].listed)
 
 
 def _has_writer(path: str) -> bool:
-    """Linux refuses a read lease while a file is open for writing. Elsewhere we cannot tell."""
-    if sys.platform != "linux":
-        return False
     try:
         with files.open_regular(Path(path)) as file:
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the default, SIGIO, would kill us
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except OSError as error:
-        # Network folders refuse every lease in the same words, so believe it of fresh files only.
-        return isinstance(error, BlockingIOError) and _is_fresh(path)
-    return False
-
-
-def _is_fresh(path: str) -> bool:
-    try:
-        return time.time() - os.lstat(path).st_ctime < 60
+            return writers_of(file) is Writers.SOME
     except OSError:
         return False

@@ -20,6 +20,7 @@ class Job:
     dismissed: bool = False
     card: str | None = None
     site: str | None = None  # for one link of many: these take turns, and let others pass
+    downloads: bool = False  # it may spend minutes waiting on a site
 
     @property
     def key(self) -> tuple[str, str, int, int]:

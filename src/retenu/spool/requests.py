@@ -1,9 +1,10 @@
 """The owner's `retry` and `dismiss` requests: empty files that both sides read."""
 
+import contextlib
 import os
 import re
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,6 +37,11 @@ class Requests:
                 (self.folder / name).unlink(missing_ok=True)
 
 
-def ask(folder: Path, kind: str, id: str) -> None:
-    durable.write(folder / f"{id}.{kind}.{time.time_ns()}", b"")
+def ask(folder: Path, kind: str, ids: Iterable[str]) -> None:
+    earlier = Requests.read(folder).latest
+    for id in ids:
+        # A request counts only if it is later than the last, even after the clock was put back.
+        when = max(time.time_ns(), earlier.get(id, 0) + 1)
+        with contextlib.suppress(FileExistsError):  # the same request, made at the same moment
+            durable.write(folder / f"{id}.{kind}.{when}", b"")
     durable.sync_folder(folder)

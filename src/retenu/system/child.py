@@ -24,9 +24,9 @@ def run_step(descriptors: list[int]) -> None:
         _silence()
         _connect_through(parent)
         sandbox.confine(**request["grants"])
-        module, name = request["function"].split(":")
-        function = getattr(importlib.import_module(module), name)
         while True:  # until the parent lets go
+            module, name = request["function"].split(":")
+            function = getattr(importlib.import_module(module), name)
             channel.send(parent, channel.RESULT, function(*descriptors[1:], **request["with"]))
             request = channel.receive(parent).body
     except Exception as error:

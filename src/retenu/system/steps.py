@@ -72,11 +72,15 @@ class Child:
         with theirs:
             self._leash = server.spawn([theirs.fileno(), *files])
 
-    def call(self, arguments: Mapping[str, object]) -> Any:
+    def call(self, arguments: Mapping[str, object], function: str | None = None) -> Any:
         """Call `function(*files, **arguments)`, and return its JSON or raise its Failure."""
         step = self.step
         try:
-            request = {"function": step.function, "with": arguments, "grants": step.grants()}
+            request = {
+                "function": function or step.function,
+                "with": arguments,
+                "grants": step.grants(),
+            }
             channel.send(self._channel, channel.CALL, request)
             return _converse(self._channel, step)
         except (EOFError, ConnectionError):
