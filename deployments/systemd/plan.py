@@ -95,6 +95,8 @@ def retire_servers(owner: Owner, home: Path) -> Iterator[Action]:
 
 def _prepare(site: Site) -> None:
     home = site.home.prepare()
+    for folder in home.known_folders().values():
+        folder.check()
     durable.make_folder(home.root / "notes")  # the reader, which knows of no VAULT, looks for it
     private_folder(home)
     for side in SIDES:

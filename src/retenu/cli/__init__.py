@@ -18,6 +18,7 @@ COMMANDS = {
     "digest": "sum up what went in, as Markdown",
     "retry": "try waiting or held deposits again now",
     "dismiss": "archive deposits without filing them",
+    "accept": "use a new inbox, vault or archive in place of one that is gone",
     "preview": "show what the reader makes of a link or a file",
     "run": "read and file what is waiting, once, with no server",
     "doctor": "check rights, confinement, tools and services",

@@ -2,10 +2,12 @@
 
 import argparse
 
-from retenu.cli.options import owner_home
 from retenu.cli.output import counted, say, say_json
 from retenu.owner.history import History
 from retenu.owner.status import QUEUED, Item, status
+from retenu.spool.home import Home
+from retenu.spool.settings import load_readable
+from retenu.system.errors import Failure, as_failure
 
 _MOST_QUEUED = 20
 
@@ -15,16 +17,24 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    home = owner_home()
+    settings = load_readable()
+    home = Home.of(settings).prepare()
+    home.check_archive()
     found = status(home)
+    vault_fault = _vault_fault(home) if settings.destination == "vault" else None
     with History.open(home) as history:
         filed = history.count_filed()
     if arguments.json:
-        say_json({"filed": filed, "waiting": _rows(found.waiting), "held": _rows(found.held)})
+        report = {"filed": filed, "waiting": _rows(found.waiting), "held": _rows(found.held)}
+        if vault_fault:
+            report["vault"] = {"code": vault_fault.code, "message": vault_fault.message}
+        say_json(report)
         return 0
     service = "is running" if home.is_served() else "is not running: `retenu up` starts it"
     counts = f"{counted(filed, 'note')} filed, {len(found.waiting)} waiting, {len(found.held)} held"
     say(f"{counts}. The service {service}.")
+    if vault_fault:
+        say(f"No note can be filed. {vault_fault}.")
     queued = [item for item in found.waiting if item.code == QUEUED]
     failed = [item for item in found.waiting if item.code != QUEUED]
     for item in (*found.held, *failed, *queued[:_MOST_QUEUED]):
@@ -36,6 +46,14 @@ def main(arguments: argparse.Namespace) -> int:
     if found.folders:
         say(f"Folders in the inbox are left alone: {', '.join(found.folders)}")
     return 0
+
+
+def _vault_fault(home: Home) -> Failure | None:
+    try:
+        home.check_vault()
+    except (Failure, OSError) as error:
+        return as_failure(error)
+    return None
 
 
 def describe(item: Item) -> str:

@@ -28,6 +28,7 @@ def main(arguments: argparse.Namespace) -> int:
     settings = load_readable()
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
+    home.check_archive()  # a ledger remade from a stand-in would forget everything
     if arguments.rebuild:
         done = upkeep.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
         drop_index(home)  # it follows the ledger's row numbers

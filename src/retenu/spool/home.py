@@ -6,8 +6,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from retenu.spool.folders import ArchiveFolder, InboxFolder, VaultFolder
+from retenu.spool.known_folder import KnownFolder
 from retenu.spool.settings import SIDES, Settings, template
 from retenu.system import durable
+from retenu.system.errors import Failure
 
 
 @dataclass(frozen=True)
@@ -60,26 +63,45 @@ class Home:
         """The reader may be on another machine, where we cannot see it."""
         return self.has_worker("filer") or self.has_supervisor()
 
+    def known_folders(self) -> dict[str, KnownFolder]:
+        """Those that nothing may stand in for. What the other folders hold can be made again."""
+        folders = (
+            InboxFolder(self.inbox, self.root),
+            ArchiveFolder(self.archive, self.root, self.ledger),
+            VaultFolder(self.vault, self.root, self.ledger, self.archive),
+        )
+        return {folder.name: folder for folder in folders}
+
     def check_inbox(self) -> None:
         """Raise unless deposits may be put in the inbox, or taken from it."""
-        os.stat(self.inbox)
+        self.known_folders()["inbox"].check()
+
+    def check_vault(self) -> None:
+        self.known_folders()["vault"].check()
+
+    def check_archive(self) -> None:
+        self.known_folders()["archive"].check()
 
     def prepare(self) -> "Home":
-        """Make what is missing, except a configured vault: that may be a disk not mounted."""
+        """Make what is missing, except a configured vault and any folder that has gone away."""
         if not self.root.is_dir():
             self.root.parent.mkdir(parents=True, exist_ok=True)
             durable.make_folder(self.root, 0o700)
-        folders = [self.inbox, self.exchange, self.archive, self.requests, self.root / "state"]
-        folders.append(self.ledger.parent)
-        folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
-        if self.vault == self.root / "notes":
-            folders.append(self.vault)
         first_use = not os.path.lexists(self.root / "state")
+        folders = [self.inbox] if first_use else []
+        folders += [self.exchange, self.requests, self.root / "state", self.ledger.parent]
+        folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
+        # Whoever needs a folder that is away, or that we may not make or see, will report it.
         for folder in folders:
-            # Whoever needs a folder that we may not make or see will report it.
             with contextlib.suppress(PermissionError):
                 if not os.path.lexists(folder):
                     durable.make_folder(folder)
+        for known in self.known_folders().values():
+            is_ours_to_make = known.name != "vault" or self.vault == self.root / "notes"
+            with contextlib.suppress(Failure, OSError):
+                if is_ours_to_make and not os.path.lexists(known.path) and known.may_be_made():
+                    durable.make_folder(known.path)
+                known.check()
         for side in SIDES if first_use else ():
             with contextlib.suppress(FileExistsError):
                 path, key = self.root / f"{side}.toml", os.urandom(6).hex()

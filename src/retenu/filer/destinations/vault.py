@@ -4,41 +4,37 @@ import contextlib
 import functools
 import hashlib
 import os
-import re
+import sqlite3
+import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
 from retenu.filer.destinations import Filed
+from retenu.filer.destinations.note_index import NoteIndex
 from retenu.filer.names import folded, legal_name, numbered
 from retenu.filer.note import Note, link
 from retenu.filer.properties import front_matter
-from retenu.spool.attempts import ABSENT
+from retenu.spool.folders import SOURCES, markdown_files, note_id
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
 from retenu.spool.settings import Settings
 from retenu.system import durable, files
-from retenu.system.errors import Failure
 from retenu.system.text import inert
-
-_SOURCES = "sources"
-_ID = re.compile(rb"^retenu_id: *[\"']?([0-9a-f]{12})", re.M)
-_HEAD_BYTES = 1 << 16
 
 
 class Vault:
     def __init__(self, home: Home) -> None:
-        self.root, self.folder = home.root, home.vault
+        self.home, self.root, self.folder = home, home.root, home.vault
+        self._index: NoteIndex | None = NoteIndex(home.vault, home.ledger.with_name("notes.cache"))
 
     def check(self) -> None:
-        try:
-            durable.try_write(self.folder)
-        except (FileNotFoundError, NotADirectoryError) as error:
-            raise Failure(ABSENT, f"the vault is missing: {error}", temporary=True) from None
-        if os.path.lexists(self.folder / _SOURCES):
-            durable.try_write(self.folder / _SOURCES)
+        self.home.check_vault()
+        _try_write(self.folder)
+        if os.path.lexists(self.folder / SOURCES):
+            _try_write(self.folder / SOURCES)
 
     def file(self, note: Note, resumed: bool) -> Filed:
-        id, sources = note.outcome.id, self.folder / _SOURCES
+        id, sources = note.outcome.id, self.folder / SOURCES
         if resumed and (found := self._notes_by_id.get(id)):
             durable.discard(durable.scratch(self.folder, id))
             durable.sync_folder(found.parent)
@@ -57,32 +53,41 @@ class Vault:
 
     def look_up(self, outcome: Outcome) -> tuple[str | None, str]:
         path = self.root / (outcome.note or "")
-        if not path.is_relative_to(self.folder) and outcome.id not in self._notes_by_id:
+        if not path.is_relative_to(self.folder) and not self._find(outcome.id):
             return outcome.note, ""  # in an earlier vault, where we do not look
         with contextlib.suppress(OSError):
             if files.sha256_at(path) == outcome.note_sha256:
                 return outcome.note, ""
-            if _id_of(path) in (outcome.id, None):
+            if note_id(path) in (outcome.id, None):
                 return outcome.note, "edited"
-        found = self._notes_by_id.get(outcome.id)
+        found = self._find(outcome.id)
         return (self._location(found), "moved") if found else (None, "deleted")
+
+    def _find(self, id: str) -> Path | None:
+        if self._index:
+            try:
+                return self._index.find(id)
+            except (sqlite3.Error, OSError):  # it is only a cache: the next deposit remakes it
+                self._index.discard()
+                self._index = None
+        return self._notes_by_id.get(id)
 
     def _free_name(self, name: str, text: bytes) -> str:
         notes = set(map(folded, os.listdir(self.folder)))
-        kept = set(map(folded, os.listdir(self.folder / _SOURCES)))
+        kept = set(map(folded, os.listdir(self.folder / SOURCES)))
         digest = hashlib.sha256(text).hexdigest()
 
         def is_free(name: str) -> bool:
             if folded(f"{name}.md") in notes:
                 return False
             with contextlib.suppress(OSError):  # our own text, from an attempt cut short
-                return files.sha256_at(self.folder / _SOURCES / f"{name}.txt") == digest
+                return files.sha256_at(self.folder / SOURCES / f"{name}.txt") == digest
             return folded(f"{name}.txt") not in kept
 
         return next(filter(is_free, numbered(name)))
 
     def _markdown(self, note: Note, name: str) -> str:
-        kept = f"{_SOURCES}/{name}.txt"
+        kept = f"{SOURCES}/{name}.txt"
         earlier = note.outcome.earlier_note or ""
         path = self.root / earlier
         if earlier and "://" not in earlier and path.is_relative_to(self.folder):
@@ -96,20 +101,19 @@ class Vault:
 
     @functools.cached_property
     def _notes_by_id(self) -> dict[str | None, Path]:
-        """Read only when a note is not where we left it; nothing but the ids is kept."""
+        """Reads every note. A resumed filing trusts no cache: a miss would write a second note."""
         found: dict[str | None, Path] = {}
-        for folder, folders, names in os.walk(self.folder):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            for path in (Path(folder, name) for name in sorted(names) if name.endswith(".md")):
-                with contextlib.suppress(OSError):
-                    found.setdefault(_id_of(path), path)
+        for path in markdown_files(self.folder):
+            found.setdefault(note_id(path), path)
         return found
 
 
-def _id_of(path: Path) -> str | None:
-    with files.open_regular(path) as file:
-        match = _ID.search(file.read(_HEAD_BYTES))
-    return match[1].decode() if match else None
+def _try_write(folder: Path) -> None:
+    """A file with no name leaves the folder's times alone, so the index need not list it again."""
+    try:
+        tempfile.TemporaryFile(dir=folder, prefix=".retenu-", suffix=".tmp").close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
 
 
 def connect(settings: Settings) -> Vault:
