@@ -4,6 +4,7 @@ import argparse
 import os
 import signal
 import threading
+import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -12,12 +13,14 @@ from retenu.cli.protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import steps as filer_steps
 from retenu.owner.status import QUEUED, status
 from retenu.reader import steps as reader_steps
+from retenu.spool import filed_files
 from retenu.spool.home import Home
 from retenu.spool.lane import Lane, Result
 from retenu.spool.settings import SIDES, Settings, load
 from retenu.system.errors import ADVICE
 
-_FILING_PAUSE_SECONDS = 0.5
+_FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
+_PAUSE_PER_LOOK = 50
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
     refuse_if_installed(settings)
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
+    home.check_inbox()
     if os.listdir(home.inbox):  # they warm up while we import
         reader_steps.server()
         filer_steps.server()
@@ -64,11 +68,17 @@ class Run:
         from retenu.reader.lane import Reader
 
         skipped, filer = self.counts["skipped"], Filer(settings)
+        filed_files.bring_back_changed(filer.home.inbox)  # before the reader looks
         with ThreadPoolExecutor(1) as thread:
             lanes = (Reader(settings), Reader(settings, slow=True))
             readings = [thread.submit(self._drain, lane) for lane in lanes]
-            while wait(readings, _FILING_PAUSE_SECONDS).not_done:
+            pause = _FILING_PAUSE_SECONDS
+            while wait(readings, pause).not_done:
+                began = time.thread_time()
                 self._drain(filer)
+                # Beside a long list, each look at the folders is costly, so look less often.
+                spent = time.thread_time() - began
+                pause = min(max(_FILING_PAUSE_SECONDS, _PAUSE_PER_LOOK * spent), _MAX_PAUSE_SECONDS)
         self._drain(filer)
         for reading in readings:
             reading.result()
