@@ -21,7 +21,8 @@ from typing import Any
 
 import trafilatura
 
-from retenu.filer.likeness import anchors, nearly_the_same
+from retenu.filer.likeness import anchors
+from retenu.filer.syndication import same_article
 from retenu.reader import sources
 from retenu.reader.sources.raw import Raw
 from retenu.system.errors import Failure
@@ -132,7 +133,8 @@ def report_duplicates(pages: Records) -> list[str]:
     texts = {key: item["text"] for key, item in pages.items() if "text" in item}
     index = {key: set(anchors(text)) for key, text in texts.items()}  # as the ledger looks them up
     pairs = list(combinations(texts, 2))
-    same = [(a, b) for a, b in pairs if index[a] & index[b] and nearly_the_same(texts[a], texts[b])]
+    candidates = [(a, b) for a, b in pairs if index[a] & index[b]]
+    same = [(a, b) for a, b in candidates if same_article(texts[a], texts[b], pages[a]["title"])]
     print(f"pairs of pages taken for duplicates: {len(same)} of {len(pairs):,}")
     missed = []
     for a, b in same:

@@ -118,7 +118,7 @@ def test_damaged_archive_is_named(filled, words):
         ("UPDATE outcomes SET state = 'odd' WHERE number = 2", "unknown state"),
         ("UPDATE outcomes SET json = '{' WHERE number = 2", "cannot be read"),
         ("DELETE FROM links", "a repeat"),
-        ("DELETE FROM anchors", "a repeat"),
+        ("DELETE FROM anchors WHERE id = (SELECT min(id) FROM anchors)", "a repeat"),
     ],
 )
 def test_ledger_that_disagrees_is_named_and_mended(filled, script, words):
@@ -285,17 +285,17 @@ def test_killed_rebuild_leaves_a_whole_ledger(stage, filled):
 
 def newer_record(owner, id):
     (owner.home.exchange / f"{id}.json").unlink()
-    change(owner.home.inbox / f"{id}.deposit" / "deposit.json", format=2)
+    change(owner.home.inbox / f"{id}.deposit" / "deposit.json", format=99)
 
 
 def newer_failure_record(owner, id):
-    (owner.home.failures("filer") / f"{id}.json").write_text('{"format": 2, "mood": "new"}')
+    (owner.home.failures("filer") / f"{id}.json").write_text('{"format": 99, "mood": "new"}')
 
 
 NEWER = {
     "record": newer_record,
-    "card": lambda owner, id: change(owner.home.exchange / f"{id}.json", format=2, colour="red"),
-    "ledger": lambda owner, id: sql(owner, "PRAGMA user_version = 2"),
+    "card": lambda owner, id: change(owner.home.exchange / f"{id}.json", format=99, colour="red"),
+    "ledger": lambda owner, id: sql(owner, "PRAGMA user_version = 99"),
     "failure record": newer_failure_record,
 }
 
@@ -309,18 +309,18 @@ def test_newer_format_holds_its_deposit_even_on_retry(filled, what):
         request(filled.home, "retry", [id])
         filled.run()
         (held,) = filled.status().held
-        assert held.code == "newer-format" and "format 2, not 1" in held.message
+        assert held.code == "newer-format" and "format 99, not " in held.message
     assert len(filled.notes()) == 2
 
 
 @pytest.mark.parametrize("what", ["ledger", "outcome"])
 def test_newer_format_is_neither_verified_nor_rebuilt(filled, what):
     if what == "ledger":
-        sql(filled, "PRAGMA user_version = 2")
+        sql(filled, "PRAGMA user_version = 99")
     else:
-        change(filled.archives()[0] / "outcome.json", format=2)
+        change(filled.archives()[0] / "outcome.json", format=99)
     before = filled.home.ledger.read_bytes()
     for action in (upkeep.verify, upkeep.rebuild):
-        with pytest.raises(Failure, match=r"newer-format: .*format 2, not 1"):
+        with pytest.raises(Failure, match=r"newer-format: .*format 99, not [12]"):
             action(filled.settings)
     assert filled.home.ledger.read_bytes() == before

@@ -1,6 +1,6 @@
 import pytest
 
-from retenu.filer.likeness import nearly_the_same
+from retenu.filer.likeness import resemble
 from retenu.spool.aliases import link_key
 from retenu.spool.fingerprint import fingerprint
 from support.pdf import make_pdf
@@ -45,13 +45,13 @@ def test_a_fingerprint_ignores_layout_but_no_figure_or_sign():
     assert len(set(map(fingerprint, texts))) == len(texts)
 
 
-def test_nearly_the_same_is_nine_runs_in_ten_of_each():
+def test_texts_resemble_each_other_if_they_share_half_the_runs_of_each():
     def text(count):
-        return " ".join(f"w{number}" for number in range(count + 4))
+        return " ".join(map(str, range(count + 4)))
 
-    assert nearly_the_same(text(100), text(90))
-    assert not nearly_the_same(text(100), text(89))
-    assert not nearly_the_same(text(89), text(100))
+    assert resemble(text(100), text(50))
+    assert not resemble(text(100), text(49))
+    assert not resemble(text(49), text(100))
 
 
 def test_the_same_text_is_a_duplicate_under_any_name_link_or_format(owner, web):

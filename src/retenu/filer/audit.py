@@ -58,6 +58,7 @@ def _snapshot(home: Home) -> tuple[list[Row], set[tuple[object, ...]]]:
         (verdict,) = copy.database.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise Failure(DAMAGED, f"{home.ledger}: {verdict}")
+        copy.migrate(Archive(home.archive))  # as the filer will, if it has not yet
         return copy.everything()[::-1], _index_of(copy)
 
 

@@ -1,5 +1,6 @@
 """Fills in a deposit's outcome from its card, and from what was filed before it."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -25,7 +26,7 @@ def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Ou
         fingerprint=fingerprint(document.text),
         is_web_page=document.kind == "page" and bool(urls),
         links=list(dict.fromkeys(map(link_key, urls))),
-        sha256=card.sha256,
+        sha256=hashlib.sha256(card.download.content).hexdigest() if card.download else card.sha256,
     )
 
 
@@ -37,14 +38,14 @@ def compared(
     destination: Destination,
     resume: Callable[[Row], Outcome],
 ) -> Outcome:
-    word, row = duplicates.compare(new, card.document.text, ledger, archive)
+    word, row, changes = duplicates.compare(new, card.document, ledger, archive)
     if not row:
         return new
     earlier = resume(row)  # "already filed" must be true when we say it
     here = earlier.destination == new.destination
     note, change = destination.look_up(earlier) if here else (earlier.note, "")
     new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
-    if word == "revision":
-        return new
+    if word != "duplicate":
+        return replace(new, changes=list(changes))
     remark = change and f"that note was {change} since; `retenu add --again` files it anew"
     return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)

@@ -3,12 +3,14 @@
 import contextlib
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from retenu.filer import likeness
+from retenu.filer import likeness, shelves
+from retenu.filer.archive import Archive
 from retenu.filer.tags import tag_key
 from retenu.spool.database import FORMAT, HAS_NOTE, open_ledger
 from retenu.spool.deposit import short_id
@@ -20,6 +22,13 @@ PENDING, DONE, FINISHED = "pending", "done", "finished"
 # A list, because the index on kind cannot serve `kind != 'aside'`.
 _NOT_ASIDE = "kind IN ('filed', 'revision', 'duplicate', 'dismissed')"
 
+# These keep a deposit's cost the same beside thousands of invoices with the same terms.
+_CANDIDATES = 5
+_NOTES_PER_ANCHOR = 50
+
+_ANCHORS_TABLE = """CREATE TABLE anchors (
+    anchor INTEGER, archived_at INTEGER, id TEXT, PRIMARY KEY (anchor, archived_at, id)
+) WITHOUT ROWID"""
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE outcomes (
@@ -33,7 +42,7 @@ CREATE INDEX by_kind ON outcomes (kind, state);
 CREATE INDEX by_fingerprint ON outcomes (fingerprint);
 CREATE INDEX by_sha256 ON outcomes (sha256);
 CREATE TABLE links (link TEXT, id TEXT, PRIMARY KEY (link, id)) WITHOUT ROWID;
-CREATE TABLE anchors (anchor INTEGER, id TEXT, PRIMARY KEY (anchor, id)) WITHOUT ROWID;
+{_ANCHORS_TABLE};
 CREATE TABLE tags (key TEXT PRIMARY KEY, tag TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -57,7 +66,9 @@ class Ledger:
     @contextlib.contextmanager
     def open(cls, home: Home) -> Iterator["Ledger"]:
         with open_ledger(home) as database, contextlib.ExitStack() as stack:
-            yield cls(database) if database else stack.enter_context(cls.create(home.ledger))
+            ledger = cls(database) if database else stack.enter_context(cls.create(home.ledger))
+            ledger.migrate(Archive(home.archive))
+            yield ledger
 
     @classmethod
     @contextlib.contextmanager
@@ -81,12 +92,30 @@ class Ledger:
             database.executescript(_SCHEMA)
         return cls(database)
 
+    def migrate(self, archive: Archive) -> None:
+        """Format 1 indexed neither a download's bytes nor a file's text.
+
+        It is one transaction: after a crash the ledger is still of format 1, and whole.
+        """
+        if self._format() == FORMAT:
+            return
+        run = self.database.execute
+        with self.database:
+            run("BEGIN IMMEDIATE")
+            run("DROP TABLE anchors")
+            run(_ANCHORS_TABLE)
+            for _, outcome in self.everything():
+                values = (outcome.source_sha256, outcome.id)
+                run("UPDATE outcomes SET sha256 = ? WHERE id = ?", values)
+                self._index_text(outcome, shelves.text_to_index(archive.folder(outcome), outcome))
+            run(f"PRAGMA user_version = {FORMAT}")
+
     def add(self, outcome: Outcome, state: str, text: str = "") -> None:
         """Within the caller's transaction."""
         run, id = self.database.execute, outcome.id
         at = datetime.fromisoformat(outcome.at).timestamp()
         columns = (id, state, outcome.deposit, outcome.outcome, at, outcome.fingerprint)
-        values = (*columns, outcome.sha256, outcome.to_json())
+        values = (*columns, outcome.source_sha256, outcome.to_json())
         run("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         owner = id if outcome.has_own_note else outcome.earlier
         for link in outcome.links if owner else ():
@@ -94,8 +123,7 @@ class Ledger:
         if outcome.has_own_note:
             for tag in outcome.tags:
                 run("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
-            for anchor in likeness.anchors(text) if outcome.is_web_page and text else ():
-                run("INSERT INTO anchors VALUES (?, ?)", (anchor, id))
+            self._index_text(outcome, text)
 
     def begin(self, outcome: Outcome, state: str, text: str) -> None:
         with self.database:
@@ -149,26 +177,48 @@ class Ledger:
     def with_bytes(self, sha256: str) -> list[Row]:
         return self._rows("sha256 = ?", sha256)
 
+    def note_for_bytes(self, sha256: str) -> Row | None:
+        """The note that these bytes last gave, or were last found to repeat."""
+        condition = "sha256 = ? AND +kind IN ('filed', 'revision', 'duplicate')"
+        for row in self._rows(condition, sha256, limit=1):
+            note = row if row.outcome.has_own_note else self.get(row.outcome.earlier or "")
+            if note and note.outcome.has_own_note:
+                return note
+        return None
+
     def with_text(self, fingerprint: str) -> list[Row]:
-        return self._rows(f"fingerprint = ? AND +{HAS_NOTE}", fingerprint)
+        return self._rows(f"fingerprint = ? AND +{HAS_NOTE}", fingerprint, limit=_CANDIDATES)
 
     def with_link(self, links: list[str]) -> list[Row]:
         ids = f"SELECT id FROM links WHERE link IN ({_marks(links)})"
-        return self._rows(f"id IN ({ids}) AND +{HAS_NOTE}", *links)
+        return self._rows(f"id IN ({ids}) AND +{HAS_NOTE}", *links, limit=_CANDIDATES)
 
     def resembling(self, text: str) -> list[Row]:
-        found = likeness.anchors(text)
-        ids = f"""SELECT id FROM anchors WHERE anchor IN ({_marks(found)})
-            GROUP BY id HAVING count(*) * 4 >= ? ORDER BY count(*) DESC LIMIT 20"""
-        return self._rows(f"id IN ({ids}) AND +{HAS_NOTE}", *found, len(found))
+        """The notes that share most anchors with it, the likeliest first."""
+        query = "SELECT id FROM anchors WHERE anchor = ? ORDER BY archived_at DESC LIMIT ?"
+        shared = Counter(
+            id
+            for anchor in likeness.anchors(text)
+            for (id,) in self.database.execute(query, (anchor, _NOTES_PER_ANCHOR))
+        )
+        rows = (self.get(id) for id, _ in shared.most_common(_CANDIDATES))
+        return [row for row in rows if row and row.outcome.has_own_note]
 
     def known_tag(self, tag: str) -> str | None:
         row = self.database.execute("SELECT tag FROM tags WHERE key = ?", (tag_key(tag),))
         return next((str(known) for (known,) in row), None)
 
-    def _rows(self, condition: str, *values: object) -> list[Row]:
+    def _format(self) -> int:
+        return int(self.database.execute("PRAGMA user_version").fetchone()[0])
+
+    def _index_text(self, outcome: Outcome, text: str) -> None:
+        anchors = likeness.anchors(text) if text else []
+        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in anchors]
+        self.database.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
+
+    def _rows(self, condition: str, *values: object, limit: int = -1) -> list[Row]:
         query = f"SELECT state, json FROM outcomes WHERE {condition} ORDER BY number DESC"
-        rows = self.database.execute(query, values)
+        rows = self.database.execute(f"{query} LIMIT ?", (*values, limit))
         return [Row(state, Outcome.from_json(data)) for state, data in rows]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from retenu.filer.properties import Value, harmless, harmless_link
+from retenu.filer.revisions import MOST_SHOWN
 from retenu.filer.wording import Wording, wording
 from retenu.spool.aliases import at_second
 from retenu.spool.card import Card, Point
@@ -49,6 +50,7 @@ class Note:
         locator = Locator(self.card.document, self.lang)
         points = [self._point(point, locator, words) for point in synthesis.points]
         sections = {
+            words.changed: "\n".join(self._changes(words)),
             words.summary: "\n\n".join(self._summary(words)),
             words.points: "\n".join(points),
             words.outline: "\n".join(self._outline(locator, words)),
@@ -57,6 +59,15 @@ class Note:
         blocks = [f"**{words.why}** {inert(self.outcome.why)}"] if self.outcome.why else []
         blocks += [f"## {heading}\n{text}" for heading, text in sections.items() if text]
         return "\n\n".join(blocks) + "\n"
+
+    def _changes(self, words: Wording) -> Iterator[str]:
+        for before, after in self.outcome.changes[:MOST_SHOWN]:
+            if before and after:
+                yield f"- {words.before} {inert(before)}\n  - {words.after} {inert(after)}"
+            else:
+                yield f"- {words.added if after else words.removed} {inert(after or before)}"
+        if len(self.outcome.changes) > MOST_SHOWN:
+            yield f"- {words.more_changes}"
 
     def _summary(self, words: Wording) -> Iterator[str]:
         synthesis = self.card.synthesis
@@ -106,7 +117,7 @@ class Note:
         given = link(outcome.source, outcome.url) if outcome.url else inert(outcome.source)
         lines = [
             (words.deposited, given),
-            (words.revises, earlier if outcome.outcome == "revision" else None),
+            (words.revises if outcome.outcome == "revision" else words.resembles, earlier),
             (words.kept, kept),
             (words.original, original),
             (words.archive, inert(f"archive/{outcome.archive}")),

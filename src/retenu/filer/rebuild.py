@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from retenu.filer import duplicates, shelves
+from retenu.filer import cards, duplicates, shelves
 from retenu.filer.archive import Archive
 from retenu.filer.entries import Entry
 from retenu.filer.ledger import DONE, FINISHED, PENDING, Ledger
@@ -15,7 +15,7 @@ from retenu.spool.database import DAMAGED, named_errors, open_ledger
 from retenu.spool.deposit import RECORD_FOLDER
 from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
-from retenu.spool.outcome import NOTE, TEXT, Outcome, Unreadable
+from retenu.spool.outcome import CARD, NOTE, Outcome, Unreadable
 from retenu.system import durable, files
 from retenu.system.errors import Failure
 
@@ -91,8 +91,8 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
 
 def _was_overtaken(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
     """It failed before the old ledger had it, and a repeat was filed: let it start afresh."""
-    text = (archive.staged(outcome) / TEXT).read_bytes().decode()
-    return duplicates.compare(outcome, text, ledger, archive)[0] == "duplicate"
+    card = cards.parse((archive.staged(outcome) / CARD).read_bytes())
+    return duplicates.compare(outcome, card.document, ledger, archive).outcome == "duplicate"
 
 
 def _lingers(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:

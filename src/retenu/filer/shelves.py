@@ -1,5 +1,6 @@
 """Reads the archive back, trusting nothing in it, while the filer may be adding to it."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from retenu.system import durable, files
 from retenu.system.errors import Failure
 
 _OURS = re.compile(r".* \([0-9a-f]{12}\)", re.S)
-_TYPES: dict[str, type] = {"files": dict, "links": list, "tags": list}
+_TYPES: dict[str, type] = {"files": dict, "links": list, "tags": list, "changes": list}
 _TYPES |= dict.fromkeys(("id", "deposit", "entry", "outcome", "archive"), str)
 
 
@@ -43,11 +44,16 @@ def outcome_in(folder: Path) -> Outcome:
     return replace(outcome, archive=f"{folder.parent.name}/{folder.name}")
 
 
-def text_to_index(folder: Path, outcome: Outcome) -> str:
-    """Empty if the ledger does not index it, or if it is damaged."""
-    try:
-        if outcome.is_web_page and files.sha256_at(folder / TEXT) == outcome.files.get(TEXT):
+def kept_text(folder: Path, outcome: Outcome) -> str:
+    """Empty if it is missing or has changed. An error that may pass is raised."""
+    with contextlib.suppress(FileNotFoundError, files.NotRegular):
+        if files.sha256_at(folder / TEXT) == outcome.files.get(TEXT):
             return (folder / TEXT).read_bytes().decode()
-    except OSError:
-        pass
+    return ""
+
+
+def text_to_index(folder: Path, outcome: Outcome) -> str:
+    """Empty if the ledger does not index it, or if it cannot be read."""
+    with contextlib.suppress(OSError):
+        return kept_text(folder, outcome) if outcome.has_own_note else ""
     return ""

@@ -21,6 +21,13 @@ class Wording(NamedTuple):
     original: str = "Original:"
     archive: str = "Archive:"
     revises: str = "Revises an earlier note:"
+    resembles: str = "Resembles an earlier note:"
+    changed: str = "What changed"
+    before: str = "Before:"
+    after: str = "Now:"
+    added: str = "Added:"
+    removed: str = "Removed:"
+    more_changes: str = "There are more changes: compare the two kept texts."
     unread: str = "Not read:"
 
 
@@ -41,6 +48,13 @@ _FRENCH = Wording(
     original="Original :",
     archive="Archive :",
     revises="Révise une note antérieure :",
+    resembles="Ressemble à une note antérieure :",
+    changed="Ce qui a changé",
+    before="Avant :",
+    after="Maintenant :",
+    added="Ajouté :",
+    removed="Retiré :",
+    more_changes="Il y a d’autres changements : comparez les deux textes conservés.",
     unread="Non lu :",
 )
 

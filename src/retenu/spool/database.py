@@ -11,7 +11,7 @@ from retenu.spool.outcome import Unreadable
 from retenu.system import durable
 from retenu.system.errors import Failure
 
-FORMAT = 1
+FORMAT = 2  # format 1 has the same `outcomes` and `links`, so the owner reads either
 DAMAGED = "ledger-damaged"
 HAS_NOTE = "kind IN ('filed', 'revision')"
 _FAULTS = {"FULL": "disk-full", "PERM": "permission"}

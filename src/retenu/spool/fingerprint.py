@@ -6,7 +6,7 @@ import unicodedata
 
 from retenu.spool.markdown import LINK
 
-_FEW_WORDS = 50
+FEW_WORDS = 50
 # Words, the sign of a number, and symbols that carry meaning; no punctuation or Markdown.
 _TOKEN = re.compile(
     r"(?:(?<!\w)[-−](?=\d))?[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]"
@@ -21,5 +21,5 @@ def words(text: str) -> list[str]:
 def fingerprint(text: str) -> str:
     # Only some formats keep where a link leads. In a few words, though, that may be the point.
     shown = words(LINK.sub(lambda link: "" if link[1] else link[2], text))
-    found = shown if len(shown) >= _FEW_WORDS else words(text)
+    found = shown if len(shown) >= FEW_WORDS else words(text)
     return hashlib.sha256((" ".join(found) or text.strip()).encode()).hexdigest()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from retenu.system.errors import Failure
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download
 NAME = "outcome.json"
 TEXT = "text.txt"
 CARD = "card.json"
@@ -34,21 +34,29 @@ class Outcome:
     destination: str | None = None
     note: str | None = None  # a path (relative to the home if inside it), or a service's link
     note_sha256: str | None = None
-    earlier: str | None = None  # the id that it repeats or revises
+    earlier: str | None = None  # the id that it repeats, revises or resembles
     earlier_note: str | None = None
+    changes: list[list[str]] = field(default_factory=list)  # of a revision: before, after
     remark: str = ""
     summary: str = ""
     tags: list[str] = field(default_factory=list)
     fingerprint: str | None = None
     is_web_page: bool = False
     links: list[str] = field(default_factory=list)  # its addresses, without tracking and aliases
-    sha256: str | None = None  # of the file that was deposited
+    sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
     archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
 
     @property
     def has_own_note(self) -> bool:
         return self.outcome in ("filed", "revision")
+
+    @property
+    def source_sha256(self) -> str | None:
+        """Of the bytes that were read. Format 1 has a download's only in `files`."""
+        if self.sha256 or not self.fingerprint:
+            return self.sha256
+        return next((v for name, v in self.files.items() if name.startswith("original.")), None)
 
     def note_in(self, home: Path) -> str | None:
         return self.note if not self.note or "://" in self.note else str(home / self.note)
