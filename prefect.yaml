@@ -1,4 +1,5 @@
 # The one definition of the deployments. Each worker registers its own when it starts.
+# To add `schedules` or `tags`, see "Schedules and tags" in docs/running.md.
 name: retenu
 pull: []
 

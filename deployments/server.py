@@ -16,7 +16,7 @@ from retenu.deployments.connection import NO_TELEMETRY, Connection
 from retenu.system.gate import endpoint
 
 _M_ARENA_MAX = -8
-_UNUSED_SERVICES = ("SCHEDULER", "PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
+_UNUSED_SERVICES = ("PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
 
 
 def settings(connection: Connection) -> dict[str, str]:
@@ -31,6 +31,10 @@ def settings(connection: Connection) -> dict[str, str]:
         "SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
         "SERVICES_DB_VACUUM_RETENTION_PERIOD": "P30D",
         "EVENTS_PROACTIVE_GRANULARITY": "PT30S",
+        "SERVICES_SCHEDULER_LOOP_SECONDS": "20",
+        # The second, faster loop would only do the same work a little sooner.
+        "SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "3600",
+        "SERVICES_SCHEDULER_MIN_SCHEDULED_TIME": "PT1M",  # few runs ahead, so few overdue ones
         "SERVICES_FOREMAN_LOOP_SECONDS": "60",
         "SERVICES_REPOSSESSOR_LOOP_SECONDS": "60",
         "SERVICES_CANCELLATION_CLEANUP_LOOP_SECONDS": "300",

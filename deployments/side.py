@@ -1,21 +1,25 @@
 """One side's process: its worker, a sensor for each deployment, and their upkeep."""
 
+import contextlib
 import functools
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from importlib import import_module
 
 import anyio
 import httpx
 from filelock import FileLock, Timeout
 from prefect import get_client
+from prefect.exceptions import ObjectNotFound
 
-from retenu.deployments import alerts, engine, pools
+from retenu.deployments import definitions, engine
+from retenu.deployments.alerts import Alerts
+from retenu.deployments.catch_up import CatchUpWorker
 from retenu.deployments.cue import Cue, give_on_change
 from retenu.deployments.pinning import distrust_the_server
+from retenu.deployments.pools import Pool
 from retenu.deployments.sensor import Sensor
 from retenu.deployments.warmth import warm_up
-from retenu.deployments.worker import PinnedWorker
 from retenu.spool import checkup
 from retenu.spool.home import Home
 from retenu.spool.settings import Settings, load
@@ -27,6 +31,8 @@ from retenu.system.text import one_line
 _POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
 _UPKEEP_SECONDS = 5
 _HEARTBEAT_SECONDS = 30
+_REPAIR_SECONDS = 30  # when idle; a change in the folders brings the next repair forward
+_LEAST_SECONDS_BETWEEN_REPAIRS = 2
 
 
 class Side:
@@ -37,6 +43,9 @@ class Side:
         self.steps: ForkServer = import_module(f"retenu.{name}.steps").server()
         self.flows = import_module(f"retenu.flows.{name}")
         self.flow = getattr(self.flows, name)
+        self.pool = Pool(self.flow, definitions.of_side(self.home.root, name))
+        self.alerts = Alerts(name, settings)
+        self._repairing = anyio.Lock()
         distrust_the_server()
         warm_up()
         self.launcher = ForkServer.by_fork(engine.runner(self.flow))
@@ -62,28 +71,31 @@ class Side:
 
     async def _work(self) -> None:
         url = await self._wait_for_server()
-        worker = self.worker = PinnedWorker(self.name, self.launcher)
+        worker = self.worker = CatchUpWorker(self.name, self.launcher)
         async with worker, anyio.create_task_group() as tasks:
-            worker.deployments = await pools.register(worker.client, self.flow)
-            if not await alerts.register(worker.client, self.name, self.settings):
-                self.say(f"warning: no alert until Prefect has a block {self.settings.alert_block}")
-                tasks.start_soon(self._wait_for_alert_block, worker)
+            await self.pool.register(worker.client)
+            worker.deployments = self.pool.deployments
+            for line in await self.alerts.register(worker.client):
+                self.say(line)
             await worker.clear_up_if_idle()
             sensors = [
                 Sensor(worker, each, functools.partial(self.flows.lane, **each.parameters))
                 for each in worker.deployments
             ]
-            doctor, queue = Cue(), Cue()
+            doctor, queue, repair = Cue(), Cue(), Cue()
             worker.on_run_end.append(queue.give)  # a freed slot wakes nobody by itself
             home = self.home
             folders = [home.exchange, home.requests]
             folders += [home.inbox, home.failures("reader")] if self.name == "reader" else []
-            tasks.start_soon(give_on_change, folders, [doctor, *(each.cue for each in sensors)])
+            tasks.start_soon(
+                give_on_change, folders, [doctor, repair, *(each.cue for each in sensors)]
+            )
             tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
             tasks.start_soon(_repeat, worker.sync_with_backend, Cue(), _HEARTBEAT_SECONDS)
             tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _UPKEEP_SECONDS)
+            tasks.start_soon(self._keep_repairing, repair)
             for sensor in sensors:
-                tasks.start_soon(sensor.watch)
+                tasks.start_soon(self._keep_watching, sensor)
             self.say(f"ready     the {self.name} has joined {url}")
 
     async def _wait_for_server(self) -> str:
@@ -97,10 +109,28 @@ class Side:
             await client.read_work_pools(limit=1)  # this one needs the password
             return url
 
-    async def _wait_for_alert_block(self, worker: PinnedWorker) -> None:
-        while not await alerts.register(worker.client, self.name, self.settings):
-            await anyio.sleep(_UPKEEP_SECONDS)
-        self.say(f"the {self.name}'s alerts now go to {self.settings.alert_block}")
+    async def _keep_watching(self, sensor: Sensor) -> None:
+        while True:
+            with _ignoring_deleted_objects():
+                await sensor.watch()
+            with _ignoring_deleted_objects():
+                await self._repair()
+            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+
+    async def _keep_repairing(self, cue: Cue) -> None:
+        while True:
+            await cue.wait(_REPAIR_SECONDS)
+            with _ignoring_deleted_objects():
+                await self._repair()
+            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+
+    async def _repair(self) -> None:
+        """Make again what was deleted from Prefect while we ran."""
+        async with self._repairing:
+            for line in await self.pool.repair(self.worker.client, self.worker.type):
+                self.say(f"warning: {line}")
+            for line in await self.alerts.repair(self.worker.client):
+                self.say(line)
 
     async def _look_after_ourselves(self) -> None:
         if not (self.launcher.is_alive() and self.steps.is_alive()):
@@ -110,16 +140,38 @@ class Side:
     def _checks(self) -> list[checkup.Check]:
         try:
             own = import_module(f"retenu.{self.name}.checks").checks(load(self.name))
-            return [*own, *anyio.from_thread.run(self._prefect_checks)]
+            return [*own, self._check_definitions(), *anyio.from_thread.run(self._prefect_checks)]
         except (Failure, OSError) as error:
             return [checkup.Check(f"{self.name}'s settings", False, str(as_failure(error)))]
 
+    def _check_definitions(self) -> checkup.Check:
+        def compare() -> str:
+            if definitions.of_side(self.home.root, self.name) != self.pool.definitions:
+                raise Failure("bad-setting", "prefect.yaml has changed: restart to apply it")
+            return "as in prefect.yaml"
+
+        return checkup.attempted(f"{self.name}'s deployments", compare)
+
     async def _prefect_checks(self) -> list[checkup.Check]:
         client = self.worker.client
-        paused = (await client.read_work_pool(self.name)).is_paused
-        state = "paused: resume it in the Prefect UI" if paused else "takes runs"
-        pool = checkup.Check(f"{self.name}'s work pool", not paused, state)
-        return [pool, await alerts.check(client, self.name)]
+        try:
+            await self._repair()
+            return [await self.pool.check(client), await self.alerts.check(client)]
+        except (ObjectNotFound, httpx.HTTPError) as error:
+            detail = f"Prefect could not be asked: {_named(error)!r}"
+            return [checkup.Check(f"{self.name}'s work pool", False, detail)]
+
+
+@contextlib.contextmanager
+def _ignoring_deleted_objects() -> Iterator[None]:
+    """The next repair makes them again. Prefect's client reports a 404 in two ways."""
+    try:
+        yield
+    except ObjectNotFound:
+        pass
+    except httpx.HTTPStatusError as error:
+        if error.response.status_code != 404:
+            raise
 
 
 async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: float) -> None:

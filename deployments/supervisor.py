@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from filelock import FileLock, Timeout
 
+from retenu.deployments import definitions
 from retenu.deployments.connection import Connection
 from retenu.deployments.parts import Part, stop
 from retenu.spool.home import Home
@@ -35,6 +36,7 @@ class Supervisor:
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Until SIGTERM, SIGHUP or Ctrl-C."""
+        definitions.load(self.home.root)  # refuse a wrong prefect.yaml before anything starts
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._ask_to_stop)

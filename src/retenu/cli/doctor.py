@@ -8,6 +8,7 @@ from http.client import HTTPConnection, HTTPException
 from importlib import import_module
 
 from retenu.cli.output import counted, say, say_json
+from retenu.deployments import definitions
 from retenu.deployments.connection import Connection
 from retenu.spool import checkup, rights
 from retenu.spool.checkup import Check
@@ -45,6 +46,7 @@ def _checks() -> Iterator[Check]:
         yield Check("settings", False, str(as_failure(error)))
         return
     yield Check("settings", True, str(home.root))
+    yield checkup.attempted("prefect.yaml", lambda: ", ".join(definitions.load(home.root)))
     yield rights.groups("owner")
     yield rights.can_write("owner", home.inbox, "the inbox")
     for side in SIDES:
