@@ -14,6 +14,8 @@ from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
 from retenu.system.errors import Failure
 
+_OLDER_INDEX = "search-1.sqlite"
+
 
 class Hit(NamedTuple):
     outcome: Outcome
@@ -32,6 +34,8 @@ def search(
     wanted, path = phrases(query), private_folder(home) / NAME
     if query.strip() and not wanted:
         return []
+    if not path.exists():
+        path.with_name(_OLDER_INDEX).unlink(missing_ok=True)
 
     def best(history: History) -> list[str]:
         with Index.open(path) as index:

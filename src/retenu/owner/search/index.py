@@ -12,8 +12,9 @@ from retenu.owner.search import passages
 from retenu.owner.search.words import words
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
+from retenu.spool.tags import owners_tag, split_tags, tag_key
 
-NAME = "search-1.sqlite"  # a new number for any change to the schema or to `words`
+NAME = "search-2.sqlite"  # a new number for any change to the schema, `words` or `tag_key`
 _BATCH = 200
 _MOST_RANKED = 1000
 
@@ -57,7 +58,9 @@ class Index:
         self, wanted: list[str], tags: Iterable[str], since: float, before: float, limit: int
     ) -> list[str]:
         """The ids, best first; with nothing wanted, newest first."""
-        marks = {f"tag{n}": _tag_marks([tag]) for n, tag in enumerate(tags)}
+        marks = {
+            f"tag{n}": _tag_marks([tag]) for n, tag in enumerate(map(owners_tag, split_tags(tags)))
+        }
         kept = " AND ".join(
             ["at >= :since AND at < :before", *(f"instr(tags, :{x})" for x in marks)]
         )
@@ -112,4 +115,4 @@ class Index:
 
 
 def _tag_marks(tags: Iterable[str]) -> str:
-    return "".join(f"<{' '.join(words(tag))}>" for tag in tags)
+    return "".join(f"<{tag_key(tag.replace('/', '-'))}>" for tag in tags)
