@@ -7,6 +7,7 @@ from retenu.cli.options import owner_home
 from retenu.cli.output import complain, counted, say, warn
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
+from retenu.spool.tags import split_tags
 from retenu.system.errors import Failure, as_failure
 
 _MOST_LINES = 10
@@ -23,8 +24,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    tags = tuple(tag.strip() for given in arguments.tag for tag in given.split(",") if tag.strip())
-    door = Door(home, "add", arguments.why, tags, arguments.again)
+    door = Door(home, "add", arguments.why, split_tags(arguments.tag), arguments.again)
     deposits, all_taken = deposit_each(door, arguments.things)
     if deposits and not home.is_served():
         warn("The service is not running. `retenu up` or `retenu run` will file what is waiting.")

@@ -4,14 +4,26 @@ import contextlib
 import json
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from retenu.owner.history import History
 from retenu.spool.aliases import link_key
-from retenu.spool.deposit import FORMAT, RECORD, Deposit, moment, read_entry, readable_name
+from retenu.spool.deposit import (
+    FORMAT,
+    MAX_RECORD_BYTES,
+    RECORD,
+    Deposit,
+    moment,
+    read_entry,
+    readable_name,
+)
 from retenu.spool.home import Home
+from retenu.spool.links import Link
+from retenu.spool.remarks import join_reasons
+from retenu.spool.sizes import within_limit
 from retenu.spool.things import link_or_path
+from retenu.spool.urls import as_url, not_a_web_link
 from retenu.system import durable
 from retenu.system.errors import Failure, as_failure
 
@@ -28,18 +40,22 @@ class Door:
 
     def thing(self, thing: str) -> list[Deposit]:
         target = link_or_path(thing)
-        if isinstance(target, str):
-            return self.link(thing, target)
+        if isinstance(target, Link):
+            return self.link(target)
         with target.open("rb") as file:
             return self.file(file, target.name)
 
-    def link(self, typed: str, url: str) -> list[Deposit]:
-        typed = typed.strip()
-        return self._deposit(typed if url.endswith(typed) else url, url)
+    def link(self, link: Link) -> list[Deposit]:
+        url = as_url(link.typed)
+        if not url:
+            raise not_a_web_link()
+        door = replace(self, why=join_reasons([self.why, link.why]), tags=self.tags + link.tags)
+        return door._deposit(link.typed, url)
 
     def file(self, content: bytes | BinaryIO, name: str, url: str | None = None) -> list[Deposit]:
         """`url` is where a saved page came from: it is the source, and is never fetched."""
         name = readable_name(name)
+        content = content if isinstance(content, bytes) else within_limit(content)
         return self._deposit(url or name, url, _stored_name(name), content)
 
     def _deposit(
@@ -55,9 +71,10 @@ class Door:
             record |= {"source": source, "file": name, "url": url}
             record |= {"why": self.why, "tags": self.tags, "again": self.again}
             record["known_text"] = self._known_text(sha256, url)
-            durable.write(folder / RECORD, json.dumps(record, indent=1).encode())
+            durable.write(folder / RECORD, _encoded(record))
             durable.sync_folder(folder)
             deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
+            _refuse_if_too_large(deposits)
             os.rename(folder, inbox / entry)
         try:
             durable.sync_folder(inbox)
@@ -71,6 +88,19 @@ class Door:
         with contextlib.suppress(Failure, OSError), History.open(self.home) as history:
             return history.known_text(sha256, url and link_key(url))
         return None
+
+
+def _encoded(record: dict[str, object]) -> bytes:
+    data = json.dumps(record, indent=1).encode()
+    if len(data) > MAX_RECORD_BYTES:
+        raise Failure("too-large", "its link, reason and tags are over 1 MB")
+    return data
+
+
+def _refuse_if_too_large(deposits: list[Deposit]) -> None:
+    for deposit in deposits:
+        if deposit.fault and deposit.fault[0] == "too-large":
+            raise Failure(*deposit.fault)
 
 
 def _make_folder(folder: os.PathLike[str]) -> None:

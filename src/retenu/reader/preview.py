@@ -8,10 +8,12 @@ from typing import Any, BinaryIO
 
 from retenu.reader.pipeline import Pipeline, Reading
 from retenu.spool.deposit import readable_name
-from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in, not_a_web_link
+from retenu.spool.links import MAX_LIST_BYTES, Link, links_in
 from retenu.spool.locate import Locator
 from retenu.spool.settings import Settings
+from retenu.spool.sizes import within_limit
 from retenu.spool.things import link_or_path
+from retenu.spool.urls import as_url, not_a_web_link
 from retenu.system.errors import Failure, as_failure
 
 
@@ -40,12 +42,12 @@ def preview(settings: Settings, thing: str) -> dict[str, Any]:
 def _read(pipeline: Pipeline, thing: str) -> Reading:
     if thing == "-":
         with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
+            shutil.copyfileobj(within_limit(sys.stdin.buffer), copy)
             copy.flush()
             return _read_file(pipeline, copy, "")
     target = link_or_path(thing)
-    if isinstance(target, str):
-        return pipeline.read_link(target)
+    if isinstance(target, Link):
+        return _read_link(pipeline, target.typed)
     with target.open("rb") as file:
         return _read_file(pipeline, file, readable_name(target.name))
 
@@ -56,6 +58,10 @@ def _read_file(pipeline: Pipeline, file: BinaryIO, name: str) -> Reading:
         raise Failure("unsupported", f"it is a list of {len(links)} links: preview them one by one")
     if not links:
         return pipeline.read_file(file, name)
-    if url := as_url(links[0]):
+    return _read_link(pipeline, links[0])
+
+
+def _read_link(pipeline: Pipeline, typed: str) -> Reading:
+    if url := as_url(typed):
         return pipeline.read_link(url)
     raise not_a_web_link()

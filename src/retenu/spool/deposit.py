@@ -9,8 +9,11 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from retenu.spool.links import MAX_LIST_BYTES, as_url, links_in, not_a_web_link
+from retenu.spool.links import MAX_LIST_BYTES, Links, read_links
+from retenu.spool.remarks import join_reasons
+from retenu.spool.urls import as_url, not_a_web_link
 from retenu.system import files
 from retenu.system.errors import Failure, as_failure
 from retenu.system.text import one_line
@@ -20,7 +23,8 @@ STANDARD_INPUT = "standard input"  # the name of what was piped to `add`
 RECORD = "deposit.json"
 RECORD_FOLDER = re.compile(r"([0-9a-f]{12})\.deposit")
 _MAX_HASHED_BYTES = 16 << 20
-_MAX_RECORD_BYTES = 1 << 20
+MAX_RECORD_BYTES = 1 << 20
+_MAX_REPEATED_LETTERS = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -99,29 +103,52 @@ def _read_file(path: Path, deposit: Deposit) -> list[Deposit]:
     dropped = deposit.file == deposit.entry
     with files.open_regular(path) as file:
         size = os.fstat(file.fileno()).st_size
-        if size > (_MAX_HASHED_BYTES if dropped else MAX_LIST_BYTES):
-            return [deposit]  # too long to read at every scan: its date stands for its bytes
-        data = file.read()
-    if not deposit.url and (links := links_in(data)):
-        one = replace(deposit, listed=True, siblings=len(links) - 1)
-        return [_one_link(one, link) for link in links]
-    return [replace(deposit, id=short_id(deposit.entry, data)) if dropped else deposit]
+        # A file that is too long to read at every scan keeps the id that its date gives it.
+        is_hashed = dropped and size <= _MAX_HASHED_BYTES
+        data = file.read(size if is_hashed else min(size, MAX_LIST_BYTES + 1))
+    if is_hashed:
+        deposit = replace(deposit, id=short_id(deposit.entry, data))
+    if deposit.url:
+        return [deposit]
+    try:
+        return _listed(deposit, read_links(data)) or [deposit]
+    except Failure as failure:
+        return [replace(deposit, fault=(failure.code, failure.message))]
 
 
-def _one_link(listed: Deposit, link: str) -> Deposit:
-    url, refusal = as_url(link), not_a_web_link()
-    fault = None if url else (refusal.code, refusal.message)
-    return replace(listed, id=short_id(listed.entry, link), source=link, url=url, fault=fault)
+def _listed(whole: Deposit, found: Links) -> list[Deposit]:
+    """One deposit for each link. The words beside it join those given for the whole file."""
+    given = len(whole.why) + sum(len(tag) + 1 for tag in whole.tags)
+    if given * len(found.links) > _MAX_REPEATED_LETTERS:
+        raise Failure("too-large", "its reason and tags are too long for so many links")
+    shared = vars(whole) | {"listed": True, "siblings": len(found.links) - 1}
+    refusal = not_a_web_link()
+    deposits = []
+    for link in found.links:
+        url = as_url(link.typed)
+        own = {"id": short_id(whole.entry, link.typed), "source": link.typed, "url": url}
+        fields: dict[str, Any] = shared | own
+        if link.why or link.tags:
+            fields |= {"why": join_reasons([whole.why, link.why]), "tags": whole.tags + link.tags}
+        if not url:
+            fields["fault"] = (refusal.code, refusal.message)
+        deposits.append(Deposit(**fields))
+    if deposits and not found.is_strict:
+        # Version 1 took this file for one text. Records and requests may still name that id.
+        deposits[0] = replace(deposits[0], id=whole.id)
+    return deposits
 
 
 def _read_record(folder: Path, deposit: Deposit) -> Deposit:
     with files.open_regular(folder / RECORD) as file:
-        data = file.read(_MAX_RECORD_BYTES)
+        data = file.read(MAX_RECORD_BYTES)
     try:
         record = json.loads(data)
         if record["format"] > FORMAT:
             raise Failure("newer-format", f"{RECORD} has format {record['format']}, not {FORMAT}")
         name, url = record["file"], record["url"]
+        if not all(isinstance(value, str | None) for value in (name, url)):
+            raise TypeError("its file and its url must be text")
         is_beside = not name or name in os.listdir(folder)
         if not (name or url) or not is_beside or (url and as_url(url) != url):
             raise ValueError("it names neither a file beside it nor a web link")
@@ -130,12 +157,12 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
             door=str(record["door"]),
             at=moment(datetime.fromisoformat(record["at"]).timestamp()),
             source=str(record["source"]),
-            file=name and f"{deposit.entry}/{name}",
+            file=f"{deposit.entry}/{name}" if name else None,
             url=url,
             why=str(record["why"]),
             tags=tuple(map(str, record["tags"])),
             again=record["again"] is True,
-            known_text=record["known_text"] and str(record["known_text"]),
+            known_text=str(record["known_text"]) if record["known_text"] else None,
         )
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise Failure("corrupt", f"{RECORD} cannot be read: {error!r}") from None

@@ -1,74 +1,77 @@
-"""Tells a link, or a file of links, from text that merely mentions one."""
+"""Tells a link, or a file of links, from text that merely mentions one.
+
+The scan of the inbox runs this unconfined, so all of it must take linear time.
+"""
 
 import itertools
 import re
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field
 
+from retenu.spool import remarks, shortcuts
+from retenu.spool.link_lines import Line, link_with_remarks, read_line
+from retenu.spool.tags import split_tags
+from retenu.spool.urls import WEB, as_url, not_a_web_link
 from retenu.system.errors import Failure
+
+__all__ = ["MAX_LIST_BYTES", "Link", "Links", "as_url", "links_in", "not_a_web_link", "read_links"]
 
 MAX_LIST_BYTES = 1 << 20
 
 _PLAINLY_A_DOCUMENT = re.compile(rb"\W{0,999}(?:<!doctype html|<html[\s>]|%PDF-)", re.I)
-_WEB = re.compile(r"https?://\S+", re.I)
-_NO_SCHEME = re.compile(r"(?P<host>(?:[\w-]+\.)+\w+|localhost)(?P<port>:\d+)?(?P<path>[/?#]\S*)?")
-_LOCAL = re.compile(r"localhost|(\d+\.){3}\d+")
-# With no scheme, no www and no path, only these tell `site.org` from `notes.txt`.
-_ENDINGS = ("com", "org", "net", "edu", "gov", "io", "dev", "info", "eu", "fr", "be", "ch", "ca")
-_BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?")
-_MARKDOWN_LINK = re.compile(r"\[[^\n]{0,300}\]\((\S+)\)|<(\S+)>|\"(\S+)\"[,;]?")
-_SHORTCUT = re.compile(r"\[(InternetShortcut|Desktop Entry)\]", re.I)
-_TARGET = re.compile(r"URL(?:\[[^\]]*\])?\s*=\s*(\S+(?:\s+[^\s#;]\S*)*)", re.I)
-_INI_LINE = re.compile(r"[#;].*|\[.*\]|[^\s=]+\s*=.*")
-_TITLE_AFTER = re.compile(r"(https?://\S+)(?: *\t|\s+[|#–—-]\s).{0,300}", re.I)
 # What a terminal, a word processor or the joining of two files leaves, and nobody sees.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x1a\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_PROSE = re.compile(
-    r"""\w{3}[.!?]\s+\w.*\w{3}[.!?,] | \w{4}\.\s+\w | [.,]$
-      | \b(?:at|on|in|to|from|via|is|see|here|visit|read|and|or|under|of|with
-           |about|for|by|like|than|the|into|was|are|try|use|check
-           |à|sur|dans|de|est|voir|ici|lire|et|ou|chez|depuis|pour|par|vers|comme|avec|sous)\s*:?$""",
-    re.X | re.I,
-)
+_MOST_LINES_BETWEEN_LINKS = 2  # a remark below one link, and a title above the next
 
 
-def as_url(text: str) -> str | None:
-    """The address to fetch, if `text` is a web link, with or without its scheme."""
-    if not _WEB.fullmatch(text):
-        bare = _NO_SCHEME.fullmatch(text)
-        if not bare:
-            return None
-        host, ending = bare["host"], bare["host"].rpartition(".")[2].lower()
-        if _LOCAL.fullmatch(host) and (bare["port"] or bare["path"]):
-            text = f"http://{text}"
-        elif ending.isalpha() and (bare["path"] or host[:4] == "www." or ending in _ENDINGS):
-            text = f"https://{text}"
-        else:
-            return None
-    try:
-        parts = urlsplit(text)
-        return text if parts.hostname and parts.port != 0 and text.isprintable() else None
-    except ValueError:
-        return None
+@dataclass(frozen=True, slots=True)
+class Link:
+    typed: str  # `as_url` may refuse it: it is then reported, and not just left out
+    why: str = ""
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Links:
+    links: list[Link] = field(default_factory=list)
+    # Nothing but links, titles and comments. Version 1 took any other list for a text.
+    is_strict: bool = True
+
+
+def read_links(data: bytes) -> Links:
+    """The links of a shortcut or of a list, with the words beside each; none for anything else.
+
+    Give it at least one byte more than MAX_LIST_BYTES of a longer file: a list is then refused.
+    """
+    if _PLAINLY_A_DOCUMENT.match(data):
+        return Links()
+    if shortcuts.is_plist(data):
+        target = shortcuts.webloc_target(data)
+        return Links([] if target is None else [Link(target)])
+    if len(data) > MAX_LIST_BYTES:
+        if _begins_as_a_list(data[:MAX_LIST_BYTES]):
+            raise Failure("too-large", f"it is a list of links of over {MAX_LIST_BYTES >> 20} MB")
+        return Links()
+    lines = _lines(data)
+    target = shortcuts.ini_target(lines)
+    return _read_list(lines) if target is None else Links([Link(target)])
 
 
 def links_in(data: bytes) -> list[str]:
-    """The links, as typed, if `data` is a shortcut or a list of links; otherwise none.
-
-    One that `as_url` refuses is among them, so that it is reported and not just left out.
-    """
-    if len(data) > MAX_LIST_BYTES or _PLAINLY_A_DOCUMENT.match(data):
-        return []
-    if data.startswith(b"bplist") or b"<plist" in data[:300]:
-        found = _webloc(data)
-    else:
-        text = _INVISIBLE.sub("", _decode(data))
-        lines = list(filter(None, map(str.strip, text.splitlines())))
-        found = _shortcut(lines) or _listed(lines)
-    return list(dict.fromkeys(found))
+    """The links alone, as typed."""
+    return [link.typed for link in read_links(data).links]
 
 
-def not_a_web_link() -> Failure:
-    return Failure("unsupported", "it is not a valid http or https link")
+def _begins_as_a_list(start: bytes) -> bool:
+    # The cut may fall inside a character, a link or a title, so the last word or line is left out.
+    whole, _, last = start.rpartition(b"\n" if b"\n" in start else b"\r")
+    if len(last) > len(whole):  # all on one line
+        whole = start.rpartition(b" ")[0]
+    paragraphs = _paragraphs([line.rstrip("\ufffd") for line in _lines(whole)])
+    return sum(len(line.links) for paragraph in paragraphs for line in paragraph) > 1
+
+
+def _lines(data: bytes) -> list[str]:
+    return _INVISIBLE.sub("", _decode(data)).splitlines()
 
 
 def _decode(data: bytes) -> str:
@@ -82,51 +85,113 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
-def _webloc(data: bytes) -> list[str]:
-    import plistlib
-
-    try:
-        return [str(plistlib.loads(data)["URL"]).strip().replace(" ", "%20")]
-    except Exception:  # plistlib raises many kinds; any of them means "not a shortcut"
-        return []
-
-
-def _shortcut(lines: list[str]) -> list[str]:
-    """Other sections may come first, such as the frames of the page."""
-    settings = list(itertools.takewhile(_INI_LINE.fullmatch, lines))
-    section = itertools.dropwhile(lambda line: not _SHORTCUT.fullmatch(line), settings)
-    targets = filter(None, map(_TARGET.match, section))
-    return [target[1].strip("\"'").replace(" ", "%20") for target in targets][:1]
+def _read_list(texts: list[str]) -> Links:
+    paragraphs = _paragraphs(texts)
+    lines = list(itertools.chain.from_iterable(paragraphs))
+    is_strict = _is_strict(lines)
+    if not (is_strict and any(line.links for line in lines)):
+        is_strict = False
+        paragraphs = [list(map(_with_link_among_words, paragraph)) for paragraph in paragraphs]
+    if sum(len(line.links) for line in lines) > 1:  # the list itself is archived with these
+        paragraphs = [[x for x in each if not _is_commented_out(x)] for each in paragraphs]
+    words_by_link = _share_out_words(paragraphs, is_strict)
+    return Links([_link(typed, words) for typed, words in words_by_link.items()], is_strict)
 
 
-def _listed(lines: list[str]) -> list[str]:
-    """Each line is a link, with or without a title, a title above its link, or a `#` comment."""
-    links = []
+def _paragraphs(texts: list[str]) -> list[list[Line]]:
+    """The lines, grouped as blank lines group them. None at all if the text is prose."""
+    paragraphs: list[list[Line]] = [[]]
+    lines_since_link = 0
+    for text in map(str.strip, texts):
+        if not text:
+            if paragraphs[-1]:
+                paragraphs.append([])
+            continue
+        line = read_line(text)
+        if line is None:
+            return []
+        if line.links or _with_link_among_words(line).links:
+            lines_since_link = 0
+        elif not line.is_comment:
+            lines_since_link += 1
+        if lines_since_link > _MOST_LINES_BETWEEN_LINKS:
+            return []
+        paragraphs[-1].append(line)
+    return list(filter(None, paragraphs))
+
+
+def _is_strict(lines: list[Line]) -> bool:
+    """Whether each line without a link is a comment, or the title of the link below it."""
     title_above = False
     for line in lines:
-        if bullet := _BULLET.match(line):
-            line = line[bullet.end() :]
-        if wrapped := _MARKDOWN_LINK.fullmatch(line):
-            line = wrapped[1] or wrapped[2] or wrapped[3]
-        *words, last = line.split()
-        if line.startswith("#") and len(line) <= 200:
-            continue
-        if as_url(last) and not words:
-            links.append(last)
-        elif all(map(_WEB.fullmatch, (*words, last))):
-            links += [*words, last]
-        elif (titled := _TITLE_AFTER.fullmatch(line)) and len(_WEB.findall(line)) == 1:
-            links.append(titled[1])
-        elif _WEB.fullmatch(last) and last[-1] not in ".,!" and _is_title(" ".join(words)):
-            links.append(last)
-        elif _is_title(line) and not title_above:
-            title_above = True
-            continue
-        else:
-            return []
-        title_above = False
-    return [] if title_above else links
+        if not line.is_strict:
+            return False
+        if not line.is_comment:
+            if title_above and not line.links:
+                return False
+            title_above = not line.links
+    return not title_above
 
 
-def _is_title(text: str) -> bool:
-    return len(text) <= 160 and not _WEB.search(text) and not _PROSE.search(text)
+def _with_link_among_words(line: Line) -> Line:
+    """Finds the link in `www.example.org read this` or `#bees LINK`, but not in a comment."""
+    if line.links or (line.is_comment and not remarks.are_hashtags(line.words[0].split()[0])):
+        return line
+    return link_with_remarks(line.words[0]) or line
+
+
+def _is_commented_out(line: Line) -> bool:
+    return line.is_comment and bool(WEB.search(line.words[0]))
+
+
+def _share_out_words(paragraphs: list[list[Line]], is_strict: bool) -> dict[str, list[str]]:
+    """Gives each line of words to a link. Empty if there are too many for remarks."""
+    words_by_link: dict[str, list[str]] = {}
+    previous: str | None = None  # the last link so far
+    above: list[Line] = []  # lines that wait for the next link
+    for paragraph in filter(None, paragraphs):
+        remarks_follow_links = bool(paragraph[0].links) and not paragraph[-1].links
+        last_link_at = max((at for at, line in enumerate(paragraph) if line.links), default=-1)
+        just_below_link = False
+        for at, line in enumerate(paragraph):
+            if line.links:
+                if not (is_strict or _may_stand_above(above)):
+                    return {}
+                for previous in line.links:
+                    words_by_link.setdefault(previous, [])
+                words_by_link[line.links[0]] += [each.words[0] for each in above] + line.words
+                above, just_below_link = [], True
+            elif (
+                previous
+                and just_below_link
+                and (
+                    remarks_follow_links
+                    or at > last_link_at
+                    or remarks.are_hashtags(line.words[0])
+                    or _both_are_words(line, paragraph[at + 1])
+                )
+            ):
+                words_by_link[previous] += line.words
+                just_below_link = line.is_comment or remarks_follow_links or at > last_link_at
+            else:
+                above.append(line)
+    if previous:
+        words_by_link[previous] += [each.words[0] for each in above]
+    return words_by_link
+
+
+def _both_are_words(*lines: Line) -> bool:
+    return not any(line.links or line.is_comment for line in lines)
+
+
+def _may_stand_above(lines: list[Line]) -> bool:
+    texts = [line.words[0] for line in lines if not line.is_comment]
+    return len(texts) <= 1 and all(map(remarks.is_remark_before, texts))
+
+
+def _link(typed: str, beside: list[str]) -> Link:
+    if not any(beside):
+        return Link(typed)
+    parts = [remarks.split_hashtags(text) for text in dict.fromkeys(beside) if text]
+    tags = split_tags(tag for _, hashtags in parts for tag in hashtags)
+    return Link(typed, remarks.join_reasons(words for words, _ in parts), tags)

@@ -10,7 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
 from retenu.spool.home import Home
-from retenu.spool.links import as_url, links_in
+from retenu.spool.links import MAX_LIST_BYTES, Link, read_links
+from retenu.spool.tags import split_tags
+from retenu.spool.urls import as_url
 from retenu.system.errors import Failure
 from retenu.system.text import one_line
 
@@ -29,6 +31,8 @@ async def read(request: Request) -> FormData:
         if kind.startswith("application/x-www-form-urlencoded"):
             return await _read_encoded(request)
     except (MultiPartException, ClientDisconnect, ValueError) as error:
+        if "exceeded maximum size" in str(error):  # Starlette has no type for this
+            raise _text_too_large() from None
         raise Failure("bad-request", f"the form cannot be read: {error}") from None
     raise Failure("bad-request", "send a form, as multipart/form-data")
 
@@ -39,8 +43,12 @@ async def _read_encoded(request: Request) -> FormData:
     async for chunk in request.stream():
         body += chunk
         if len(body) > _MAX_TEXT_BYTES:
-            raise ValueError("it is over 1 MB: send a file, as multipart/form-data")
+            raise _text_too_large()
     return FormData([*parse_qsl(body.decode(), True, max_num_fields=_MOST_PARTS)])
+
+
+def _text_too_large() -> Failure:
+    return Failure("too-large", "the text is over 1 MB: split a list of links, or send a file")
 
 
 def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
@@ -56,20 +64,29 @@ def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
         raise Failure("bad-request", "url is the address of one file, or of the text")
     if not (text or uploads or url):
         raise Failure("empty", "there is no text, file or url")
+    if not url:
+        for upload in uploads:
+            _refuse_long_list(upload)
 
-    door = Door(home, door_name, why, tuple(re.findall(r"[^\s,#][^,\n]*(?<!\s)", tags)))
+    door = Door(home, door_name, why, split_tags([tags]))
     made = _text(door, text, url) if text else []
     for upload in uploads:
         name = re.split(r"[/\\]", upload.filename or "")[-1]
         made += door.file(upload.file, one_line(name, 250) or "file", url)
-    return door.link(typed, url) if url and not made else made
+    return door.link(Link(typed)) if url and not made else made
+
+
+def _refuse_long_list(upload: UploadFile) -> None:
+    if (upload.size or 0) > MAX_LIST_BYTES:
+        read_links(upload.file.read(MAX_LIST_BYTES + 1))
+        upload.file.seek(0)
 
 
 def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
     data = text.encode(errors="replace")
-    links = [] if url else links_in(data)
-    if len(links) == 1 and (link := as_url(links[0])):  # alone, or a phone's "Title https://…"
-        return door.link(links[0], link)
+    links = [] if url else read_links(data).links
+    if len(links) == 1 and as_url(links[0].typed):
+        return door.link(links[0])
     opening = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
     return door.file(data, "links.txt" if links else f"{opening}.txt", url)
 
