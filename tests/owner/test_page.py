@@ -40,7 +40,8 @@ def test_posted_link_text_file_and_saved_page_become_notes(owner, web, served):
         "Members": saved,
     }
     assert answer.json() == {"deposits": [{"id": filed["Bees"].id, "name": link}]}
-    assert (filed["Bees"].why, filed["Bees"].tags[:2]) == ("pour l’été", ["ruche", "to-read"])
+    assert filed["Bees"].why == "pour l’été — Bees | Field Notes"
+    assert filed["Bees"].tags[:2] == ["ruche", "to-read"]
     assert {each.door for each in filed.values()} == {"post"}
     assert not web.asked("/members")
 
