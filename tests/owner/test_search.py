@@ -6,6 +6,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from retenu.filer.destinations.vault import Vault
+from retenu.filer.entries import Entry
+from retenu.filer.filing import Filing
+from retenu.filer.ledger import Ledger
 from retenu.owner.search import index, search
 from retenu.system.errors import Failure
 from support.owner import Owner
@@ -101,13 +105,20 @@ def test_only_what_was_deposited_is_found_and_only_once(owner):
     assert titles(owner, "zebra") == [] and titles(owner, "moths") == ["Moths"]
 
 
-def test_note_that_was_still_being_filed_is_found_later(owner):
-    (blocker := owner.home.vault / "sources").write_text("a file where a folder should be")
-    file(owner, "Moths")
+def test_note_that_was_still_being_filed_is_found_later(owner, monkeypatch):
+    def fail(*arguments):
+        raise OSError("the disk failed while the note was written")
+
+    moths = owner.add(essay("Moths"), "Moths.md")
+    owner.read()
+    # Filed in this process: a confined child would not see the patch.
+    monkeypatch.setattr(Vault, "file", fail)
+    with Ledger.open(owner.home) as ledger, pytest.raises(OSError, match="disk failed"):
+        entry = Entry(owner.home.inbox, moths.entry)
+        Filing(owner.settings, ledger).file(moths, entry, resumed=False)
     with sqlite3.connect(owner.home.ledger) as ledger:
         assert ledger.execute("SELECT state FROM outcomes").fetchall() == [("pending",)]
     assert titles(owner, "keeper") == []
-    blocker.unlink()
     file(owner, "Wasps")
     assert sorted(titles(owner, "keeper")) == ["Moths", "Wasps"]
 
