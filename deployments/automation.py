@@ -5,6 +5,7 @@ from uuid import UUID
 from prefect.events.schemas.automations import AutomationCore
 
 from retenu.flows.alert_event import ALERT_EVENT
+from retenu.system.invocation import runnable
 
 # A Failed run sends nothing itself: its new failures were sent as they happened.
 _CRASHED = "prefect.flow-run.Crashed"
@@ -13,7 +14,6 @@ _BODY = (
     _IF_CRASHED + "Run: {{ event.resource['prefect.resource.name'] }}\n"
     "{{ event.resource['prefect.state-message'] }}"
     "{% else %}{{ event.payload.message }}{% endif %}"
-    "\n`retenu status` says what to do."
 )
 
 
@@ -27,8 +27,9 @@ def automation(name: str, side: str, blocks: list[UUID]) -> AutomationCore:
         "for_each": ["prefect.resource.id"],
     }
     subject = f"retenu: the {side}'s run {_IF_CRASHED}" + "crashed{% else %}failed{% endif %}"
+    body = f"{_BODY}\n" + runnable("`retenu status` says what to do.")
     actions = [
-        {"type": "send-notification", "block_document_id": id, "subject": subject, "body": _BODY}
+        {"type": "send-notification", "block_document_id": id, "subject": subject, "body": body}
         for id in blocks
     ]
     return AutomationCore.model_validate({"name": name, "trigger": trigger, "actions": actions})

@@ -17,6 +17,7 @@ from retenu.spool.drain import Busy, drain
 from retenu.spool.interruptions import make_due
 from retenu.spool.lane import Lane, Result
 from retenu.system.errors import ADVICE, as_failure
+from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 from retenu.tasks.attempt import Attempt, retrier
 from retenu.tasks.display import label, run_name, shown
@@ -31,7 +32,7 @@ def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) 
         return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
     except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
-        line = shown(f"{failure}. {ADVICE.get(failure.code, '')}")
+        line = f"{shown(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
         _tell_owner(f"stopped   {one_line(str(failure))}")
         send_alert(context, [line])
         return Failed(message=line)

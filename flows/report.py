@@ -10,6 +10,7 @@ from retenu.spool.backlog import Backlog
 from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
 from retenu.spool.lane import Lane, Result
+from retenu.system.invocation import runnable
 from retenu.tasks.display import first_lines, label, shown
 
 _MOST_ROWS = 100
@@ -25,7 +26,8 @@ def final_state(results: list[Result], held: list[Result]) -> State[None]:
     failures = [failure_line(result) for result in last_tries if result.failed]
     lines = [first_lines(failures) or _counts(results)]
     if held:
-        lines += ["Not tried, until `retenu retry ID`:", first_lines([*map(failure_line, held)])]
+        lines.append(runnable("Not tried, until `retenu retry ID`:"))
+        lines.append(first_lines([failure_line(result) for result in held]))
     message = "\n".join(lines)
     return Failed(message=message) if failures else Completed(message=message)
 
