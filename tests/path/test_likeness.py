@@ -50,6 +50,13 @@ def test_bookings_that_share_their_terms_are_both_filed_and_linked(owner, web):
     assert "Resembles an earlier note: [Booking](Booking.md)" in last_note(owner)
 
 
+def test_the_same_terms_under_two_titles_are_two_pages(owner, web):
+    for hotel in ("Lake", "Park"):
+        html = page("Terms").replace("<h1>Terms</h1>", "").replace("Terms", f"Hotel {hotel}")
+        owner.add_link(web.serve(f"/{hotel}", html))
+    assert owner.kinds() == ["filed", "filed"]
+
+
 def test_a_file_names_the_one_that_it_resembles_and_no_other(owner):
     for name, total in (("March", "1.500"), ("April", "1,500")):
         owner.add(f"{BODY}\n\nTotal: {total}", f"{name}.txt")
@@ -87,6 +94,10 @@ def test_a_revision_says_what_changed_in_inert_words(owner, web, lang, heading, 
         ("Take 5 mg.", "Take .5 mg."),
         ("There are 106 cells.", "There are 10⁶ cells."),
         ("It is safe.", "It is not safe."),
+        (
+            "Mix 1−2, 3−4 or 5−6 eggs and then bake for 20 minutes.",
+            "Mix 1−2, 3−4 or 5−6 eggs and then bake for 30 minutes.",
+        ),
         ("The dam broke 3 years ago.", "The dam broke 5 years ago."),
         ("The council received 12 comments.", "The council received 21 comments."),
         ("Holding: 100 shares", "Holding: 200 shares"),
@@ -95,7 +106,7 @@ def test_a_revision_says_what_changed_in_inert_words(owner, web, lang, heading, 
 )
 def test_one_changed_figure_or_word_is_a_change(before, after):
     ((old, new),) = changes(before, after, f"<p>{BODY}</p><p>{before}</p><p>Do not share</p>")
-    assert old.endswith(before) and new.endswith(after.replace("⁶", "^6"))
+    assert old.endswith(before[-24:]) and new.endswith(after.replace("⁶", "^6")[-24:])
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """Compares two texts word by word, whatever their format, in time linear in their length."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from retenu.spool.markdown import plain
 
 # Finer than the fingerprint's words: `.5` is not `5`, and `1.500` is not `1,500`.
 _WORD = re.compile(
-    r"""(?<![\w%)])[-−–](?=[$€£¥]?\.?\d)              # a minus sign
+    r"""(?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
       | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*            # a figure
       | (?<=\d)\^                                     # an exponent
       | [^\W\d_]+
@@ -18,7 +20,6 @@ _WORD = re.compile(
     """,
     re.X,
 )
-_MINUS = str.maketrans("−–", "--")
 _RAISED_DIGITS = re.compile(r"(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])")
 _LAYOUT = re.compile(r"\[\^\w{1,20}\]:?|^=+$", re.M)  # footnote marks and underlines
 _WORDS_TO_REALIGN = 4
@@ -30,7 +31,12 @@ def visible_lines(markdown: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(text.translate(_MINUS))]
+    # Interned, so that a long text holds each distinct word once.
+    return [sys.intern(word[0].casefold()) for word in _find_words(text)]
+
+
+def _find_words(text: str) -> Iterator[re.Match[str]]:
+    return _WORD.finditer(text.replace("−", "-").replace("–", "-"))
 
 
 class Text:
@@ -47,8 +53,10 @@ class Text:
         return self.whole[self._offsets[start] : self._offsets[stop]].strip()
 
     @cached_property
-    def _offsets(self) -> list[int]:
-        return [*(word.start() for word in _WORD.finditer(self.whole)), len(self.whole)]
+    def _offsets(self) -> Sequence[int]:
+        offsets = array("q", (word.start() for word in _find_words(self.whole)))
+        offsets.append(len(self.whole))
+        return offsets
 
 
 class Difference(NamedTuple):
