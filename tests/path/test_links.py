@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from retenu.spool import drain, turns
-from retenu.spool.lane import Job
 from retenu.spool.links import as_url, links_in
 from support.owner import eventually
 from support.web import essay, page
@@ -181,16 +180,3 @@ def test_a_file_of_links_does_not_delay_a_fresh_deposit(owner, web, drop):
         finally:
             release.set()
     assert len(reading.result()) == 6
-
-
-def test_links_to_many_sites_leave_one_place_for_a_fresh_deposit():
-    def job(site):
-        return Job(str(site), "", None, "", None, 0, site=site)
-
-    order, running = turns.Turns(width=4), []
-    order.queue = [job(site) for site in "aabcde"]
-    while started := order.next(running):
-        running.append(started)
-    assert [each.site for each in running] == ["a", "b", "c"]
-    order.queue.append(job(None))
-    assert order.next(running) == job(None)

@@ -4,11 +4,13 @@ import json
 import os
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
 from retenu.filer.lane import Filer
 from retenu.spool import filed_files, inbox
+from retenu.spool.deposit import read_entry
 from retenu.system.leases import Writers
 from support.web import essay, page, paragraphs
 
@@ -162,3 +164,18 @@ def test_a_retry_time_shows_its_day_if_that_is_not_today(owner, web):
     due = json.loads((owner.home.failures("reader") / f"{deposit.id}.json").read_text())["due"]
     (item,) = owner.status().waiting
     assert time.strftime("%Y-%m-%d at %H:%M", time.localtime(due)) in item.advice
+
+
+def test_a_link_with_a_remark_that_the_release_read_as_a_text_is_read_again(
+    owner, web, drop, monkeypatch
+):
+    line = f"{web.serve('/bees', page('Bees'))} read this before Monday"
+    drop("note.txt", line)
+    (link,) = read_entry(owner.home.inbox, "note.txt")
+    as_text = replace(link, listed=False, url=None)
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox, "read_entry", lambda *_: [as_text])
+        owner.read()
+    inbox.Inbox.shared.cache_clear()
+    assert [result.kind for result in owner.file() + owner.run()] == ["skipped", "filed"]
+    assert [note.stem for note in owner.notes()] == ["Bees"]

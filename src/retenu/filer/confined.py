@@ -1,16 +1,20 @@
 """The filer's steps, as they run in their child processes. Only these open a card."""
 
+import contextlib
 import os
 from pathlib import Path
 
-from retenu.filer import destinations
+from retenu.filer import cards, destinations
 from retenu.filer.entries import Entry
 from retenu.filer.filing import Filing
 from retenu.filer.ledger import Ledger
 from retenu.filer.report import Report
+from retenu.spool.deposit import Deposit
+from retenu.spool.exchange import card_name
 from retenu.spool.home import Home
 from retenu.spool.outcome import Outcome
 from retenu.spool.settings import parse
+from retenu.system import files
 from retenu.system.errors import Failure
 
 
@@ -79,10 +83,21 @@ def work(
         except Failure as failure:
             if failure.code == "invalid-card" and not Entry(home.inbox, deposit.entry).deposit(id):
                 return Report("skipped", "it changed while it was filed")
-            if not (read_again and failure.code == "invalid-card"):
+            if not (
+                (read_again or _was_read_as_a_text(home, deposit))
+                and failure.code == "invalid-card"
+            ):
                 raise
             return Report("skipped", filing.strays.set_aside(id, card, failure.message))
         return _archive(filing, outcome)
+
+
+def _was_read_as_a_text(home: Home, deposit: Deposit) -> bool:
+    """An earlier version took a link with a remark for a text, and gave it the same id."""
+    with contextlib.suppress(Failure):
+        card = cards.parse(cards.read_bytes(home.exchange / card_name(deposit.id)))
+        return deposit.listed and card.sha256 == files.sha256_at(home.inbox / (deposit.file or ""))
+    return False
 
 
 def finish(lock: int, *, root: str, given: dict[str, str], outcomes: list[str]) -> None:

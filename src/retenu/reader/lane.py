@@ -5,7 +5,7 @@ import os
 import re
 import time
 
-from retenu.reader.pipeline import MAX_FILE_BYTES, Pipeline, Reading
+from retenu.reader.pipeline import Pipeline, Reading
 from retenu.spool.attempts import NO_RECORD, Attempts, Record
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.card import Card
@@ -15,6 +15,7 @@ from retenu.spool.home import Home
 from retenu.spool.inbox import Inbox
 from retenu.spool.lane import Job, Result, Survey
 from retenu.spool.settings import Settings
+from retenu.spool.sizes import MAX_FILE_BYTES
 from retenu.system import durable, files
 from retenu.system.errors import Failure
 

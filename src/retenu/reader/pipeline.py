@@ -16,10 +16,10 @@ from retenu.reader import steps
 from retenu.spool.attempt import QUICK_DELAYS, is_hiccup
 from retenu.spool.card import Document, Download, Synthesis, first_complaint
 from retenu.spool.settings import Settings
+from retenu.spool.sizes import MAX_FILE_BYTES
 from retenu.system.errors import Failure
 from retenu.system.steps import Step, call
 
-MAX_FILE_BYTES = 2 << 30
 _MAX_KEPT_BYTES = 200 << 20
 _cores = threading.Semaphore(os.cpu_count() or 1)
 

@@ -123,8 +123,9 @@ def _is_left_alone(entry: os.DirEntry[str], scan: Scan) -> bool:
 
 
 def _faulty(deposits: list[Deposit]) -> bool:
-    """A fault may pass with no change to the entry, unless it lies in one of its links."""
-    return bool(deposits and deposits[0].fault and not deposits[0].listed)
+    """A fault may pass with no change to the entry, unless it lies in its size or in a link."""
+    fault = deposits[0].fault if deposits and not deposits[0].listed else None
+    return fault is not None and fault[0] != "too-large"
 
 
 def _has_writer(path: str) -> bool:
