@@ -48,7 +48,7 @@ def _filer(site: Site, relays: Iterable[str]) -> dict[str, str]:
     view = _view([home.root], [*written, home.state("filer")])
     vault = f'BindPaths="-{home.vault}"'  # its disk may be away: then deposits wait
     needs = [f"Requires={sockets}", f"After={sockets}", f"JoinsNamespaceOf={_FILERS_NETWORK}"]
-    return _worker(site, "filer", needs, [view, vault, templates.OFFLINE])
+    return _worker(site, "filer", needs, [view, vault, templates.OFFLINE], templates.LEASES)
 
 
 def _worker(

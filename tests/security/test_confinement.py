@@ -81,12 +81,12 @@ def test_each_step_of_a_real_deposit_is_refused_what_works_unconfined(
 
     real_call = Child.call
 
-    def probed_call(child, arguments):
+    def probed_call(child, arguments, function=None):
         module, _, name = child.step.function.partition(":")
         if module != "timeit":
             worked[name] = probe_inside(warm(module), child.step, targets)
             told[name] = json.dumps(arguments)
-        return real_call(child, arguments)
+        return real_call(child, arguments, function)
 
     monkeypatch.setattr(Child, "call", probed_call)
     with model_server() as model:

@@ -45,6 +45,8 @@ def main(arguments: argparse.Namespace) -> int:
         say("\n`retenu retry ID` tries one again; `retenu dismiss ID` archives it with no note.")
     if found.folders:
         say(f"Folders in the inbox are left alone: {', '.join(found.folders)}")
+    if found.hidden:
+        say(f"Hidden files in the inbox are left alone until renamed: {', '.join(found.hidden)}")
     return 0
 
 

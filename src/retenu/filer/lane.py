@@ -38,6 +38,7 @@ class Filer:
         self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
+        self.home.check_archive()
         backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.FILER)
         filed_files.bring_back_changed(self.home.inbox)
         jobs = self._jobs(backlog)

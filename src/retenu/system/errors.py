@@ -23,6 +23,7 @@ ADVICE = {
     "io-error": "Check the disk or the mount, then retry.",
     "crashed": "Retry. If it crashes again, dismiss it and report the message as a bug.",
     "cancelled": "`retenu retry ID` starts it again; `retenu dismiss ID` drops it.",
+    "folder-absent": "Work resumes by itself once the folder is back.",
     "bad-setting": "Correct the setting.",
     "newer-format": "Upgrade retenu: a newer version wrote this.",
     "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
