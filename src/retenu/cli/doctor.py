@@ -49,12 +49,20 @@ def _checks() -> Iterator[Check]:
     yield checkup.attempted("prefect.yaml", lambda: ", ".join(definitions.load(home.root)))
     yield rights.groups("owner")
     yield rights.can_write("owner", home.inbox, "the inbox")
+    yield checkup.attempted("inbox", lambda: _folder_in_use(home, "inbox"))
+    yield checkup.attempted("archive", lambda: _folder_in_use(home, "archive"))
     for side in SIDES:
         try:
             yield from _side(side, settings, home)
         except (Failure, OSError) as error:
             yield Check(side, False, str(as_failure(error)))
     yield from _servers(home)
+
+
+def _folder_in_use(home: Home, name: str) -> str:
+    folder = home.known_folders()[name]
+    folder.check()
+    return f"{folder.path} is the folder in use"
 
 
 def _in_our_inbox(check: Check, home: Home) -> Check:
@@ -73,7 +81,7 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
         yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
         yield from (_in_our_inbox(check, home) for check in answer or ())
     elif Connection.is_own(home, side):
-        detail = f"stopped, and only its own account can be asked: systemctl start retenu-{side}"
+        detail = f"stopped, and only its account can be asked: sudo systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)
     else:
         yield Check(f"{side}'s worker", True, "stopped; a fresh process answers in its place")
@@ -83,7 +91,7 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
 def _servers(home: Home) -> Iterator[Check]:
     if Connection.is_own(home, "filer"):
         for side in filter(home.has_worker, SIDES):
-            url, log = Connection.of(home, side).url, f"journalctl -u retenu-{side}-server"
+            url, log = Connection.of(home, side).url, f"sudo journalctl -u retenu-{side}-server"
             yield _server(f"{side}'s Prefect server", url, log)
     elif home.has_supervisor():
         url, log = Connection.of(home).url, str(home.state("logs") / "server.log")
