@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from retenu.filer import confined, steps
+from retenu.filer import permissions, steps
 from retenu.spool.exchange import card_name
 from support.owner import Owner
 from support.web import essay
@@ -28,7 +28,7 @@ def seconds_to_file(owner: Owner, title: str, expected: str) -> float:
     job = {"id": deposit.id, "entry": deposit.entry, "card": card_name(deposit.id)}
     job |= dict.fromkeys(("dismissed", "tried_before", "read_again"), False)
     began = time.process_time()
-    kind, detail, _ = confined.work(-1, **steps.settings_for_step(owner.settings), **job)
+    kind, detail, _ = steps.work(-1, **permissions.settings_for_step(owner.settings), **job)
     seconds = time.process_time() - began
     assert expected in f"{kind} {detail}", (kind, detail)
     return seconds

@@ -21,11 +21,11 @@ from typing import Any
 
 import trafilatura
 
-from retenu.filer.likeness import anchors
-from retenu.filer.syndication import same_article
+from retenu.filer.duplicates.syndication import same_article
 from retenu.reader import sources
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
 from retenu.system.errors import Failure
+from retenu.text.resemblance import anchors
 
 Records = dict[str, dict[str, Any]]
 Scorer = Callable[..., tuple[dict[str, float], dict[str, float]]]

@@ -13,13 +13,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from retenu.filer.ledger import FINISHED, Ledger
+from retenu.home import Home
 from retenu.owner.search import search
 from retenu.owner.search.index import NAME
+from retenu.records.ledger import FINISHED, Ledger
+from retenu.records.outcome import NOTE, TEXT, Outcome
+from retenu.settings import parse
 from retenu.spool.deposit import moment
-from retenu.spool.home import Home
-from retenu.spool.outcome import NOTE, TEXT, Outcome
-from retenu.spool.settings import parse
 
 SIZES, WORDS_A_SOURCE, ROUNDS = (100, 20_000), 1000, 9
 COMMON = ["the", "of", "and", "to", "in", "that", "is", "for", "it", "with"]

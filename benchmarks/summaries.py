@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, median
 
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.text import read_text
-from retenu.reader.summarisers.excerpts import summarise
-from retenu.reader.summarisers.words import singular
+from retenu.reader.summarisers.excerpts.select import summarise
+from retenu.reader.summarisers.stop_words import singular
 from retenu.spool.card import Document, Synthesis
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

@@ -1,1 +1,1 @@
-"""What runs the flows: server, workers, sensors, alerts."""
+"""What runs the flows: workers, sensors, schedules and alerts."""

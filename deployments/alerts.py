@@ -11,8 +11,8 @@ from prefect.exceptions import ObjectNotFound
 
 from retenu.deployments import deliveries
 from retenu.deployments.automation import automation
-from retenu.spool.checkup import Check
-from retenu.spool.settings import Settings
+from retenu.doctor.ask_worker import Check
+from retenu.settings import Settings
 
 
 class Alerts:

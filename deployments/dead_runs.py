@@ -11,7 +11,7 @@ from prefect.events import Event
 from prefect.events.clients import get_events_client
 
 from retenu.deployments import interrupted_run
-from retenu.deployments.pools import Deployment
+from retenu.deployments.register import Deployment
 
 _DIED = "Its worker stopped in the middle of it. Nothing is lost: the work has been resumed."
 _UNFINISHED = TaskRunFilter.model_validate(

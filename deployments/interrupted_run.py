@@ -8,12 +8,12 @@ from prefect.client.schemas.objects import State
 from prefect.states import Cancelled, Crashed
 
 from retenu.flows.run_log import RunLog
+from retenu.home import Home
+from retenu.settings import load
 from retenu.spool import interruptions
-from retenu.spool.attempts import Attempts
-from retenu.spool.home import Home
-from retenu.spool.settings import load
+from retenu.spool.failure_records import Attempts
 from retenu.system.errors import Failure
-from retenu.tasks.display import first_lines
+from retenu.tasks.redact import first_lines
 
 Mark = Callable[[Attempts, Collection[str]], None]
 

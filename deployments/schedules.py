@@ -8,7 +8,7 @@ from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule, RRuleSchedule
 from pydantic import ValidationError
 
-from retenu.deployments.definitions import Definition
+from retenu.service.definitions import Definition
 from retenu.system.errors import Failure
 
 # Marks the schedules of the file, so that one removed from it is removed from Prefect too.

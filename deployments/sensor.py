@@ -9,15 +9,15 @@ import anyio
 from prefect.client.schemas.objects import State
 from prefect.exceptions import ObjectNotFound
 
-from retenu.deployments.cue import Cue
-from retenu.deployments.pools import Deployment
+from retenu.deployments.file_watch import Cue
+from retenu.deployments.register import Deployment
 from retenu.deployments.worker import PinnedWorker
 from retenu.flows.pending_alerts import pending_file
-from retenu.spool.drain import is_busy
-from retenu.spool.lane import Job, Lane
-from retenu.system import durable, files
+from retenu.spool.drain.lane import Job, Lane
+from retenu.spool.drain.loop import is_busy
+from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure, as_failure
-from retenu.tasks.display import label, run_name
+from retenu.tasks.redact import label, run_name
 
 _RESCAN_SECONDS, _SETTLING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
 _LONGEST_PAUSE = 300
@@ -98,5 +98,5 @@ def _work(lane: Lane, due: list[Job]) -> dict[object, str]:
         (job.key, job.record.attempts, job.record.running): label(job.id, job.name) for job in due
     }
     with contextlib.suppress(FileNotFoundError):
-        work[files.stamp(pending_file(lane).stat())] = "failures to report"
+        work[untrusted_files.stamp(pending_file(lane).stat())] = "failures to report"
     return work

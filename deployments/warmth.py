@@ -7,7 +7,7 @@ from importlib import import_module
 
 from prefect import get_client
 
-from retenu.deployments.pinning import replace_in
+from retenu.deployments.prefect_patches import replace_in
 
 _IMPORTED_LATE = """anyio._backends._asyncio encodings.idna prefect.task_engine
     prefect.concurrency.services prefect.utilities.visualization"""

@@ -15,9 +15,9 @@ from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerRes
 
 from retenu.deployments import interrupted_run
 from retenu.deployments.dead_runs import clear_dead_runs, end_task_runs
-from retenu.deployments.pools import Deployment
-from retenu.system import channel
-from retenu.system.forkserver import ForkServer, describe_exit
+from retenu.deployments.register import Deployment
+from retenu.sandbox import channel
+from retenu.sandbox.forkserver import ForkServer, describe_exit
 
 _CANCEL_POLL_SECONDS = 3
 # The server records task runs in batches, so a killed run's may appear seconds after its end.

@@ -4,7 +4,7 @@ import httpx
 from prefect.context import FlowRunContext
 from prefect.events import Event
 
-from retenu.tasks.display import first_lines
+from retenu.tasks.redact import first_lines
 
 ALERT_EVENT = "retenu.flow-run.new-failures"
 

@@ -4,8 +4,8 @@ from prefect import flow
 from prefect.client.schemas.objects import State
 
 from retenu.filer.lane import Filer
-from retenu.flows.draining import drain_and_report
-from retenu.spool.settings import load
+from retenu.flows.run_lane import drain_and_report
+from retenu.settings import load
 from retenu.tasks.filer import file
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from retenu.spool.lane import Lane
-from retenu.tasks.display import shown
+from retenu.spool.drain.lane import Lane
+from retenu.tasks.redact import shown
 
 _GATHER_SECONDS = 2  # failures that come together share an alert
 _LONGEST_GATHER_SECONDS = 60

@@ -3,9 +3,9 @@
 from prefect import flow
 from prefect.client.schemas.objects import State
 
-from retenu.flows.draining import drain_and_report
+from retenu.flows.run_lane import drain_and_report
 from retenu.reader.lane import Reader
-from retenu.spool.settings import load
+from retenu.settings import load
 from retenu.tasks.reader import read
 
 

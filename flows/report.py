@@ -6,12 +6,12 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 
+from retenu.home import Home
 from retenu.spool.backlog import Backlog
-from retenu.spool.home import Home
+from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.inbox import Inbox
-from retenu.spool.lane import Lane, Result
 from retenu.system.invocation import runnable
-from retenu.tasks.display import first_lines, label, shown
+from retenu.tasks.redact import first_lines, label, shown
 
 _MOST_ROWS = 100
 

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from uuid import UUID
 
-from retenu.spool.lane import Job
-from retenu.tasks.display import label, shown
+from retenu.spool.drain.lane import Job
+from retenu.tasks.redact import label, shown
 
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Prefect keeps the run
 

@@ -1,5 +1,5 @@
 """The filer's task: one run per card."""
 
-from retenu.tasks.attempt import attempt_task
+from retenu.tasks.retrying_task import attempt_task
 
 file = attempt_task("file", "Checks one card, writes its note, and archives its deposit.")

@@ -1,5 +1,5 @@
 """The reader's task: one run per deposit."""
 
-from retenu.tasks.attempt import attempt_task
+from retenu.tasks.retrying_task import attempt_task
 
 read = attempt_task("read", "Fetches, parses and summarises one deposit, and writes its card.")

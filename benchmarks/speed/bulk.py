@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.report import judge
-from retenu.spool.attempts import Attempts, Record
+from retenu.spool.failure_records import Attempts, Record
 from support.owner import RETENU, Owner, eventually
 from support.web import Web, essay, page
 

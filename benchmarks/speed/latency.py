@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.speed.report import judge
-from retenu.deployments.connection import NO_TELEMETRY, Connection
-from retenu.filer.ledger import FINISHED, Ledger
+from retenu.records.ledger import FINISHED, Ledger
+from retenu.records.outcome import Outcome
+from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.spool.deposit import moment, short_id
-from retenu.spool.outcome import Outcome
 from support.owner import Owner
 from support.service import Api, Command, Service, free_port
 from support.web import Web, paragraphs
@@ -80,7 +80,7 @@ def _stock_workers(owner: Owner) -> Iterator[Api]:
             stack.callback(started.stop)
             return started
 
-        server = [sys.executable, "-m", "retenu.deployments.server", str(connection.folder)]
+        server = [sys.executable, "-m", "retenu.service.prefect_server", str(connection.folder)]
         start("server", server, dict(os.environ))
         for side in ("reader", "filer"):
             worker = [*prefect, "worker", "start", "--pool", side, "--type", "process"]

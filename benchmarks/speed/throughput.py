@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.report import judge
-from retenu.owner.history import History
+from retenu.records.history import History
 from support.owner import RETENU, Owner
 from support.pdf import make_pdf
 from support.service import Service

@@ -1,1 +1,1 @@
-"""`retenu install`: an account for each side, their rights on the folders, and systemd units."""
+"""Only the old name of a module that installed units start. See `retenu.install`."""

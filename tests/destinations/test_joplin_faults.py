@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from retenu.filer.lane import Filer
-from retenu.spool.drain import is_busy
+from retenu.spool.drain.loop import is_busy
 from support.owner import Owner, eventually
 
 pytestmark = pytest.mark.real

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from retenu.filer.audit import INFO, audit
+from retenu.filer.verify.check import INFO, audit
 from retenu.system.durable import is_scratch
 
 

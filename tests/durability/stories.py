@@ -6,7 +6,7 @@ from typing import NamedTuple
 from durability import promises
 from durability.subject import FILE, READ
 
-from retenu.filer import upkeep
+from retenu.filer.verify import start
 from retenu.owner.status import request
 from support.owner import Owner
 from support.web import essay, page
@@ -122,7 +122,7 @@ class Stage:
         promises.no_half_note(owner)
         if rebuild:
             owner.home.ledger.unlink(missing_ok=True)
-            upkeep.rebuild(owner.settings)
+            start.rebuild(owner.settings)
         if act.command not in (READ, FILE):
             folder = owner.home.inbox if act.command[0] == "add" else owner.home.requests
             if not promises.visible(folder):

@@ -19,18 +19,19 @@ from durability import syscalls
 from filelock import FileLock
 
 from retenu import cli
-from retenu.filer import steps as filer_steps
+from retenu.filer import permissions as filer_steps
 from retenu.filer.lane import Filer
-from retenu.reader import steps as reader_steps
+from retenu.reader import permissions as reader_steps
 from retenu.reader.lane import Reader
-from retenu.spool import inbox, turns
-from retenu.spool.drain import Busy, drain
+from retenu.spool import inbox
+from retenu.spool.drain import scheduler
+from retenu.spool.drain.loop import Busy, drain
 from retenu.system.errors import Failure, as_failure
 from support.owner import Owner, no_quick_retries
 
 KILL, KILL_CALLER, SKIP = "kill", "kill the caller", 0
 READ, FILE = ("read",), ("file",)
-NO_PAUSES = [(inbox, "QUIET_SECONDS"), (turns, "SITE_GAP_SECONDS")]
+NO_PAUSES = [(inbox, "QUIET_SECONDS"), (scheduler, "SITE_GAP_SECONDS")]
 
 
 class Step(NamedTuple):

@@ -19,9 +19,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from retenu.filer import upkeep
+from retenu.filer.verify import start
 from retenu.owner.status import request
-from retenu.spool.drain import Busy
+from retenu.spool.drain.loop import Busy
 from support.web import essay, page
 
 TITLES = st.sampled_from(["Bees", "Ants", "Moths"])
@@ -126,7 +126,7 @@ class Memory(RuleBasedStateMachine):
     @rule()
     def lose_the_ledger(self):
         self.owner.home.ledger.unlink(missing_ok=True)
-        upkeep.rebuild(self.owner.settings)
+        start.rebuild(self.owner.settings)
 
     @rule()
     def run(self):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from retenu.filer import upkeep
+from retenu.filer.verify import start
 from support.owner import Owner
 
 HOME_1 = Path(__file__).parent.parent / "fixtures/home-1"
@@ -23,7 +23,7 @@ from retenu.filer.ledger import Ledger
 ledger = Ledger(sqlite3.connect(sys.argv[1]))
 ledger.database.execute("PRAGMA cache_size = 1")  # so that the half-done work reaches the file
 ledger.database.set_trace_callback(lambda sql: "user_version =" in sql and os._exit(9))
-ledger.migrate(Archive(Path(sys.argv[2])))
+ledger.migrate(Path(sys.argv[2]))
 """
 
 
@@ -57,7 +57,7 @@ def test_old_files_and_downloads_are_recognised(old, rebuilt):
     update = "UPDATE outcomes SET sha256 = NULL, json = ? WHERE id = ?"
     query(old, update, path.read_bytes(), oaks.id)
     if rebuilt:
-        upkeep.rebuild(old.settings)
+        start.rebuild(old.settings)
 
     again = old.add((path.parent / "original.html").read_bytes(), "oaks.html")
     alike = old.add((old.home.archive / bees.archive / "original.md").read_text() + "\nNo 2.\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from durability import promises
 
-from retenu.filer import upkeep
+from retenu.filer.verify import start
 from retenu.owner.deposit import Door
 from retenu.owner.status import request
 from support.owner import Owner
@@ -36,7 +36,7 @@ def test_commands_read_it(old):
 @pytest.mark.parametrize("rebuilt", [False, True])
 def test_its_deposits_are_finished_and_its_repeats_known(old, rebuilt):
     if rebuilt:
-        upkeep.rebuild(old.settings)
+        start.rebuild(old.settings)
     old.read(by_hand=False)
     assert [result.kind for result in old.file(by_hand=False)] == ["filed"] * 3
     request(old.home, "dismiss", [old.status().held[0].id])

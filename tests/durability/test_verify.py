@@ -15,11 +15,11 @@ from durability.stories import BEES, NOISE, WASPS, link
 from durability.subject import FILE, KILL
 from filelock import FileLock
 
-from retenu.filer import upkeep
-from retenu.filer.audit import ARCHIVE, INFO, LEDGER
 from retenu.filer.lane import Filer
+from retenu.filer.verify import start
+from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
 from retenu.owner.status import request
-from retenu.spool.attempts import Attempts, Record
+from retenu.spool.failure_records import Attempts, Record
 from retenu.system.errors import Failure
 from support.joplin import Joplin
 from support.owner import RETENU
@@ -35,7 +35,7 @@ def filled(owner, web):
 
 
 def found(owner):
-    return upkeep.verify(owner.settings)[1]
+    return start.verify(owner.settings)[1]
 
 
 def sql(owner, script):
@@ -53,7 +53,7 @@ def change(path, **fields):
 
 
 def test_new_home_has_no_damage(owner):
-    assert upkeep.verify(owner.settings) == (0, [])
+    assert start.verify(owner.settings) == (0, [])
 
 
 def test_what_the_owner_does_to_notes_is_information(filled):
@@ -83,7 +83,7 @@ def test_absent_vault_is_not_taken_for_deleted_notes(owner, tmp_path):
 def test_closed_joplin_is_information(filled, web):
     outcome = filled.archives()[0] / "outcome.json"
     change(outcome, destination="joplin", note="joplin://x-callback-url/openNote?id=0")
-    upkeep.rebuild(filled.settings)
+    start.rebuild(filled.settings)
     web.close()
     filled.set(JOPLIN_URL=web.url(""), JOPLIN_TOKEN="token")
     ((kind, message),) = found(filled)
@@ -126,7 +126,7 @@ def test_ledger_that_disagrees_is_named_and_mended(filled, script, words):
     sql(filled, script)
     ((kind, message),) = found(filled)
     assert kind == LEDGER and words in message
-    upkeep.rebuild(filled.settings)
+    start.rebuild(filled.settings)
     assert dump(filled) == sound
 
 
@@ -150,7 +150,7 @@ def test_lost_ledger_stops_the_filer_until_it_is_rebuilt(filled, harm):
     (result,) = filled.run()
     assert result.kind == "waiting" and result.detail.startswith("ledger-damaged")
     assert len(filled.notes()) == 2 and [kind for kind, _ in found(filled)] == [LEDGER]
-    old = upkeep.rebuild(filled.settings).old
+    old = start.rebuild(filled.settings).old
     assert (old and ledger.with_name(old.rpartition("/")[2]).read_bytes()) == harmed
     assert [result.kind for result in filled.file(by_hand=False)] == ["duplicate"]
     promises.all_is_filed(filled, ["filed", "filed", "duplicate"])
@@ -182,7 +182,7 @@ def test_rebuilt_ledger_is_the_same_for_every_kind_of_outcome(filled, web):
         filled.read()
     assert set(filled.kinds()) == {"duplicate", "revision", "dismissed", "filed", "skipped"}
     sound = dump(filled)
-    upkeep.rebuild(filled.settings)
+    start.rebuild(filled.settings)
     assert dump(filled) == sound
 
 
@@ -192,7 +192,7 @@ def test_rebuilt_ledger_can_be_written_by_the_account_that_its_folder_names(fill
     entries = [struct.pack("HHi", tag, 7, os.getuid() if tag == 2 else -1) for tag in tags]
     rights = struct.pack("I", 2) + b"".join(entries) + struct.pack("HHi", 32, 0, -1)
     os.setxattr(filled.home.ledger.parent, "system.posix_acl_default", rights)
-    upkeep.rebuild(filled.settings)
+    start.rebuild(filled.settings)
     assert filled.home.ledger.stat().st_mode & 0o060 == 0o060  # the mask
 
 
@@ -204,7 +204,7 @@ def test_notes_in_a_real_joplin_are_checked(owner, tmp_path):
         owner.add(BEES)
         assert owner.kinds() == ["filed"] and found(owner) == []
         joplin.empty()
-        upkeep.rebuild(owner.settings)
+        start.rebuild(owner.settings)
         ((kind, message),) = found(owner)
         assert kind == INFO and message.endswith("was deleted")
     finally:
@@ -215,7 +215,7 @@ def test_rebuild_follows_a_renamed_folder_and_leaves_out_an_unreadable_one(fille
     bees, wasps = filled.archives()
     bees.rename(bees.with_name("Apis"))
     (wasps / "outcome.json").write_text("")
-    assert upkeep.rebuild(filled.settings).rows == 1
+    assert start.rebuild(filled.settings).rows == 1
     ((kind, message),) = found(filled)
     assert kind == ARCHIVE and str(wasps) in message
 
@@ -226,7 +226,7 @@ def test_file_dropped_again_is_not_taken_for_its_dismissed_self(owner):
     request(owner.home, "dismiss", [])
     assert owner.kinds() == ["dismissed"]
     path.write_bytes(BEES)
-    upkeep.rebuild(owner.settings)
+    start.rebuild(owner.settings)
     assert owner.kinds() == ["filed"]
 
 
@@ -262,7 +262,7 @@ def test_filing_that_a_repeat_overtook_is_not_revived_by_a_rebuild(stage):
     owner.add_link(stage.web.url("/bees"))
     owner.read()
     assert [result.kind for result in owner.file(by_hand=False)] == ["filed"]
-    upkeep.rebuild(owner.settings)
+    start.rebuild(owner.settings)
     owner.run()
     promises.all_is_filed(owner, ["filed", "filed", "duplicate"])
 
@@ -279,7 +279,7 @@ def test_killed_rebuild_leaves_a_whole_ledger(stage, filled):
 
         assert stage.subject.run(filled, command, at_step).code is None
         assert dump(filled) == sound
-    upkeep.rebuild(filled.settings)
+    start.rebuild(filled.settings)
     assert dump(filled) == sound and not list(filled.home.ledger.parent.glob(".*"))
 
 
@@ -320,7 +320,7 @@ def test_newer_format_is_neither_verified_nor_rebuilt(filled, what):
     else:
         change(filled.archives()[0] / "outcome.json", format=99)
     before = filled.home.ledger.read_bytes()
-    for action in (upkeep.verify, upkeep.rebuild):
+    for action in (start.verify, start.rebuild):
         with pytest.raises(Failure, match=r"newer-format: .*format 99, not [12]"):
             action(filled.settings)
     assert filled.home.ledger.read_bytes() == before

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from retenu.deployments.systemd.accounts import Owner
-from retenu.deployments.systemd.site import Site
-from retenu.spool.settings import parse
+from retenu.install.accounts import Owner
+from retenu.install.installation import Site
+from retenu.settings import parse
 
 
 @pytest.fixture

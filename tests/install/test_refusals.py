@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from retenu.deployments.connection import Connection
-from retenu.deployments.systemd import acl, program
-from retenu.deployments.systemd.accounts import Owner
+from retenu.install import acl, check_python
+from retenu.install.accounts import Owner
+from retenu.service.connection import Connection
 from retenu.system.errors import Failure
 
 
@@ -68,7 +68,7 @@ def test_a_vault_that_holds_the_program_is_refused(site, tmp_path, monkeypatch):
 def code(open_folder):
     script = "umask 022; mkdir -p app/lib far; touch app/lib/a.py far/b.py; ln -s ../far/b.py app"
     subprocess.run(script, shell=True, cwd=open_folder, check=True)
-    program.check([open_folder / "app"], [], [901])
+    check_python.check([open_folder / "app"], [], [901])
     return open_folder
 
 
@@ -87,16 +87,16 @@ def code(open_folder):
 def test_a_program_that_the_accounts_cannot_read_or_can_alter_is_refused(code, path, mode, words):
     (code / path).chmod(mode)
     with pytest.raises(Failure, match=f"{words} {code / path}$"):
-        program.check([code / "app"], [], [901])
+        check_python.check([code / "app"], [], [901])
 
 
 def test_a_program_that_an_access_list_opens_to_an_account_is_refused(code):
     with open(code / "app/lib/a.py") as file:
         acl.grant(file.fileno(), {901: acl.WRITE}, private=False, inherited=False)
     with pytest.raises(Failure, match="could alter"):
-        program.check([code / "app"], [], [901])
+        check_python.check([code / "app"], [], [901])
 
 
 def test_a_program_that_the_units_cannot_see_is_refused(code):
     with pytest.raises(Failure, match="can run nothing"):
-        program.check([code / "app"], [code / "far"], [901])
+        check_python.check([code / "app"], [code / "far"], [901])

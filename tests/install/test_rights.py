@@ -4,15 +4,15 @@ import os
 
 import pytest
 
-from retenu.deployments.systemd import acl, folders, plan
-from retenu.deployments.systemd.folders import Users
+from retenu.install import acl, folder_rights, plan
+from retenu.install.folder_rights import Users
 
 USERS = Users(os.getuid(), 901, 902)
 
 
 def share(site):
-    for rule in folders.rules(site.home.prepare()):
-        folders.apply(rule, USERS)
+    for rule in folder_rights.rules(site.home.prepare()):
+        folder_rights.apply(rule, USERS)
 
 
 def state(*paths):
@@ -42,7 +42,7 @@ def test_a_vault_is_as_it_was_once_given_back(site, tmp_path):
     before = state(*paths)
     share(site(VAULT=vault))
     assert [USERS.filer in acl.writers(path) for path in paths] == [True, True, False]
-    folders.give_back([vault], USERS, os.getgid())
+    folder_rights.give_back([vault], USERS, os.getgid())
     assert state(*paths) == before
 
 

@@ -19,13 +19,13 @@ import httpx
 import pytest
 
 import retenu
-from retenu.deployments.connection import Connection
-from retenu.deployments.systemd import folders, plan
-from retenu.deployments.systemd.accounts import Owner
-from retenu.deployments.systemd.folders import Users
-from retenu.deployments.systemd.site import Site
-from retenu.deployments.systemd.units import units
-from retenu.spool.settings import SIDES, parse
+from retenu.install import folder_rights, plan
+from retenu.install.accounts import Owner
+from retenu.install.folder_rights import Users
+from retenu.install.installation import Site
+from retenu.install.units import units
+from retenu.service.connection import Connection
+from retenu.settings import SIDES, parse
 from support.owner import eventually
 
 pytestmark = pytest.mark.real
@@ -248,7 +248,7 @@ def test_undoing_gives_the_owner_all_and_follows_no_link(open_folder, view, tmp_
     assert machine.can(FILER, "touch", home.vault / "note.md")
     assert machine.can(READER, "ln", "-s", elsewhere, home.exchange / "file")
     assert machine.can(READER, "ln", "-s", tmp_path, home.exchange / "folder")
-    folders.give_back([home.root], USERS, OWNER)
+    folder_rights.give_back([home.root], USERS, OWNER)
     assert (home.vault / "note.md").stat().st_uid == OWNER
     assert elsewhere.stat().st_uid == READER
     assert not machine.can(FILER, "ls", home.vault)

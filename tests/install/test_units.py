@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from retenu.deployments.systemd.folders import Users
-from retenu.deployments.systemd.units import shared_settings, units
+from retenu.install.folder_rights import Users
+from retenu.install.units import shared_settings, units
 
 USERS = Users(1000, 901, 902)
 ALERT = "http://127.0.0.1:9/hook"

@@ -5,7 +5,7 @@ import sys
 import httpx
 import pytest
 
-from retenu.owner.page import access
+from retenu.owner.web_page import access
 
 
 class Served:
@@ -14,7 +14,7 @@ class Served:
     def __init__(self, owner):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self.port, descriptor = listener.getsockname()[1], listener.fileno()
-            command = [sys.executable, "-m", "retenu.owner.page", str(descriptor)]
+            command = [sys.executable, "-m", "retenu.owner.web_page", str(descriptor)]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             self.process = subprocess.Popen(command, env=owner.env, pass_fds=[descriptor], **pipes)
         self.url = f"http://127.0.0.1:{self.port}"

@@ -8,8 +8,8 @@ import sys
 import lxml.html
 import pytest
 
-from retenu.owner.page import access
-from retenu.owner.page.guard import MAX_BYTES
+from retenu.owner.web_page import access
+from retenu.owner.web_page.guard import MAX_BYTES
 from retenu.system.errors import Failure
 from support.web import essay, page
 
@@ -156,9 +156,9 @@ def test_page_stops_cleanly_and_never_loads_prefect(served):
     assert served.get("/").status_code == 200
     assert served.stop() == (b"", b"") and served.process.returncode == 0
     check = """if True:
-        import sys, retenu.owner.page.access
+        import sys, retenu.owner.web_page.access
         assert not {"starlette", "uvicorn"} & sys.modules.keys()
-        import retenu.owner.page.__main__
+        import retenu.owner.web_page.__main__
         assert "prefect" not in sys.modules"""
     subprocess.run([sys.executable, "-c", check], check=True)
 

@@ -7,10 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from retenu.filer.destinations.vault import Vault
-from retenu.filer.entries import Entry
 from retenu.filer.filing import Filing
-from retenu.filer.ledger import Ledger
+from retenu.filer.inbox_entry import Entry
 from retenu.owner.search import index, search
+from retenu.records.ledger import Ledger
 from retenu.system.errors import Failure
 from support.owner import Owner
 from support.web import essay

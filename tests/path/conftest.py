@@ -9,14 +9,15 @@ from types import SimpleNamespace
 import pytest
 
 from retenu.cli import main
-from retenu.spool import attempt, attempts, inbox, turns
+from retenu.spool import failure_records, inbox
+from retenu.spool.drain import attempt, scheduler
 
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     """A test of one of these pauses sets it again."""
     monkeypatch.setattr(inbox, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(turns, "SITE_GAP_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "SITE_GAP_SECONDS", 0)
     monkeypatch.setattr(attempt, "QUICK_DELAYS", (0, 0))
 
 
@@ -24,7 +25,7 @@ def no_pauses(monkeypatch):
 def clock(monkeypatch):
     """The time by which failure records fall due. It stands still until a test moves `now`."""
     clock = SimpleNamespace(now=time.time())
-    monkeypatch.setattr(attempts, "time", SimpleNamespace(time=lambda: clock.now))
+    monkeypatch.setattr(failure_records, "time", SimpleNamespace(time=lambda: clock.now))
     return clock
 
 

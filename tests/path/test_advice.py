@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from retenu.deployments.connection import Connection
+from retenu.service.connection import Connection
 from support.web import essay
 
 BIN = Path(sys.executable).parent

@@ -7,8 +7,8 @@ from filelock import FileLock
 
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
-from retenu.spool.attempts import MAX_ATTEMPTS, Record
-from retenu.spool.drain import drain
+from retenu.spool.drain.loop import drain
+from retenu.spool.failure_records import MAX_ATTEMPTS, Record
 from support.owner import RETENU
 from support.web import essay, page
 

@@ -8,7 +8,7 @@ from datetime import datetime
 import pytest
 from filelock import FileLock
 
-from retenu.cli import COMMANDS, waiting
+from retenu.cli import COMMANDS, _waiting
 from retenu.system.errors import ADVICE
 from support.filing import saved
 from support.owner import RETENU
@@ -100,9 +100,9 @@ def test_add_wait_does_not_wait_for_a_service_that_is_down(owner, retenu):
 
 
 def test_add_wait_prints_the_note_or_the_reason(owner, retenu, monkeypatch):
-    monkeypatch.setattr(waiting, "_TICK", 0)
-    look = waiting.status
-    monkeypatch.setattr(waiting, "status", lambda *where: (look(*where), owner.run())[0])
+    monkeypatch.setattr(_waiting, "_TICK", 0)
+    look = _waiting.status
+    monkeypatch.setattr(_waiting, "status", lambda *where: (look(*where), owner.run())[0])
     with FileLock(owner.home.worker_lock("filer")):
         filed = retenu("add", "--wait", "-", stdin=essay("Bees").encode()).out
         held = retenu("add", "--wait", saved(owner, "empty.txt", ""), code=1).out

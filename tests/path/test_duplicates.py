@@ -1,8 +1,8 @@
 import pytest
 
-from retenu.filer.likeness import resemble
-from retenu.spool.aliases import link_key
-from retenu.spool.fingerprint import fingerprint
+from retenu.text.fingerprint import fingerprint
+from retenu.text.resemblance import resemble
+from retenu.text.url_key import link_key
 from support.pdf import make_pdf
 from support.web import essay, page, paragraphs
 

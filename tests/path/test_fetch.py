@@ -7,9 +7,9 @@ from email.utils import formatdate
 
 import pytest
 
-from retenu.reader import fetch, steps
+from retenu.reader import fetch, permissions
 from retenu.reader.lane import Reader
-from retenu.spool.drain import drain
+from retenu.spool.drain.loop import drain
 from retenu.system.errors import Failure
 from support.owner import eventually, no_quick_retries
 from support.pdf import make_pdf
@@ -85,7 +85,7 @@ def test_a_silent_site_is_tried_again(silent, monkeypatch):
 
 
 def test_a_download_that_outlasts_its_limit_is_tried_again(owner, silent, monkeypatch):
-    monkeypatch.setattr(steps, "FETCH_SECONDS", 0.2)
+    monkeypatch.setattr(permissions, "FETCH_SECONDS", 0.2)
     owner.add_link(silent[0])
     assert owner.kinds() == ["waiting"]
     assert "timed out" in owner.status().waiting[0].message

@@ -5,9 +5,9 @@ from email.message import EmailMessage
 
 import pytest
 
-from retenu.filer import revisions
-from retenu.filer.diff import differences
-from retenu.filer.syndication import same_article, same_title
+from retenu.filer.duplicates import revisions
+from retenu.filer.duplicates.syndication import same_article, same_title
+from retenu.text.word_diff import differences
 from support.web import essay, page, paragraphs
 
 BODY = "\n\n".join(paragraphs("Terms"))

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from retenu.spool import drain, turns
-from retenu.spool.links import as_url, links_in
+from retenu.spool.drain import loop, scheduler
+from retenu.spool.links.lists import as_url, links_in
 from support.owner import eventually
 from support.web import essay, page
 
@@ -146,7 +146,7 @@ def test_the_owners_words_go_with_each_link_of_a_file(owner, web):
 
 
 def test_a_site_is_left_a_pause_between_two_links_of_a_file(owner, web, drop, monkeypatch):
-    monkeypatch.setattr(turns, "SITE_GAP_SECONDS", 0.25)
+    monkeypatch.setattr(scheduler, "SITE_GAP_SECONDS", 0.25)
     drop("links.txt", "\n".join(web.url(f"/{number}") for number in range(3)))
     owner.read()
     gaps = [second.at - first.at for first, second in itertools.pairwise(web.requests)]
@@ -155,7 +155,7 @@ def test_a_site_is_left_a_pause_between_two_links_of_a_file(owner, web, drop, mo
 
 
 def test_a_site_that_asks_for_a_pause_gets_it_for_all_its_links(owner, web, drop, monkeypatch):
-    monkeypatch.setattr(drain, "_RESCAN_SECONDS", 3600)  # as when thousands wait
+    monkeypatch.setattr(loop, "_RESCAN_SECONDS", 3600)  # as when thousands wait
     busy = [web.serve(f"/{n}", status=429, headers={"Retry-After": 600}) for n in range(4)]
     drop("links.txt", "\n".join(busy))
     assert [result.kind for result in owner.read(by_hand=False)] == ["waiting"]

@@ -5,11 +5,11 @@ from datetime import date, datetime
 import pytest
 import yaml
 
-from retenu.filer import tags
-from retenu.filer.names import folded, legal_name
-from retenu.spool.aliases import at_second
+from retenu.filer.note import choose_tags
+from retenu.filer.note.file_names import folded, legal_name
 from retenu.spool.card import Document, Mark
-from retenu.spool.locate import Locator
+from retenu.spool.locator import Locator
+from retenu.text.url_key import at_second
 from support.prose import BEES
 from support.web import essay, page
 
@@ -171,7 +171,7 @@ def test_tags_already_filed_are_reused_and_the_owners_are_kept_as_given(note_wit
     ],
 )
 def test_tags_are_the_same_only_by_case_accents_or_plural(one, other, same):
-    assert (tags.tag_key(one) == tags.tag_key(other)) == same
+    assert (choose_tags.tag_key(one) == choose_tags.tag_key(other)) == same
 
 
 @pytest.mark.parametrize("title", TITLES, ids=range(len(TITLES)))

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from retenu.spool import sizes
+from retenu.spool import size_limit
 from retenu.spool.deposit import read_entry, short_id
 from support.web import page
 
@@ -153,6 +153,6 @@ def test_add_refuses_a_file_over_2_gb_and_leaves_nothing(owner, retenu, tmp_path
     (path := tmp_path / "film.mp4").touch()
     os.truncate(path, (2 << 30) + 1)
     assert "too-large" in retenu("add", path, code=1).err
-    monkeypatch.setattr(sizes, "MAX_FILE_BYTES", 3 << 20)
+    monkeypatch.setattr(size_limit, "MAX_FILE_BYTES", 3 << 20)
     assert "too-large" in retenu("add", "-", code=1, stdin=b"a" * (4 << 20)).err
     assert owner.left() == []

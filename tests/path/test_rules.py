@@ -10,10 +10,10 @@ from datetime import date
 import pytest
 import yaml
 
-from retenu.filer import steps as filer_steps
+from retenu.filer import permissions as filer_steps
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
-from retenu.spool.drain import drain
+from retenu.spool.drain.loop import drain
 from retenu.system.errors import Failure
 from support.owner import Owner, no_quick_retries
 from support.pdf import make_pdf

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from retenu.spool.settings import KEYS, SIDES, load, template
+from retenu.settings import KEYS, SIDES, load, template
 
 TEXT = '# Mes réglages\nVAULT = "Été"\nPORT = 4300\n'
 

@@ -3,15 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from retenu.spool import turns
-from retenu.spool.lane import Job
+from retenu.spool.drain import scheduler
+from retenu.spool.drain.lane import Job
 from support.owner import eventually
 from support.web import essay, page
 
 
 @pytest.mark.parametrize("fresh", ["file", "link"])
 def test_links_that_hang_delay_no_other_deposit(owner, web, monkeypatch, fresh):
-    monkeypatch.setattr(turns, "STALLED_SECONDS", 0.1 if fresh == "link" else 3600)
+    monkeypatch.setattr(scheduler, "STALLED_SECONDS", 0.1 if fresh == "link" else 3600)
     release = threading.Event()
 
     def hang(request):
@@ -36,7 +36,7 @@ def link(number, site=None):
 
 
 def test_links_to_many_sites_leave_one_place_for_a_fresh_deposit():
-    order, listed = turns.Turns(width=4), [link(*each) for each in enumerate("aabcde")]
+    order, listed = scheduler.Turns(width=4), [link(*each) for each in enumerate("aabcde")]
     order.refill(listed)
     assert [job.site for job in iter(order.next, None)] == ["a", "b", "c"]
     order.refill([*listed, link("fresh")])
@@ -44,8 +44,8 @@ def test_links_to_many_sites_leave_one_place_for_a_fresh_deposit():
 
 
 def test_stalled_links_are_limited_in_number_and_leave_files_their_places(monkeypatch):
-    monkeypatch.setattr(turns, "STALLED_SECONDS", 0)
-    order = turns.Turns(width=4)
+    monkeypatch.setattr(scheduler, "STALLED_SECONDS", 0)
+    order = scheduler.Turns(width=4)
     files = [Job(f"file {number}", "", None, "", None, 0) for number in range(9)]
     order.refill([*map(link, range(99)), *files])
     assert [job.downloads for job in iter(order.next, None)] == [True] * 16 + [False] * 4

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from retenu.filer.tags import choose, tag_key
+from retenu.filer.note.choose_tags import choose, tag_key
 from retenu.owner.search import search
 from support.web import essay
 

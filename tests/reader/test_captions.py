@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from retenu.reader.sources.raw import Chapter, Video
+from retenu.reader.sources.input import Chapter, Video
 from support.office import document, marked, refusal
 from support.video import CAPTIONS
 

@@ -4,9 +4,10 @@ import zipfile
 
 import pytest
 
-from retenu.reader.sources import package, raw, read
-from retenu.reader.sources.finish import finish
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources import input, read
+from retenu.reader.sources.finalise import finish
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.office import zip_package
 from retenu.spool.card import Document, Mark
 from support.office import document, docx, epub, marked, paragraph, refusal, xml, zipped
 
@@ -91,14 +92,14 @@ def test_marks_stay_before_the_same_words_when_the_text_is_cleaned():
 
 
 def test_too_much_text_is_refused(monkeypatch):
-    monkeypatch.setattr(raw, "MAX_TEXT", 100)
+    monkeypatch.setattr(input, "MAX_TEXT", 100)
     assert refusal(PROSE).code == refusal(docx(paragraph(PROSE))).code == "too-large"
 
 
 @pytest.mark.parametrize("limit", ["MAX_GROWTH", "MAX_READ", "MAX_PARTS"])
 def test_archive_past_a_limit_is_refused_before_it_is_unpacked(monkeypatch, limit):
     data = docx(paragraph(PROSE * 10))
-    monkeypatch.setattr(package, limit, 1)
+    monkeypatch.setattr(zip_package, limit, 1)
     monkeypatch.setattr(zipfile.ZipFile, "open", None)
     assert refusal(data).code == "too-large"
 

@@ -4,7 +4,7 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageOps
 
-from retenu.reader.sources.raw import SLOW
+from retenu.reader.sources.input import SLOW
 from support.office import document, marked, refusal
 from support.pdf import PICTURE, Text, build_pdf, column
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from retenu.reader.sources import speech
-from retenu.reader.sources.raw import NEEDS_MODEL, SLOW, Video
-from retenu.reader.video.model import download_model
+from retenu.reader.sources.input import NEEDS_MODEL, SLOW, Video
+from retenu.reader.sources.speech import transcribe
+from retenu.reader.sources.speech.whisper_download import download_model
 from retenu.system.errors import Failure
 from support.office import document, refusal
 from support.video import ok, serve, silence, spoken
@@ -37,7 +37,7 @@ class TestRealWhisper:
         assert refusal(silence(), may_take_long=True).code == NEEDS_MODEL
 
     def test_recording_that_is_too_long_or_broken_is_refused_at_once(self, monkeypatch):
-        monkeypatch.setattr(speech, "MAX_HOURS", 1 / 3600)
+        monkeypatch.setattr(transcribe, "MAX_HOURS", 1 / 3600)
         assert refusal(silence(2)).code == "too-large"
         assert refusal(silence()[:16] + bytes(range(256))).code == "corrupt"
 
@@ -47,7 +47,7 @@ class TestRealWhisper:
         assert (found.kind, found.lang, found.marks[0].unit) == ("recording", "en", "second")
 
     def test_times_run_on_from_one_window_to_the_next(self, monkeypatch):
-        monkeypatch.setattr("retenu.reader.video.sound.WINDOW", 20)
+        monkeypatch.setattr("retenu.reader.sources.speech.sound.WINDOW", 20)
         clip = spoken("Good morning everyone.", 45, "Thank you very much.")
         found = document(clip, video=Video(url="", title="Bees", lang="en"), **READY)
         assert found.title == "Bees"
@@ -84,7 +84,8 @@ def hub(files):
 def download(url, folder):
     """In a process of its own, since the hub's client reads its address on import."""
     code = (
-        "import sys, retenu.reader.video.model as m; print(m.download_model('tiny', sys.argv[1]))"
+        "import sys, retenu.reader.sources.speech.whisper_download as m;"
+        " print(m.download_model('tiny', sys.argv[1]))"
     )
     environment = {"HF_ENDPOINT": url, "HOME": str(folder), "PATH": os.environ["PATH"]}
     command = [sys.executable, "-c", code, folder]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from retenu.reader.sources.raw import SLOW, VIDEO
+from retenu.reader.sources.input import SLOW, VIDEO
 from retenu.reader.video import site as video_site
 from retenu.reader.video.links import is_video_link
 from retenu.reader.video.site import fetch_video

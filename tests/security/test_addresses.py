@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from retenu.system import gate
+from retenu.sandbox import network_gate
 from retenu.system.errors import Failure
 from support.web import Web, page
 
@@ -13,15 +13,15 @@ PUBLIC = "93.184.216.34 172.32.0.1 2606:2800:220:1::1 ::ffff:93.184.216.34 64:ff
 
 
 def test_addresses_are_classified():
-    assert [each for each in NOT_PUBLIC.split() if gate.is_public(each)] == []
-    assert [each for each in PUBLIC.split() if not gate.is_public(each)] == []
+    assert [each for each in NOT_PUBLIC.split() if network_gate.is_public(each)] == []
+    assert [each for each in PUBLIC.split() if not network_gate.is_public(each)] == []
 
 
 def test_an_allowed_host_is_one_host_and_perhaps_one_port():
     allowed = ("wiki.lan", "nas.lan:8080", "[::1]:81")
     yes = [("wiki.lan", 80), ("WIKI.lan.", 9), ("nas.lan", 8080), ("::1", 81)]
     no = [("nas.lan", 80), ("my.wiki.lan", 80), ("wiki.lan.example", 80), ("::1", 80)]
-    assert [each for each in yes + no if gate.is_listed(*each, allowed)] == yes
+    assert [each for each in yes + no if network_gate.is_listed(*each, allowed)] == yes
 
 
 @pytest.fixture
@@ -66,6 +66,6 @@ def test_the_address_that_was_checked_is_the_one_connected_to(web, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     port = int(web.host.partition(":")[2])
-    with gate.public_web([web.host])("shifty.test", port) as connection:
+    with network_gate.public_web([web.host])("shifty.test", port) as connection:
         assert connection.getpeername() == ("127.0.0.1", port)
     assert asked.count("shifty.test") == 1

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from retenu.filer import steps as filer_steps
+from retenu.doctor.protections import missing_protections
+from retenu.filer import permissions as filer_steps
+from retenu.reader import permissions as reader_steps
 from retenu.reader import pipeline
-from retenu.reader import steps as reader_steps
-from retenu.spool.confinement import missing_protections
-from retenu.system import channel, landlock, sandbox
+from retenu.sandbox import channel, confine, landlock
+from retenu.sandbox.step import Child, call, warm
 from retenu.system.errors import Failure
-from retenu.system.steps import Child, call, warm
 from support import probes
 from support.model import model_server
 from support.web import page
@@ -131,7 +131,7 @@ def test_the_filer_removes_from_the_inbox_but_alters_nothing_there(owner):
 def test_a_step_has_a_cap_on_memory(owner):
     step = reader_steps.parse(owner.settings, False)
     with pytest.raises(Failure, match="too-large"):
-        inside(reader_steps.server(), step, f"bytearray({sandbox.MEMORY_BYTES})")
+        inside(reader_steps.server(), step, f"bytearray({confine.MEMORY_BYTES})")
 
 
 def test_a_step_has_a_cap_on_time(owner):

@@ -3,7 +3,7 @@ import os
 import pwd
 import shutil
 
-from retenu.spool import rights
+from retenu.doctor import checks
 
 
 def faults(owner, code):
@@ -35,9 +35,9 @@ def test_a_group_that_the_account_has_and_the_process_lacks_is_caught(monkeypatc
     monkeypatch.setattr(os, "geteuid", lambda: account.pw_uid)
     monkeypatch.setattr(os, "getegid", lambda: 2**31)
     monkeypatch.setattr(os, "getgroups", list)
-    _, ok, detail = rights.groups("filer")
+    _, ok, detail = checks.groups("filer")
     assert not ok
     assert f"the group {grp.getgrgid(account.pw_gid).gr_name}" in detail
     assert f"systemctl restart user@{account.pw_uid}" in detail
     monkeypatch.setattr(os, "getgroups", lambda: os.getgrouplist(account.pw_name, account.pw_gid))
-    assert rights.groups("filer").ok
+    assert checks.groups("filer").ok

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from retenu.filer import cards
-from retenu.system import files
+from retenu.filer import check_card
+from retenu.system import untrusted_files
 from retenu.system.errors import Failure
 from support.web import essay
 
@@ -38,7 +38,7 @@ def as_hard_link(card, elsewhere):
 
 
 def oversized(card, elsewhere):
-    os.truncate(card, cards.MAX_CARD_BYTES + 1)
+    os.truncate(card, check_card.MAX_CARD_BYTES + 1)
 
 
 def with_fields(**fields):
@@ -100,9 +100,9 @@ def test_a_card_that_changes_while_it_is_read_is_refused(card, monkeypatch):
             looks.append(file.write(" "))
         return status
 
-    monkeypatch.setattr(files.os, "fstat", fstat_then_write)
+    monkeypatch.setattr(untrusted_files.os, "fstat", fstat_then_write)
     with pytest.raises(Failure, match="changed while it was read"):
-        cards.read_bytes(card)
+        check_card.read_bytes(card)
 
 
 def test_a_title_that_is_a_path_stays_in_the_vault(owner, card):

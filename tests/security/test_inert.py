@@ -8,12 +8,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from retenu.filer.note import Note
-from retenu.filer.properties import front_matter
+from retenu.filer.note.compose import Note
+from retenu.filer.note.front_matter import front_matter
+from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Document, Point, Synthesis
-from retenu.spool.outcome import Outcome
 from retenu.system.text import inert, one_line
-from retenu.tasks.display import shown
+from retenu.tasks.redact import shown
 from support.web import essay
 
 ACTIVE = [

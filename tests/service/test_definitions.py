@@ -2,7 +2,7 @@
 
 import pytest
 
-from retenu.deployments import definitions
+from retenu.service import definitions
 from retenu.system.errors import Failure
 from support.owner import Owner
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from retenu.deployments.connection import NO_TELEMETRY, Connection
+from retenu.service.connection import NO_TELEMETRY, Connection
 from support.owner import RETENU, Owner, eventually
 from support.service import Api, Command, free_port
 from support.web import Web, essay

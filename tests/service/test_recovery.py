@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from retenu.deployments.connection import Connection
-from retenu.spool.attempts import Attempts
+from retenu.service.connection import Connection
+from retenu.spool.failure_records import Attempts
 from support.owner import Owner, eventually
 from support.service import Service, is_alive
 from support.web import essay, page

@@ -15,8 +15,8 @@ import httpx
 import psutil
 import pytest
 
-from retenu.deployments.connection import Connection
-from retenu.spool.attempts import Attempts, Record
+from retenu.service.connection import Connection
+from retenu.spool.failure_records import Attempts, Record
 from support.owner import Owner, eventually
 from support.pdf import make_pdf
 from support.service import Service

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from retenu.deployments.connection import Connection
+from retenu.service.connection import Connection
 from support.owner import RETENU, Owner, eventually
 from support.service import Api, Command, free_port
 from support.web import essay
@@ -26,7 +26,7 @@ def only_loopback(event, arguments):
 
 sys.addaudithook(only_loopback)
 NotifySendGrid.notify_url, NotifySlack.webhook_url = sys.argv.pop(), sys.argv.pop()
-runpy.run_module("retenu.deployments.server", run_name="__main__")
+runpy.run_module("retenu.service.prefect_server", run_name="__main__")
 """
 SLACK = {"url": "https://hooks.slack.com/services/T1/B2/C3"}
 MAIL = {"api_key": "key", "sender_email": "retenu@example.org", "to_emails": ["ada@example.org"]}

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.text import read_text
-from retenu.reader.summarisers.excerpts import summarise
+from retenu.reader.summarisers.excerpts.select import summarise
 from retenu.spool.card import Synthesis
 from support.prose import BEES, diary, document
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from retenu.spool.attempts import MAX_ATTEMPTS
-from retenu.spool.markdown import plain
+from retenu.spool.failure_records import MAX_ATTEMPTS
+from retenu.text.markdown import plain
 from support.filing import add_and_run, notes_of, saved
 from support.model import SUMMARY, Error, Request, Say, model_server, sensible
 from support.ollama import MODEL, ollama_server

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from retenu.reader.summarisers.model import PROVIDERS, Model, summarise
+from retenu.reader.summarisers.llm.summarise import PROVIDERS, Model, summarise
 from retenu.spool.card import Synthesis
 from support.model import SUMMARY, Error, Request, Say, Step, model_server, sensible
 from support.prose import BEES, diary, document

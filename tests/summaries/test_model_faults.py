@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from retenu.reader.summarisers.model import PROVIDERS, Model, summarise
+from retenu.reader.summarisers.llm.summarise import PROVIDERS, Model, summarise
 from retenu.system.errors import Failure
 from support.model import Die, Error, Say, Step, Verbatim, model_server
 from support.prose import BEES, diary, document

@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from retenu.reader.sources import read
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 

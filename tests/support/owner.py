@@ -7,13 +7,13 @@ import sys
 import time
 
 from retenu.filer.lane import Filer
+from retenu.home import Home
 from retenu.owner.deposit import Door
-from retenu.owner.history import History
 from retenu.owner.status import status
 from retenu.reader.lane import Reader
-from retenu.spool.drain import drain
-from retenu.spool.home import Home
-from retenu.spool.settings import parse
+from retenu.records.history import History
+from retenu.settings import parse
+from retenu.spool.drain.loop import drain
 
 RETENU = [sys.executable, "-m", "retenu"]
 

@@ -8,7 +8,7 @@ import subprocess
 import httpx
 import psutil
 
-from retenu.deployments.connection import Connection
+from retenu.service.connection import Connection
 from support.owner import RETENU, eventually
 
 

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import import_module
 
-from retenu.cli.output import complain
+from retenu.cli._output import complain
 from retenu.system.errors import Failure, as_failure
 
 COMMANDS = {

@@ -2,9 +2,9 @@
 
 import argparse
 
-from retenu.cli.options import owner_home
-from retenu.cli.output import say
-from retenu.deployments.connection import Connection
+from retenu.cli._options import owner_home
+from retenu.cli._output import say
+from retenu.service.connection import Connection
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -3,12 +3,12 @@
 import argparse
 import sys
 
-from retenu.cli.options import owner_home
-from retenu.cli.output import complain, counted, say, warn
+from retenu.cli._options import owner_home
+from retenu.cli._output import complain, counted, say, warn
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
-from retenu.spool.tags import split_tags
 from retenu.system.errors import Failure, as_failure
+from retenu.text.tags import split_tags
 
 _MOST_LINES = 10
 
@@ -30,7 +30,7 @@ def main(arguments: argparse.Namespace) -> int:
         warn("The service is not running. `retenu up` or `retenu run` will file what is waiting.")
         return int(arguments.wait or not all_taken)
     if arguments.wait:
-        from retenu.cli.waiting import wait_for
+        from retenu.cli._waiting import wait_for
 
         all_taken &= wait_for(home, deposits)
     return int(not all_taken)

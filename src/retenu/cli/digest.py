@@ -2,8 +2,8 @@
 
 import argparse
 
-from retenu.cli.options import SINCE_HELP, owner_home, point_in_time
-from retenu.cli.output import say
+from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
+from retenu.cli._output import say
 from retenu.owner.digest import digest
 
 

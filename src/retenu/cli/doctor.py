@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from http.client import HTTPConnection, HTTPException
 from importlib import import_module
 
-from retenu.cli.output import counted, say, say_json
-from retenu.deployments import definitions
-from retenu.deployments.connection import Connection
-from retenu.spool import checkup, rights
-from retenu.spool.checkup import Check
-from retenu.spool.home import Home
-from retenu.spool.settings import SIDES, Settings, load_readable
+from retenu.cli._output import counted, say, say_json
+from retenu.doctor import ask_worker, checks
+from retenu.doctor.ask_worker import Check
+from retenu.home import Home
+from retenu.sandbox.network_gate import endpoint
+from retenu.service import definitions
+from retenu.service.connection import Connection
+from retenu.settings import SIDES, Settings, load_readable
 from retenu.system.errors import Failure, as_failure
-from retenu.system.gate import endpoint
 
 _ANSWER_SECONDS = 45
 
@@ -46,11 +46,11 @@ def _checks() -> Iterator[Check]:
         yield Check("settings", False, str(as_failure(error)))
         return
     yield Check("settings", True, str(home.root))
-    yield checkup.attempted("prefect.yaml", lambda: ", ".join(definitions.load(home.root)))
-    yield rights.groups("owner")
-    yield rights.can_write("owner", home.inbox, "the inbox")
-    yield checkup.attempted("inbox", lambda: _folder_in_use(home, "inbox"))
-    yield checkup.attempted("archive", lambda: _folder_in_use(home, "archive"))
+    yield ask_worker.attempted("prefect.yaml", lambda: ", ".join(definitions.load(home.root)))
+    yield checks.groups("owner")
+    yield checks.can_write("owner", home.inbox, "the inbox")
+    yield ask_worker.attempted("inbox", lambda: _folder_in_use(home, "inbox"))
+    yield ask_worker.attempted("archive", lambda: _folder_in_use(home, "archive"))
     for side in SIDES:
         try:
             yield from _side(side, settings, home)
@@ -75,7 +75,7 @@ def _in_our_inbox(check: Check, home: Home) -> Check:
 
 def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
     if home.has_worker(side):
-        answer = checkup.ask(home, side, _ANSWER_SECONDS)
+        answer = ask_worker.ask(home, side, _ANSWER_SECONDS)
         silent = "it is running but does not answer: check that it can read "
         silent += f"{home.requests} and write in {home.state(side)}, and restart it"
         yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
@@ -85,7 +85,7 @@ def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
         yield Check(f"{side}'s worker", True, detail)
     else:
         yield Check(f"{side}'s worker", True, "stopped; a fresh process answers in its place")
-        yield from import_module(f"retenu.{side}.checks").checks(settings)
+        yield from import_module(f"retenu.{side}.doctor").run_checks(settings)
 
 
 def _servers(home: Home) -> Iterator[Check]:

@@ -4,10 +4,10 @@ import argparse
 import shlex
 import shutil
 
-from retenu.cli.options import owner_home
-from retenu.cli.output import say
-from retenu.deployments.connection import NO_TELEMETRY, Connection
-from retenu.spool.settings import SIDES
+from retenu.cli._options import owner_home
+from retenu.cli._output import say
+from retenu.service.connection import NO_TELEMETRY, Connection
+from retenu.settings import SIDES
 from retenu.system.errors import Failure
 from retenu.system.invocation import retenu_command, script
 

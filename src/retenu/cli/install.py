@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from retenu.cli.output import say
-from retenu.deployments.connection import Connection
-from retenu.deployments.systemd import accounts, plan, program
-from retenu.deployments.systemd.accounts import Owner
-from retenu.deployments.systemd.record import Record
-from retenu.deployments.systemd.site import Site
-from retenu.owner.page.access import link
-from retenu.spool.settings import KEYS, SIDES, load
+from retenu.cli._output import say
+from retenu.install import accounts, check_python, plan
+from retenu.install.accounts import Owner
+from retenu.install.installation import Site
+from retenu.install.manifest import Record
+from retenu.owner.web_page.access import link
+from retenu.service.connection import Connection
+from retenu.settings import KEYS, SIDES, load
 from retenu.system.errors import Failure
 
 
@@ -51,7 +51,9 @@ def _checked_site(before: Record | None) -> Site:
         os.environ.pop(f"RETENU_{key}", None)
     os.environ["HOME"] = str(owner.folder)
     os.environ.setdefault("RETENU_HOME", before.home if before else "")
-    program.check(program.parts(), program.HIDDEN, [u for u in map(accounts.uid, SIDES) if u])
+    check_python.check(
+        check_python.parts(), check_python.HIDDEN, [u for u in map(accounts.uid, SIDES) if u]
+    )
     with owner.acting():
         site = Site(owner, load(*SIDES), sys.executable)
         home = site.home

@@ -3,9 +3,9 @@
 import argparse
 from datetime import datetime
 
-from retenu.cli.options import SINCE_HELP, owner_home, point_in_time
-from retenu.cli.output import say, say_json, warn
-from retenu.owner.history import History
+from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
+from retenu.cli._output import say, say_json, warn
+from retenu.records.history import History
 from retenu.system.text import one_line
 
 

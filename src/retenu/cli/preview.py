@@ -7,10 +7,10 @@ import sys
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from retenu.cli.output import complain, say, say_json, warn
-from retenu.cli.protections import warn_of_gaps
-from retenu.reader import steps
-from retenu.spool.settings import load
+from retenu.cli._output import complain, say, say_json, warn
+from retenu.cli._protections import warn_of_gaps
+from retenu.reader import permissions
+from retenu.settings import load
 from retenu.system.errors import Failure
 
 _PROGRESS_SECONDS = 10
@@ -26,7 +26,7 @@ def main(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the threads
     settings = load("reader")
     warn_of_gaps(settings)
-    steps.server()  # it warms up while we import
+    permissions.server()  # it warms up while we import
     from retenu.reader.preview import preview
 
     threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))

@@ -2,8 +2,8 @@
 
 import argparse
 
-from retenu.cli.options import owner_home
-from retenu.cli.output import say, warn
+from retenu.cli._options import owner_home
+from retenu.cli._output import say, warn
 from retenu.owner.status import request
 
 

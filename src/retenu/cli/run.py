@@ -8,15 +8,15 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from retenu.cli.output import say, warn
-from retenu.cli.protections import refuse_if_installed, warn_of_gaps
-from retenu.filer import steps as filer_steps
+from retenu.cli._output import say, warn
+from retenu.cli._protections import refuse_if_installed, warn_of_gaps
+from retenu.filer import permissions as filer_steps
+from retenu.home import Home
 from retenu.owner.status import QUEUED, status
-from retenu.reader import steps as reader_steps
-from retenu.spool import filed_files
-from retenu.spool.home import Home
-from retenu.spool.lane import Lane, Result
-from retenu.spool.settings import SIDES, Settings, load
+from retenu.reader import permissions as reader_steps
+from retenu.settings import SIDES, Settings, load
+from retenu.spool import moved_aside
+from retenu.spool.drain.lane import Lane, Result
 from retenu.system.errors import ADVICE
 
 _FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
@@ -68,7 +68,7 @@ class Run:
         from retenu.reader.lane import Reader
 
         skipped, filer = self.counts["skipped"], Filer(settings)
-        filed_files.bring_back_changed(filer.home.inbox)  # before the reader looks
+        moved_aside.bring_back_changed(filer.home.inbox)  # before the reader looks
         with ThreadPoolExecutor(1) as thread:
             lanes = (Reader(settings), Reader(settings, slow=True))
             readings = [thread.submit(self._drain, lane) for lane in lanes]
@@ -85,7 +85,7 @@ class Run:
         return self.counts["skipped"] > skipped
 
     def _drain(self, lane: Lane) -> None:
-        from retenu.spool.drain import Busy, drain
+        from retenu.spool.drain.loop import Busy, drain
 
         try:
             for result in drain(lane, by_hand=True, tried=self._tried[lane.name]):

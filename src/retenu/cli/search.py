@@ -4,8 +4,8 @@ import argparse
 import math
 from datetime import datetime
 
-from retenu.cli.options import SINCE_HELP, owner_home, point_in_time
-from retenu.cli.output import say, say_json, warn
+from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
+from retenu.cli._output import say, say_json, warn
 from retenu.owner.search import drop_index, search
 from retenu.system.text import one_line
 

@@ -2,11 +2,11 @@
 
 import argparse
 
-from retenu.cli.output import counted, say, say_json
-from retenu.owner.history import History
+from retenu.cli._output import counted, say, say_json
+from retenu.home import Home
 from retenu.owner.status import QUEUED, Item, status
-from retenu.spool.home import Home
-from retenu.spool.settings import load_readable
+from retenu.records.history import History
+from retenu.settings import load_readable
 from retenu.system.errors import Failure, as_failure
 
 _MOST_QUEUED = 20

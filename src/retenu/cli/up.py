@@ -2,14 +2,14 @@
 
 import argparse
 
+from retenu.cli._output import say
+from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.cli.add import deposit_each
-from retenu.cli.output import say
-from retenu.cli.protections import refuse_if_installed, warn_of_gaps
-from retenu.deployments.supervisor import Supervisor
+from retenu.home import Home
 from retenu.owner.deposit import Door
-from retenu.owner.page.access import link
-from retenu.spool.home import Home
-from retenu.spool.settings import SIDES, load
+from retenu.owner.web_page.access import link
+from retenu.service.supervisor import Supervisor
+from retenu.settings import SIDES, load
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -2,13 +2,13 @@
 
 import argparse
 
-from retenu.cli.output import counted, say, warn
-from retenu.cli.protections import warn_of_gaps
-from retenu.filer import upkeep
-from retenu.filer.audit import ARCHIVE, INFO, LEDGER
+from retenu.cli._output import counted, say, warn
+from retenu.cli._protections import warn_of_gaps
+from retenu.filer.verify import start
+from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
+from retenu.home import Home
 from retenu.owner.search import drop_index
-from retenu.spool.home import Home
-from retenu.spool.settings import load_readable
+from retenu.settings import load_readable
 from retenu.system.text import one_line
 
 _ADVICE = {
@@ -30,12 +30,12 @@ def main(arguments: argparse.Namespace) -> int:
     home = Home.of(settings).prepare()
     home.check_archive()  # a ledger remade from a stand-in would forget everything
     if arguments.rebuild:
-        done = upkeep.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
+        done = start.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
         drop_index(home)  # it follows the ledger's row numbers
         say(f"The ledger was remade from {counted(done.rows, 'archive folder')}.")
         if done.old:
             say(f"The old one is kept as {done.old}.")
-    count, findings = upkeep.verify(settings)
+    count, findings = start.verify(settings)
     for kind, message in sorted(findings, key=lambda finding: finding.kind != INFO):
         say(f"{'info' if kind == INFO else 'damage':9} {one_line(message, 2_000)}")
     damage = [finding.kind for finding in findings if finding.kind != INFO]

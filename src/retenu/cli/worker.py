@@ -4,11 +4,11 @@
 import argparse
 import os
 
-from retenu.cli.output import say
-from retenu.cli.protections import warn_of_gaps
-from retenu.deployments.connection import NO_TELEMETRY, Connection
-from retenu.spool.home import Home
-from retenu.spool.settings import SIDES, load
+from retenu.cli._output import say
+from retenu.cli._protections import warn_of_gaps
+from retenu.home import Home
+from retenu.service.connection import NO_TELEMETRY, Connection
+from retenu.settings import SIDES, load
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def main(arguments: argparse.Namespace) -> int:
         PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
     )
     os.chdir(home.state(side))  # Prefect reads settings files from the working folder
-    from retenu.deployments.side import Side
+    from retenu.deployments.worker_process import Side
 
     Side(side, settings, say).serve()
     return 0

@@ -8,11 +8,12 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from retenu.filer.cards import invalid
-from retenu.filer.names import legal_name
-from retenu.spool.database import DAMAGED
-from retenu.spool.outcome import NAME, NOTE, Outcome
-from retenu.system import durable, files
+from retenu.filer.check_card import invalid
+from retenu.filer.note.file_names import legal_name
+from retenu.records import scan_archive
+from retenu.records.open_ledger import DAMAGED
+from retenu.records.outcome import NAME, NOTE, Outcome
+from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 
 ORIGINAL = "original"
@@ -33,11 +34,10 @@ class Archive:
         self.root = root
 
     def staged(self, outcome: Outcome) -> Path:
-        return durable.scratch((self.root / outcome.archive).parent, outcome.id)
+        return scan_archive.staged_folder(self.root, outcome)
 
     def folder(self, outcome: Outcome) -> Path:
-        final = self.root / outcome.archive
-        return final if final.exists() else self.staged(outcome)
+        return scan_archive.folder_of(self.root, outcome)
 
     def original(self, outcome: Outcome) -> Path | None:
         names = (name for name in outcome.files if name.startswith(ORIGINAL))
@@ -90,5 +90,5 @@ class Archive:
 def _copy(content: bytes | Path, target: Path) -> str:
     if isinstance(content, bytes):
         return durable.write(target, content)
-    with files.open_regular(content) as file:
+    with untrusted_files.open_regular(content) as file:
         return durable.write(target, file)

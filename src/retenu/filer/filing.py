@@ -4,21 +4,21 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.filer import cards, destinations
+from retenu.filer import check_card, destinations
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
-from retenu.filer.describe import compared, describe
-from retenu.filer.entries import Entry
-from retenu.filer.ledger import DONE, FINISHED, PENDING, Ledger, Row
-from retenu.filer.note import Note
-from retenu.filer.report import MoveAside, Progress
-from retenu.filer.strays import Strays
+from retenu.filer.inbox_entry import Entry
+from retenu.filer.new_outcome import compared, describe
+from retenu.filer.note.compose import Note
+from retenu.filer.orphan_cards import Strays
+from retenu.filer.step_report import MoveAside, Progress
+from retenu.home import Home
+from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
+from retenu.records.outcome import CARD, TEXT, Outcome
+from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
 from retenu.spool.exchange import card_name
-from retenu.spool.home import Home
-from retenu.spool.outcome import CARD, TEXT, Outcome
-from retenu.spool.settings import Settings
-from retenu.system import files
+from retenu.system import untrusted_files
 from retenu.system.text import one_line
 
 
@@ -31,9 +31,9 @@ class Filing:
 
     def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
         """`resumed` if an attempt staged it, and so may have written its note."""
-        data = cards.read_bytes(self.home.exchange / card_name(deposit.id))
-        card = cards.parse(data)
-        cards.check(card, deposit)
+        data = check_card.read_bytes(self.home.exchange / card_name(deposit.id))
+        card = check_card.parse(data)
+        check_card.check(card, deposit)
         text = card.document.text
         destination = destinations.connect(self.settings.destination, self.settings)
         destination.check()
@@ -62,7 +62,7 @@ class Filing:
         if row.state != PENDING:
             return outcome
         if not dismissed:
-            card = cards.parse((self.archive.folder(outcome) / CARD).read_bytes())
+            card = check_card.parse((self.archive.folder(outcome) / CARD).read_bytes())
             return self._write_note(outcome, card, resumed=True)
         remark = "dismissed while being filed: its note may exist"
         outcome = self.archive.amend(replace(outcome, outcome="dismissed", remark=remark))
@@ -85,7 +85,7 @@ class Filing:
             kept |= self.strays.keep_list(entry)
         if not entry.is_dropped_file():
             entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
-        elif (sha256 := files.sha256_at(entry.path)) in kept:
+        elif (sha256 := untrusted_files.sha256_at(entry.path)) in kept:
             return MoveAside(entry.name, sha256, [each.id for each in together])
         self.finish(together)
         return Progress.FINISHED

@@ -5,20 +5,20 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from retenu.filer import steps
-from retenu.filer.ledger import Ledger
-from retenu.filer.report import MoveAside, Progress
-from retenu.spool import filed_files
-from retenu.spool.attempts import ABSENT, NO_RECORD, Attempts, Record
+from retenu.filer import permissions
+from retenu.filer.step_report import MoveAside, Progress
+from retenu.home import Home
+from retenu.records.ledger import Ledger
+from retenu.records.open_ledger import open_ledger
+from retenu.sandbox.step import Child, call
+from retenu.settings import Settings
+from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog, Scope
-from retenu.spool.database import open_ledger
-from retenu.spool.home import Home
+from retenu.spool.drain.lane import Job, Result, Survey
+from retenu.spool.failure_records import ABSENT, NO_RECORD, Attempts, Record
 from retenu.spool.inbox import Inbox
-from retenu.spool.lane import Job, Result, Survey
-from retenu.spool.settings import Settings
 from retenu.system import durable
 from retenu.system.errors import Failure
-from retenu.system.steps import Child, call
 from retenu.system.text import one_line
 
 _KINDS = ("filed", "duplicate", "revision", "dismissed", "skipped")
@@ -40,7 +40,7 @@ class Filer:
     def survey(self, by_hand: bool) -> Survey:
         self.home.check_archive()
         backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.FILER)
-        filed_files.bring_back_changed(self.home.inbox)
+        moved_aside.bring_back_changed(self.home.inbox)
         jobs = self._jobs(backlog)
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | jobs.keys())
@@ -56,11 +56,11 @@ class Filer:
         vault = self.home.vault
         for folder in (self.home.inbox, self.attempts.folder, vault, vault / "sources"):
             durable.sweep(folder)
-        filed_files.sweep(self.home.inbox)
+        moved_aside.sweep(self.home.inbox)
 
     def work(self, job: Job, lock: int) -> Result:
         record = job.record
-        arguments = steps.settings_for_step(self.settings) | {
+        arguments = permissions.settings_for_step(self.settings) | {
             "id": job.id,
             "entry": job.deposit and job.deposit.entry,
             "card": job.card,
@@ -86,14 +86,14 @@ class Filer:
         is_plain_name = "/" not in move.entry and move.entry not in ("", ".", "..")
         if not (is_plain_name and re.fullmatch("[0-9a-f]{64}", move.sha256)):
             raise Failure("crashed", "its process answered nonsense")
-        filed_files.move_aside(self.home.inbox, move.entry, move.sha256)
-        arguments = steps.settings_for_step(self.settings) | {"outcomes": move.outcomes}
+        moved_aside.move_aside(self.home.inbox, move.entry, move.sha256)
+        arguments = permissions.settings_for_step(self.settings) | {"outcomes": move.outcomes}
         self._call(arguments, lock, "finish")
 
     def _call(self, arguments: dict[str, object], lock: int, function: str = "work") -> Any:
         """One child files card after card: it has the same rights for each, and forks are dear."""
-        step = steps.step(self.settings, function)
-        self._child = self._child or Child(steps.server(), step, [lock])
+        step = permissions.step(self.settings, function)
+        self._child = self._child or Child(permissions.server(), step, [lock])
         try:
             return self._child.call(arguments, step.function)
         except BaseException:
@@ -131,10 +131,10 @@ class Filer:
         return True  # its step will say what is wrong with the ledger
 
     def _destination_is_absent(self) -> bool:
-        step = steps.step(self.settings, "check_destinations_in_use")
+        step = permissions.step(self.settings, "check_destinations_in_use")
         with contextlib.suppress(OSError):
             try:
-                call(steps.server(), step, steps.settings_for_step(self.settings))
+                call(permissions.server(), step, permissions.settings_for_step(self.settings))
             except Failure as failure:
                 return failure.code == ABSENT
         return False

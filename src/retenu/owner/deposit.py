@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
-from retenu.owner.history import History
-from retenu.spool.aliases import link_key
+from retenu.home import Home
+from retenu.records.history import History
 from retenu.spool.deposit import (
     FORMAT,
     MAX_RECORD_BYTES,
@@ -18,14 +18,14 @@ from retenu.spool.deposit import (
     read_entry,
     readable_name,
 )
-from retenu.spool.home import Home
-from retenu.spool.links import Link
-from retenu.spool.remarks import join_reasons
-from retenu.spool.sizes import within_limit
-from retenu.spool.things import link_or_path
-from retenu.spool.urls import as_url, not_a_web_link
+from retenu.spool.links.link_or_path import link_or_path
+from retenu.spool.links.lists import Link
+from retenu.spool.links.remarks import join_reasons
+from retenu.spool.links.urls import as_url, not_a_web_link
+from retenu.spool.size_limit import within_limit
 from retenu.system import durable
 from retenu.system.errors import Failure, as_failure
+from retenu.text.url_key import link_key
 
 
 @dataclass(frozen=True)

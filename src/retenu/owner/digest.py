@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 
-from retenu.owner.history import History
+from retenu.home import Home
 from retenu.owner.status import Item, status
-from retenu.spool.home import Home
-from retenu.spool.outcome import Outcome
+from retenu.records.history import History
+from retenu.records.outcome import Outcome
 from retenu.system.text import inert, one_line
 
 _SUMMARY_LETTERS = 240

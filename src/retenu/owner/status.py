@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from retenu.spool import filed_files
-from retenu.spool.attempts import ABSENT, NO_RECORD, Attempts, Record
+from retenu.home import Home
+from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog
 from retenu.spool.deposit import Deposit, readable_name, short_id
-from retenu.spool.home import Home
+from retenu.spool.failure_records import ABSENT, NO_RECORD, Attempts, Record
 from retenu.spool.inbox import Inbox
 from retenu.spool.requests import ask
 from retenu.system.errors import ADVICE, Failure
@@ -60,7 +60,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
             held = record.held and code != QUEUED
             door = deposit.door if deposit else ""
             found.items.append(Item(id, name, code, message, advice, held, door, dismissed))
-    for file in filed_files.changed(home.inbox):
+    for file in moved_aside.changed(home.inbox):
         (name,) = _names([file.path.name])
         found.items.append(Item(short_id(name), name, QUEUED, "it changed after it was filed"))
     return found

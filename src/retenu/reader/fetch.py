@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from retenu.reader.sources.raw import takes_long
+from retenu.reader.sources.input import takes_long
 from retenu.system.errors import Failure
 
 MAX_DOWNLOAD_BYTES = 200 << 20

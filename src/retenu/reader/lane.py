@@ -5,18 +5,18 @@ import os
 import re
 import time
 
+from retenu.home import Home
 from retenu.reader.pipeline import Pipeline, Reading
-from retenu.spool.attempts import NO_RECORD, Attempts, Record
+from retenu.settings import Settings
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.card import Card
 from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
+from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.exchange import card_name
-from retenu.spool.home import Home
+from retenu.spool.failure_records import NO_RECORD, Attempts, Record
 from retenu.spool.inbox import Inbox
-from retenu.spool.lane import Job, Result, Survey
-from retenu.spool.settings import Settings
-from retenu.spool.sizes import MAX_FILE_BYTES
-from retenu.system import durable, files
+from retenu.spool.size_limit import MAX_FILE_BYTES
+from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(\[[^\]]*\]|[^:/?#]*)", re.I)
@@ -94,9 +94,9 @@ class Reader:
             assert deposit.url
             return pipeline.read_link(deposit.url), None
         assert deposit.file
-        with files.open_regular(self.home.inbox / deposit.file) as file:
+        with untrusted_files.open_regular(self.home.inbox / deposit.file) as file:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
-            sha256 = None if too_large else files.sha256(file)
+            sha256 = None if too_large else untrusted_files.sha256(file)
             name = readable_name(os.path.basename(deposit.file))
             return pipeline.read_file(
                 file, "" if name == STANDARD_INPUT else name, deposit.url
@@ -105,7 +105,7 @@ class Reader:
     def _has_changed(self, job: Job) -> bool:
         assert job.deposit
         try:
-            stamp = files.stamp((self.home.inbox / job.deposit.entry).lstat())
+            stamp = untrusted_files.stamp((self.home.inbox / job.deposit.entry).lstat())
         except FileNotFoundError:
             return True
         return stamp != job.stamp and not job.deposit.listed

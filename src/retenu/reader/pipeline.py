@@ -12,13 +12,13 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from retenu.reader import steps
-from retenu.spool.attempt import QUICK_DELAYS, is_hiccup
+from retenu.reader import permissions
+from retenu.sandbox.step import Step, call
+from retenu.settings import Settings
 from retenu.spool.card import Document, Download, Synthesis, first_complaint
-from retenu.spool.settings import Settings
-from retenu.spool.sizes import MAX_FILE_BYTES
+from retenu.spool.drain.attempt import QUICK_DELAYS, is_hiccup
+from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system.errors import Failure
-from retenu.system.steps import Step, call
 
 _MAX_KEPT_BYTES = 200 << 20
 _cores = threading.Semaphore(os.cpu_count() or 1)
@@ -77,11 +77,11 @@ class Pipeline:
 
     def _scratch_folder(self) -> Path | None:
         """On disk if there is a home: the system's temporary folder may be in memory."""
-        folder = steps.speech_models(self.settings).parent
+        folder = permissions.speech_models(self.settings).parent
         return folder if os.access(folder, os.W_OK) else None
 
     def _fetch(self, function: str, file: BinaryIO, url: str) -> Any:
-        step = steps.fetch(self.settings, self.may_take_long, function)
+        step = permissions.fetch(self.settings, self.may_take_long, function)
         return _call(step, {"url": url, "may_take_long": self.may_take_long}, file)
 
     def _parse_download(self, file: BinaryIO, url: str, **about: Any) -> Reading:
@@ -96,7 +96,7 @@ class Pipeline:
 
     def _parse(self, file: BinaryIO, model: Path | None = None, **about: object) -> Reading:
         arguments = about | {"may_take_long": self.may_take_long, "known_text": self.known_text}
-        step = steps.parse(self.settings, self.may_take_long, model)
+        step = permissions.parse(self.settings, self.may_take_long, model)
         try:
             with _a_core():
                 got = _call(step, arguments | {"speech_model": model and str(model)}, file)
@@ -114,9 +114,9 @@ class Pipeline:
             if ((folder := Path(name).expanduser()) / "model.bin").is_file():
                 return folder
             raise Failure("missing-tool", f"WHISPER_MODEL: there is no model.bin in {name}")
-        cache = steps.speech_models(self.settings)
+        cache = permissions.speech_models(self.settings)
         cache.mkdir(parents=True, exist_ok=True)
-        step = steps.fetch_speech_model(self.settings)
+        step = permissions.fetch_speech_model(self.settings)
         model = Path(_call(step, {"name": name, "folder": str(cache)})).resolve()
         if not model.is_relative_to(cache.resolve()):
             raise ValueError("a model outside its folder")
@@ -128,14 +128,14 @@ class Pipeline:
             return reading
         model = {
             "provider": settings.llm_provider,
-            "url": steps.model_url(settings),
+            "url": permissions.model_url(settings),
             "name": settings.llm_model,
             "key": settings.llm_key,
             "language": settings.llm_language,
             "context": settings.llm_context,
         }
         arguments = {"document": reading.document.model_dump(mode="json"), "model": model}
-        step, falls_back = steps.ask_model(settings), settings.llm_fallback == "excerpts"
+        step, falls_back = permissions.ask_model(settings), settings.llm_fallback == "excerpts"
         try:
             answer = _insist(step, arguments) if falls_back else _call(step, arguments)
             synthesis = Synthesis.model_validate(answer)
@@ -160,7 +160,7 @@ def _insist(step: Step, arguments: dict[str, Any]) -> Any:
 
 
 def _call(step: Step, arguments: dict[str, Any], *files: BinaryIO) -> Any:
-    return call(steps.server(), step, arguments, [file.fileno() for file in files])
+    return call(permissions.server(), step, arguments, [file.fileno() for file in files])
 
 
 @contextlib.contextmanager

@@ -7,13 +7,13 @@ import tempfile
 from typing import Any, BinaryIO
 
 from retenu.reader.pipeline import Pipeline, Reading
+from retenu.settings import Settings
 from retenu.spool.deposit import readable_name
-from retenu.spool.links import MAX_LIST_BYTES, Link, links_in
-from retenu.spool.locate import Locator
-from retenu.spool.settings import Settings
-from retenu.spool.sizes import within_limit
-from retenu.spool.things import link_or_path
-from retenu.spool.urls import as_url, not_a_web_link
+from retenu.spool.links.link_or_path import link_or_path
+from retenu.spool.links.lists import MAX_LIST_BYTES, Link, links_in
+from retenu.spool.links.urls import as_url, not_a_web_link
+from retenu.spool.locator import Locator
+from retenu.spool.size_limit import within_limit
 from retenu.system.errors import Failure, as_failure
 
 

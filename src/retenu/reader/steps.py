@@ -1,62 +1,57 @@
-"""All that each of the reader's steps may use. Anything that is not named here is refused."""
+"""The reader's steps, as they run in their child processes. Only these see outside content."""
 
-from pathlib import Path
+import os
+from datetime import datetime
+from typing import Any
 
-from retenu.spool.home import Home
-from retenu.spool.settings import Settings
-from retenu.system import gate, sandbox
-from retenu.system.errors import Failure
-from retenu.system.forkserver import ForkServer
-from retenu.system.steps import Step, warm
-
-_MODULE = "retenu.reader.confined"
-FETCH_SECONDS, PARSE_SECONDS, MODEL_SECONDS, SLOW_SECONDS = 120, 600, 3 * 3600, 12 * 3600
-_MODEL_SERVERS = {
-    "ollama": "http://127.0.0.1:11434",
-    "openai": "https://api.openai.com/v1",
-    "anthropic": "https://api.anthropic.com",
-}
+from retenu.reader import fetch as fetching
+from retenu.reader import sources
+from retenu.reader.sources.input import Raw, Video
+from retenu.reader.summarisers.excerpts import select
+from retenu.spool.card import Document
+from retenu.text.fingerprint import fingerprint
 
 
-def server() -> ForkServer:
-    return warm(_MODULE)
+def warm_up() -> None:
+    sources.warm_up()
+    datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
+    fetching.trusted_roots()
+    text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
+    select.summarise(Document(kind="document", text=text)).model_dump(mode="json")
+    os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
 
 
-def fetch(settings: Settings, slow: bool, function: str = "fetch") -> Step:
-    seconds = SLOW_SECONDS if slow else FETCH_SECONDS
-    late = Failure("fetch-failed", f"the download timed out after {seconds} s", temporary=True)
-    return Step(f"{_MODULE}:{function}", seconds, late, gate.public_web(settings.allow_hosts))
+def fetch(out: int, *, url: str, may_take_long: bool) -> object:
+    with open(out, "wb") as file:
+        return fetching.download(file, url, may_take_long)
 
 
-def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> Step:
-    seconds = SLOW_SECONDS if slow else PARSE_SECONDS
-    late = Failure("too-large", f"reading it took more than {seconds // 60} minutes")
-    if not speech_model:
-        return Step(f"{_MODULE}:parse", seconds, late)
-    sandbox.refuse_if_exposed([settings.root, Path.home()], [speech_model])
-    # In a hub's cache, the files of `snapshots/X` are links into `blobs`.
-    blobs = speech_model.parent.parent / "blobs"
-    linked = (blobs,) if speech_model.parent.name == "snapshots" else ()
-    return Step(f"{_MODULE}:parse", seconds, late, read=(speech_model, *linked))
+def fetch_video(out: int, *, url: str, may_take_long: bool) -> object:
+    from retenu.reader.video import site
+
+    with open(out, "wb") as file:
+        return site.fetch_video(file, url, audio=may_take_long).model_dump(mode="json")
 
 
-def model_url(settings: Settings) -> str:
-    return settings.llm_url or _MODEL_SERVERS[settings.llm_provider or "ollama"]
+def fetch_speech_model(*, name: str, folder: str) -> object:
+    from retenu.reader.sources.speech.whisper_download import download_model
+
+    return download_model(name, folder)
 
 
-def ask_model(settings: Settings) -> Step:
-    late = Failure("model-failed", "the model took more than three hours", temporary=True)
-    return Step(f"{_MODULE}:ask_model", MODEL_SECONDS, late, gate.only(model_url(settings)))
+def parse(source: int, *, video: object = None, known_text: str | None, **about: Any) -> object:
+    with open(source, "rb") as file:
+        raw = Raw(file, video=Video.model_validate(video) if video else None, **about)
+        document, suffix = sources.read(raw)
+    return {
+        "document": document.model_dump(mode="json"),
+        "synthesis": select.summarise(document).model_dump(mode="json"),
+        "suffix": suffix,
+        "is_known": bool(known_text) and fingerprint(document.text) == known_text,
+    }
 
 
-def speech_models(settings: Settings) -> Path:
-    return Home.of(settings).state("reader") / "models"
+def ask_model(*, document: object, model: dict[str, Any]) -> object:
+    from retenu.reader.summarisers.llm.summarise import Model, summarise
 
-
-def fetch_speech_model(settings: Settings) -> Step:
-    """This one sees no content, and a hub's mirror may well have a private address."""
-    late = Failure("fetch-failed", "the speech model's download timed out", temporary=True)
-    folder = speech_models(settings)
-    return Step(
-        f"{_MODULE}:fetch_speech_model", 3600, late, gate.anywhere, write=(folder,), links=True
-    )
+    return summarise(Document.model_validate(document), Model(**model)).model_dump(mode="json")

@@ -1,1 +1,1 @@
-"""What both sides know: the folders, and the records that lie in them."""
+"""The queue: deposits, cards, requests, failure records, and the loop that works through them."""

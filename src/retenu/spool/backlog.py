@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from retenu.spool.attempts import NO_RECORD, Attempts, Record
+from retenu.home import Home
 from retenu.spool.deposit import Deposit
+from retenu.spool.drain.lane import Job
 from retenu.spool.exchange import list_cards
-from retenu.spool.home import Home
+from retenu.spool.failure_records import NO_RECORD, Attempts, Record
 from retenu.spool.inbox import Inbox, Scan, folder_id
-from retenu.spool.lane import Job
 from retenu.spool.requests import Requests
 
 

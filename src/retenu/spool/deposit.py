@@ -11,10 +11,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from retenu.spool.links import MAX_LIST_BYTES, Links, read_links
-from retenu.spool.remarks import join_reasons
-from retenu.spool.urls import as_url, not_a_web_link
-from retenu.system import files
+from retenu.spool.links.lists import MAX_LIST_BYTES, Links, read_links
+from retenu.spool.links.remarks import join_reasons
+from retenu.spool.links.urls import as_url, not_a_web_link
+from retenu.system import untrusted_files
 from retenu.system.errors import Failure, as_failure
 from retenu.system.text import one_line
 
@@ -89,7 +89,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
             name = deposit.file and os.path.basename(deposit.file)
             return _read_file(path / name, deposit) if name else [deposit]
         return _read_file(path, replace(deposit, file=entry))
-    except files.NotRegular as error:
+    except untrusted_files.NotRegular as error:
         failure = Failure("unsupported", str(error))
     except (OSError, Failure) as error:
         marker = path / RECORD if is_folder else path
@@ -101,7 +101,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
 
 def _read_file(path: Path, deposit: Deposit) -> list[Deposit]:
     dropped = deposit.file == deposit.entry
-    with files.open_regular(path) as file:
+    with untrusted_files.open_regular(path) as file:
         size = os.fstat(file.fileno()).st_size
         # A file that is too long to read at every scan keeps the id that its date gives it.
         is_hashed = dropped and size <= _MAX_HASHED_BYTES
@@ -140,7 +140,7 @@ def _listed(whole: Deposit, found: Links) -> list[Deposit]:
 
 
 def _read_record(folder: Path, deposit: Deposit) -> Deposit:
-    with files.open_regular(folder / RECORD) as file:
+    with untrusted_files.open_regular(folder / RECORD) as file:
         data = file.read(MAX_RECORD_BYTES)
     try:
         record = json.loads(data)

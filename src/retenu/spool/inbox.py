@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from retenu.spool.deposit import RECORD_FOLDER, Deposit, read_entry
-from retenu.system import files
+from retenu.system import untrusted_files
 from retenu.system.leases import Writers, writers_of
 
 QUIET_SECONDS = 1.0
@@ -84,7 +84,7 @@ class Inbox:
                 status = entry.stat(follow_symlinks=False)
             except FileNotFoundError:
                 continue
-            stamp = scan.stamps[name] = files.stamp(status)
+            stamp = scan.stamps[name] = untrusted_files.stamp(status)
             if stamp != known_stamp:
                 deposits = read_entry(self.folder, name)
                 if entry.is_file(follow_symlinks=False):
@@ -130,7 +130,7 @@ def _faulty(deposits: list[Deposit]) -> bool:
 
 def _has_writer(path: str) -> bool:
     try:
-        with files.open_regular(Path(path)) as file:
+        with untrusted_files.open_regular(Path(path)) as file:
             return writers_of(file) is Writers.SOME
     except OSError:
         return False

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from retenu.spool.attempts import Attempts, Record
+from retenu.spool.failure_records import Attempts, Record
 
 CANCELLED = "cancelled"
 _CANCELLED_SECONDS = 3600

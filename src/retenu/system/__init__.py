@@ -1,1 +1,1 @@
-"""The operating system: errors, durable writes, child processes."""
+"""The operating system: errors, durable writes, files that others control."""

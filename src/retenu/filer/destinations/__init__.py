@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
-from retenu.filer.note import Note
-from retenu.spool.outcome import Outcome
-from retenu.spool.settings import Settings
+from retenu.filer.note.compose import Note
+from retenu.records.outcome import Outcome
+from retenu.settings import Settings
 
 
 class Filed(NamedTuple):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from retenu.filer.destinations import Filed
 from retenu.filer.destinations.joplin_api import REFUSED, Api, Item, Upload
-from retenu.filer.names import folded, legal_name
-from retenu.filer.note import Note, link
-from retenu.spool.outcome import TEXT, Outcome
-from retenu.spool.settings import Settings
-from retenu.system import files
+from retenu.filer.note.compose import Note, link
+from retenu.filer.note.file_names import folded, legal_name
+from retenu.records.outcome import TEXT, Outcome
+from retenu.settings import Settings
+from retenu.system import untrusted_files
 from retenu.system.errors import Failure
 from retenu.system.text import inert, one_line
 
@@ -36,7 +36,7 @@ class Joplin:
         if not (resumed and self.api.get(f"notes/{id}", "id")):
             self._attach(outcome, "text", (TEXT, note.card.document.text.encode()))
             if original := _original(note):
-                with files.open_regular(original) as file:
+                with untrusted_files.open_regular(original) as file:
                     self._attach(outcome, "original", (f"original{_suffix(original)}", file))
             self._tag(outcome, id)
             self.api.create("notes", _item(note, id, body, self._notebook_id(outcome)))

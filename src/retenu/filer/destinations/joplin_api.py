@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 
 import httpx
 
-from retenu.spool.attempts import ABSENT
+from retenu.spool.failure_records import ABSENT
 from retenu.system.errors import Failure
 from retenu.system.text import one_line
 

@@ -12,8 +12,8 @@ import sqlite3
 import time
 from pathlib import Path
 
-from retenu.spool.folders import note_id
-from retenu.system import files
+from retenu.home.signs_of_use import note_id
+from retenu.system import untrusted_files
 
 # Paths are relative to the vault. Of the owner's own notes, not even the name is kept.
 _SCHEMA = """
@@ -101,4 +101,6 @@ def _settled_stamp(folder: Path) -> str | None:
     """None if it changed so lately that a second change could get the same time."""
     status = folder.stat()
     tick = _FINE_CLOCK_TICK if status.st_ctime_ns % _SECOND else _COARSE_CLOCK_TICK
-    return files.stamp(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else None
+    return (
+        untrusted_files.stamp(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else None
+    )

@@ -11,14 +11,14 @@ from urllib.parse import quote
 
 from retenu.filer.destinations import Filed
 from retenu.filer.destinations.note_index import NoteIndex
-from retenu.filer.names import folded, legal_name, numbered
-from retenu.filer.note import Note, link
-from retenu.filer.properties import front_matter
-from retenu.spool.folders import SOURCES, markdown_files, note_id
-from retenu.spool.home import Home
-from retenu.spool.outcome import Outcome
-from retenu.spool.settings import Settings
-from retenu.system import durable, files
+from retenu.filer.note.compose import Note, link
+from retenu.filer.note.file_names import folded, legal_name, numbered
+from retenu.filer.note.front_matter import front_matter
+from retenu.home import Home
+from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
+from retenu.records.outcome import Outcome
+from retenu.settings import Settings
+from retenu.system import durable, untrusted_files
 from retenu.system.text import inert
 
 
@@ -56,7 +56,7 @@ class Vault:
         if not path.is_relative_to(self.folder) and not self._find(outcome.id):
             return outcome.note, ""  # in an earlier vault, where we do not look
         with contextlib.suppress(OSError):
-            if files.sha256_at(path) == outcome.note_sha256:
+            if untrusted_files.sha256_at(path) == outcome.note_sha256:
                 return outcome.note, ""
             if note_id(path) in (outcome.id, None):
                 return outcome.note, "edited"
@@ -81,7 +81,7 @@ class Vault:
             if folded(f"{name}.md") in notes:
                 return False
             with contextlib.suppress(OSError):  # our own text, from an attempt cut short
-                return files.sha256_at(self.folder / SOURCES / f"{name}.txt") == digest
+                return untrusted_files.sha256_at(self.folder / SOURCES / f"{name}.txt") == digest
             return folded(f"{name}.txt") not in kept
 
         return next(filter(is_free, numbered(name)))

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retenu.owner.history import History
-from retenu.owner.private import private_folder
+from retenu.home import Home
+from retenu.owner.private_folder import private_folder
 from retenu.owner.search.index import NAME, Index
 from retenu.owner.search.passages import snippet
-from retenu.owner.search.words import phrases
-from retenu.spool.database import named_errors
-from retenu.spool.home import Home
-from retenu.spool.outcome import Outcome
+from retenu.owner.search.tokenise import phrases
+from retenu.records.history import History
+from retenu.records.open_ledger import named_errors
+from retenu.records.outcome import Outcome
 from retenu.system.errors import Failure
 
 _OLDER_INDEX = "search-1.sqlite"

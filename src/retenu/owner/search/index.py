@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from retenu.owner.history import History
+from retenu.home import Home
 from retenu.owner.search import passages
-from retenu.owner.search.words import words
-from retenu.spool.home import Home
-from retenu.spool.outcome import Outcome
-from retenu.spool.tags import owners_tag, split_tags, tag_key
+from retenu.owner.search.tokenise import words
+from retenu.records.history import History
+from retenu.records.outcome import Outcome
+from retenu.text.tags import owners_tag, split_tags, tag_key
 
 NAME = "search-2.sqlite"  # a new number for any change to the schema, `words` or `tag_key`
 _BATCH = 200

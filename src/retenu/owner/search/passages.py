@@ -4,18 +4,18 @@ import html
 from collections.abc import Iterator
 from itertools import chain
 
-from retenu.owner import archived
-from retenu.owner.search.words import around, count_in
-from retenu.spool.home import Home
-from retenu.spool.markdown import plain
-from retenu.spool.outcome import TEXT, Outcome
+from retenu.home import Home
+from retenu.owner.search.tokenise import around, count_in
+from retenu.records import read_archive
+from retenu.records.outcome import TEXT, Outcome
 from retenu.system.text import one_line
+from retenu.text.markdown import plain
 
 
 def of_note(home: Home, outcome: Outcome) -> Iterator[str]:
     """Without the headings and remarks that every note has, or "model" would find them all."""
     yield outcome.why
-    body = archived.note_body(home, outcome).rpartition("\n## Source\n")[0]
+    body = read_archive.note_body(home, outcome).rpartition("\n## Source\n")[0]
     for line in body.splitlines():
         if not line.startswith(("#", "*")):  # a source's own would be escaped
             yield html.unescape(plain(line))
@@ -23,7 +23,7 @@ def of_note(home: Home, outcome: Outcome) -> Iterator[str]:
 
 def of_source(home: Home, outcome: Outcome) -> Iterator[str]:
     paragraph: list[str] = []
-    for line in chain(archived.lines(home, outcome, TEXT), [""]):
+    for line in chain(read_archive.lines(home, outcome, TEXT), [""]):
         paragraph.append(line)
         if not line.strip() or len(paragraph) >= 40:
             yield plain("".join(paragraph))

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from retenu.reader.sources.draft import Draft
-from retenu.reader.sources.markup import chapter_markdown
-from retenu.reader.sources.package import Package, describe, resolve
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.office.zip_package import Package, describe, resolve
+from retenu.reader.sources.web.whole_html import chapter_markdown
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 

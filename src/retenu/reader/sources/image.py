@@ -5,10 +5,10 @@ import re
 from PIL import Image, ImageOps
 
 from retenu.reader.sources import ocr
-from retenu.reader.sources.pdfs.line import MAX_PAGES, Page
-from retenu.reader.sources.pdfs.paragraphs import gather
-from retenu.reader.sources.pdfs.render import name_pages, to_markdown
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.pdf.line import MAX_PAGES, Page
+from retenu.reader.sources.pdf.paragraphs import gather
+from retenu.reader.sources.pdf.render import name_pages, to_markdown
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 

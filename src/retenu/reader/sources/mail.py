@@ -9,10 +9,10 @@ from email.message import Message
 from typing import cast
 
 from retenu.reader.sources.charset import decode
-from retenu.reader.sources.draft import Draft
-from retenu.reader.sources.markup import message_markdown
-from retenu.reader.sources.raw import Raw
-from retenu.reader.sources.tidy import escape
+from retenu.reader.sources.clean_text import escape
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.web.whole_html import message_markdown
 from retenu.spool.card import Document
 from retenu.system.errors import Failure
 

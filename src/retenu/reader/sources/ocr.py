@@ -11,9 +11,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from retenu.reader.extras import tesseract_advice
-from retenu.reader.sources.pdfs.line import Line
-from retenu.reader.sources.raw import Raw, takes_long
-from retenu.reader.sources.tidy import one_line
+from retenu.reader.sources.clean_text import one_line
+from retenu.reader.sources.input import Raw, takes_long
+from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Failure
 
 INSTALL = tesseract_advice()

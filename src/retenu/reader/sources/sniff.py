@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from retenu.reader.language import detect
 from retenu.reader.sources.charset import decode, is_text
-from retenu.reader.sources.package import Package
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.office.zip_package import Package
 
 _HEAD = 16_384
 _PROLOGUE = re.compile(r"(?:\s++|<\?xml[^>]*+>|<!--.*?-->)*+", re.S)

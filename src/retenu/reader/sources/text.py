@@ -7,11 +7,11 @@ import yaml
 
 from retenu.reader.language import detect
 from retenu.reader.sources.charset import decode
-from retenu.reader.sources.flattened import restore_breaks
-from retenu.reader.sources.raw import Raw
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.one_line_markdown import restore_breaks
 from retenu.spool.card import Document
-from retenu.spool.markdown import headings, plain
 from retenu.system.errors import Failure
+from retenu.text.markdown import headings, plain
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{1,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from retenu.reader.summarisers.blocks import Block, split_blocks
-from retenu.reader.summarisers.words import LEANS_FORWARD, STARTS_CLAUSE, word_set
+from retenu.reader.summarisers.stop_words import LEANS_FORWARD, STARTS_CLAUSE, word_set
 from retenu.spool.card import Document
-from retenu.spool.markdown import LINK, plain
+from retenu.text.markdown import LINK, plain
 
 _END = re.compile(
     r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]){0,8}+(?=\s)"

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from typing import Any, BinaryIO
 
 from retenu.reader.extras import install_command
-from retenu.reader.sources.raw import Chapter, Video, takes_long
-from retenu.reader.sources.speech import check_duration, require_whisper
-from retenu.reader.sources.tidy import field
+from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.input import Chapter, Video, takes_long
+from retenu.reader.sources.speech.transcribe import check_duration, require_whisper
 from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
 from retenu.system.errors import Failure
 

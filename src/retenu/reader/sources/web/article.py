@@ -12,8 +12,8 @@ from itertools import pairwise, takewhile
 from lxml.html import HtmlElement
 
 from retenu.reader.sources.web.blocks import Block
-from retenu.reader.sources.web.clutter import clutter_signs, is_appeal, is_filler
-from retenu.reader.sources.web.votes import find_votes
+from retenu.reader.sources.web.boilerplate import clutter_signs, is_appeal, is_filler
+from retenu.reader.sources.web.find_main_text import find_votes
 
 # Sizes, in characters.
 _LABEL = 40  # up to here, a block may as well be a date or a button

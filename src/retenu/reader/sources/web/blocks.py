@@ -8,7 +8,7 @@ from typing import Literal
 from lxml import etree
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.tidy import clean, escape, one_line
+from retenu.reader.sources.clean_text import clean, escape, one_line
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCK_TAGS = frozenset(

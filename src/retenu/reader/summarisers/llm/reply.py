@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator
 
-from retenu.spool.markdown import plain
 from retenu.system.text import one_line
+from retenu.text.markdown import plain
 
 _MOST_LISTED = 250  # servers limit the size of an enum
 _NUMBER = re.compile(r"\[?([0-9]{1,9})\]?")

@@ -1,0 +1,206 @@
+"""One side's process: its worker, a sensor for each deployment, and their upkeep."""
+
+import contextlib
+import functools
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from importlib import import_module
+
+import anyio
+import httpx
+from filelock import FileLock, Timeout
+from prefect import get_client
+from prefect.exceptions import ObjectNotFound
+
+from retenu.deployments import run_flow
+from retenu.deployments.alerts import Alerts
+from retenu.deployments.catch_up import CatchUpWorker
+from retenu.deployments.file_watch import Cue, give_on_change
+from retenu.deployments.prefect_patches import distrust_the_server
+from retenu.deployments.register import Pool
+from retenu.deployments.sensor import Sensor
+from retenu.deployments.warmth import warm_up
+from retenu.doctor import ask_worker
+from retenu.home import Home
+from retenu.sandbox.forkserver import ForkServer
+from retenu.sandbox.network_gate import endpoint
+from retenu.service import definitions
+from retenu.settings import Settings, load
+from retenu.system.errors import Failure, as_failure
+from retenu.system.text import one_line
+
+_POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
+_UPKEEP_SECONDS = 5
+_HEARTBEAT_SECONDS = 30
+_REPAIR_SECONDS = 30  # when idle; a change in the folders brings the next repair forward
+_LEAST_SECONDS_BETWEEN_REPAIRS = 2
+
+
+class Side:
+    def __init__(self, name: str, settings: Settings, say: Callable[[str], None]) -> None:
+        self.name, self.settings, self.say = name, settings, say
+        self.home = Home.of(settings)
+        # By name, so that this process never imports the other side.
+        self.steps: ForkServer = import_module(f"retenu.{name}.permissions").server()
+        self.flows = import_module(f"retenu.flows.{name}")
+        self.flow = getattr(self.flows, name)
+        self.pool = Pool(self.flow, definitions.of_side(self.home.root, name))
+        self.alerts = Alerts(name, settings)
+        self._repairing = anyio.Lock()
+        distrust_the_server()
+        warm_up()
+        self.launcher = ForkServer.by_fork(run_flow.runner(self.flow))
+
+    def serve(self) -> None:
+        """Until SIGTERM or Ctrl-C."""
+        lock = FileLock(self.home.worker_lock(self.name), timeout=3)
+        try:
+            with lock:
+                anyio.run(self._until_stopped)
+        except Timeout:
+            message = f"the {self.name} of {self.home.root} already has a worker"
+            raise Failure("already-running", message) from None
+        except ExceptionGroup as group:
+            raise _named(group) from None
+
+    async def _until_stopped(self) -> None:
+        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._work)
+                await anext(signals)
+                tasks.cancel_scope.cancel()
+
+    async def _work(self) -> None:
+        url = await self._wait_for_server()
+        worker = self.worker = CatchUpWorker(self.name, self.launcher)
+        async with worker, anyio.create_task_group() as tasks:
+            await self.pool.register(worker.client)
+            worker.deployments = self.pool.deployments
+            for line in await self.alerts.register(worker.client):
+                self.say(line)
+            await worker.clear_up_if_idle()
+            sensors = [
+                Sensor(worker, each, functools.partial(self.flows.lane, **each.parameters))
+                for each in worker.deployments
+            ]
+            doctor, queue, repair = Cue(), Cue(), Cue()
+            worker.on_run_end.append(queue.give)  # a freed slot wakes nobody by itself
+            home = self.home
+            folders = [home.exchange, home.requests]
+            folders += [home.inbox, home.failures("reader")] if self.name == "reader" else []
+            tasks.start_soon(
+                give_on_change, folders, [doctor, repair, *(each.cue for each in sensors)]
+            )
+            tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
+            tasks.start_soon(_repeat, worker.sync_with_backend, Cue(), _HEARTBEAT_SECONDS)
+            tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _UPKEEP_SECONDS)
+            tasks.start_soon(self._keep_repairing, repair)
+            for sensor in sensors:
+                tasks.start_soon(self._keep_watching, sensor)
+            self.say(f"ready     the {self.name} has joined {url}")
+
+    async def _wait_for_server(self) -> str:
+        async with get_client() as client:
+            url, told = str(client.api_url).rstrip("/"), False
+            while not await _listens(url):
+                if not told:
+                    self.say(f"waiting for the Prefect server at {url}")
+                told = True
+                await anyio.sleep(0.5)
+            await client.read_work_pools(limit=1)  # this one needs the password
+            return url
+
+    async def _keep_watching(self, sensor: Sensor) -> None:
+        while True:
+            with _ignoring_deleted_objects():
+                await sensor.watch()
+            with _ignoring_deleted_objects():
+                await self._repair()
+            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+
+    async def _keep_repairing(self, cue: Cue) -> None:
+        while True:
+            await cue.wait(_REPAIR_SECONDS)
+            with _ignoring_deleted_objects():
+                await self._repair()
+            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+
+    async def _repair(self) -> None:
+        """Make again what was deleted from Prefect while we ran."""
+        async with self._repairing:
+            for line in await self.pool.repair(self.worker.client, self.worker.type):
+                self.say(f"warning: {line}")
+            for line in await self.alerts.repair(self.worker.client):
+                self.say(line)
+
+    async def _look_after_ourselves(self) -> None:
+        if not (self.launcher.is_alive() and self.steps.is_alive()):
+            raise Failure("crashed", f"a warm process of the {self.name} has died")
+        await anyio.to_thread.run_sync(
+            ask_worker.answer_if_asked, self.home, self.name, self._checks
+        )
+
+    def _checks(self) -> list[ask_worker.Check]:
+        try:
+            own = import_module(f"retenu.{self.name}.doctor").run_checks(load(self.name))
+            return [*own, self._check_definitions(), *anyio.from_thread.run(self._prefect_checks)]
+        except (Failure, OSError) as error:
+            return [ask_worker.Check(f"{self.name}'s settings", False, str(as_failure(error)))]
+
+    def _check_definitions(self) -> ask_worker.Check:
+        def compare() -> str:
+            if definitions.of_side(self.home.root, self.name) != self.pool.definitions:
+                raise Failure("bad-setting", "prefect.yaml has changed: restart to apply it")
+            return "as in prefect.yaml"
+
+        return ask_worker.attempted(f"{self.name}'s deployments", compare)
+
+    async def _prefect_checks(self) -> list[ask_worker.Check]:
+        client = self.worker.client
+        try:
+            await self._repair()
+            return [await self.pool.check(client), await self.alerts.check(client)]
+        except (ObjectNotFound, httpx.HTTPError) as error:
+            detail = f"Prefect could not be asked: {_named(error)!r}"
+            return [ask_worker.Check(f"{self.name}'s work pool", False, detail)]
+
+
+@contextlib.contextmanager
+def _ignoring_deleted_objects() -> Iterator[None]:
+    """The next repair makes them again. Prefect's client reports a 404 in two ways."""
+    try:
+        yield
+    except ObjectNotFound:
+        pass
+    except httpx.HTTPStatusError as error:
+        if error.response.status_code != 404:
+            raise
+
+
+async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: float) -> None:
+    while True:
+        await action()
+        await cue.wait(seconds)
+
+
+async def _listens(url: str) -> bool:
+    try:
+        async with await anyio.connect_tcp(*endpoint(url)):
+            return True
+    except OSError:
+        return False
+
+
+def _named(error: Exception) -> Exception:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
+        return Failure("bad-setting", "the Prefect server refused PREFECT_API_AUTH_STRING")
+    if isinstance(error, httpx.HTTPStatusError):
+        message = f"HTTP {error.response.status_code} for {error.request.url.path}"
+        return Failure("crashed", f"the Prefect server answered {message}")
+    if isinstance(error, httpx.HTTPError):
+        return Failure(
+            "no-server", one_line(f"the Prefect server: {type(error).__name__} {error}", 300)
+        )
+    return error

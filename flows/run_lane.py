@@ -1,0 +1,77 @@
+"""The body of both flows: drain a lane, and tell Prefect what happened."""
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable
+
+from prefect.client.schemas.objects import State
+from prefect.context import FlowRunContext
+from prefect.states import Completed, Failed
+
+from retenu.flows import report
+from retenu.flows.alert_event import send_alert
+from retenu.flows.pending_alerts import PendingAlerts, pending_file
+from retenu.flows.run_log import RunLog, remove_old_logs
+from retenu.spool.drain.lane import Lane, Result
+from retenu.spool.drain.loop import Busy, drain
+from retenu.spool.interruptions import make_due
+from retenu.system.errors import ADVICE, as_failure
+from retenu.system.invocation import runnable
+from retenu.system.text import one_line
+from retenu.tasks.redact import label, run_name, shown
+from retenu.tasks.retrying_task import Attempt, retrier
+
+
+def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) -> State[None]:
+    context = FlowRunContext.get()
+    assert context
+    try:
+        return _drain(context, make(), attempt, by_hand)
+    except Busy:
+        return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
+    except Exception as error:  # the whole side is stopped, not one deposit
+        failure = as_failure(error)
+        line = f"{shown(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
+        _tell_owner(f"stopped   {one_line(str(failure))}")
+        send_alert(context, [line])
+        return Failed(message=line)
+
+
+def _drain(context: FlowRunContext, lane: Lane, attempt: Attempt, by_hand: bool) -> State[None]:
+    assert context.flow_run
+    log = RunLog(lane.lock.parent, context.flow_run.id)
+    if tried_before := log.deposits():  # Retry in the UI starts the same run again
+        make_due(lane.attempts, tried_before)
+    results: list[Result] = []
+    try:
+        with PendingAlerts(pending_file(lane), functools.partial(send_alert, context)) as alerts:
+            for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt, log.add)):
+                results.append(result)
+                if result.news:
+                    alerts.add(report.failure_line(result))
+                if result.kind != "read":
+                    _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
+    finally:
+        report.publish_table(lane, results)
+    if by_hand and results and not tried_before:
+        _add_deposits_to_name(context, results)
+    held = report.still_held(lane, results) if by_hand or tried_before else []
+    state = report.final_state(results, held)
+    if state.is_completed():
+        log.remove()
+    remove_old_logs(lane.lock.parent)
+    return state
+
+
+def _add_deposits_to_name(context: FlowRunContext, results: list[Result]) -> None:
+    """A run by hand was named before its deposits were known."""
+    assert context.flow_run
+    labels = list(dict.fromkeys(label(result.id, result.name) for result in results))
+    name = f"{context.flow_run.name}: {run_name(labels)}"
+    context.client.update_flow_run(context.flow_run.id, name=name)
+
+
+def _tell_owner(line: str) -> None:
+    with contextlib.suppress(OSError):  # nobody is listening
+        sys.stdout.write(line + "\n")

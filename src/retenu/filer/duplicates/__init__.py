@@ -1,0 +1,1 @@
+"""Whether a deposit repeats, revises or resembles an earlier one."""

@@ -1,0 +1,52 @@
+"""Fills in a deposit's outcome from its card, and from what was filed before it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from retenu.filer.archive import Archive
+from retenu.filer.destinations import Destination
+from retenu.filer.duplicates import decide
+from retenu.filer.note import choose_tags
+from retenu.records.ledger import Ledger, Row
+from retenu.records.outcome import Outcome
+from retenu.spool.card import Card
+from retenu.spool.deposit import Deposit
+from retenu.system.text import one_line
+from retenu.text.fingerprint import fingerprint
+from retenu.text.url_key import link_key
+
+
+def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Outcome:
+    document = card.document
+    urls = [url for url in (deposit.url, card.download and card.download.url) if url]
+    return replace(
+        blank,
+        summary=one_line(card.synthesis.summary),
+        tags=choose_tags.choose(deposit.tags, card.synthesis.tags, ledger.known_tag),
+        fingerprint=fingerprint(document.text),
+        is_web_page=document.kind == "page" and bool(urls),
+        links=list(dict.fromkeys(map(link_key, urls))),
+        sha256=hashlib.sha256(card.download.content).hexdigest() if card.download else card.sha256,
+    )
+
+
+def compared(
+    new: Outcome,
+    card: Card,
+    ledger: Ledger,
+    archive: Archive,
+    destination: Destination,
+    resume: Callable[[Row], Outcome],
+) -> Outcome:
+    word, row, changes = decide.compare(new, card.document, ledger, archive)
+    if not row:
+        return new
+    earlier = resume(row)  # "already filed" must be true when we say it
+    here = earlier.destination == new.destination
+    note, change = destination.look_up(earlier) if here else (earlier.note, "")
+    new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
+    if word != "duplicate":
+        return replace(new, changes=list(changes))
+    remark = change and f"that note was {change} since; `retenu add --again` files it anew"
+    return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)

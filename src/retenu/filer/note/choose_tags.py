@@ -1,0 +1,20 @@
+"""Chooses a note's tags, from a vocabulary that stays small."""
+
+from collections.abc import Callable, Iterable
+
+from retenu.text.tags import legal, owners_tag, same_tag, split_tags, tag_key
+
+__all__ = ["choose", "tag_key"]
+
+
+def choose(
+    owners: Iterable[str], suggested: Iterable[str], known: Callable[[str], str | None]
+) -> list[str]:
+    """The owner's tags, then the suggested ones, spelt as in earlier notes."""
+    chosen = [tag for tag in dict.fromkeys(map(owners_tag, split_tags(owners))) if tag]
+    for tag in (legal(tag.replace("/", " ")) for tag in suggested if not tag.isdigit()):
+        if tag and not any(same_tag(tag, other) for other in chosen):
+            # The ledger may hold keys of an older version, under which https was http.
+            earlier = known(tag)
+            chosen.append(earlier if earlier and same_tag(tag, earlier) else tag)
+    return chosen

@@ -1,0 +1,1 @@
+"""`retenu verify`: checks the ledger against the archive, or remakes it."""

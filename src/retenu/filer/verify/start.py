@@ -1,0 +1,50 @@
+"""Starts the confined steps that check the filer's records and remake its ledger."""
+
+from collections.abc import Callable
+
+from filelock import FileLock, Timeout
+
+from retenu.filer import permissions
+from retenu.filer.lane import Filer
+from retenu.filer.verify.check import Finding
+from retenu.filer.verify.rebuild import Rebuilt
+from retenu.records.open_ledger import DAMAGED
+from retenu.sandbox.step import call
+from retenu.settings import Settings
+from retenu.spool.deposit import RECORD_FOLDER
+from retenu.spool.failure_records import Attempts, Record
+
+
+def verify(settings: Settings) -> tuple[int, list[Finding]]:
+    step = permissions.upkeep(settings, "verify")
+    count, findings = call(permissions.server(), step, permissions.settings_for_step(settings))
+    return int(count), [Finding(*map(str, finding)) for finding in findings]
+
+
+def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
+    filer, step = Filer(settings), permissions.upkeep(settings, "rebuild")
+    descriptors: list[int] = []
+    lock = FileLock(filer.lock, on_acquired=descriptors.append)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        done = Rebuilt(
+            *call(permissions.server(), step, permissions.settings_for_step(settings), descriptors)
+        )
+        _make_due(filer.attempts, done.unfinished)
+    finally:
+        lock.release()
+    return done
+
+
+def _make_due(attempts: Attempts, unfinished: list[str]) -> None:
+    """As attempts that were cut short, which the filer takes up even if they have no card."""
+    records = attempts.read()
+    waiting = [id for id, record in records.items() if record.code == DAMAGED]
+    forgotten = [id for id in unfinished if id not in records]
+    for id in waiting + forgotten:
+        if RECORD_FOLDER.fullmatch(f"{id}.deposit"):  # it becomes a file's name
+            attempts.save(id, Record(running=True, answered=records.get(id, Record()).answered))

@@ -1,0 +1,1 @@
+"""`retenu install`: an account for each side, their rights on the folders, and systemd units."""

@@ -1,0 +1,57 @@
+"""The page's token, and the names under which the page may be reached."""
+
+import contextlib
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from retenu.home import Home
+from retenu.owner.private_folder import private_folder
+from retenu.settings import Settings
+from retenu.system import durable
+from retenu.system.errors import Failure
+
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_SHORTEST_TOKEN = 20
+
+
+def token(settings: Settings) -> str:
+    path = private_folder(Home.of(settings).prepare()) / "token"
+    if not path.exists():
+        with contextlib.suppress(FileExistsError):
+            new = f"{secrets.token_urlsafe(24)}\n".encode()
+            durable.publish(path, new, key=secrets.token_hex(6), mode=0o600)
+    found = path.read_text("ascii", "replace").strip()
+    if len(found) < _SHORTEST_TOKEN or not found.isascii():
+        raise Failure("bad-setting", f"{path} is not a token: remove it to have a new one made")
+    return found
+
+
+def link(settings: Settings, port: int) -> str:
+    """The token is in the fragment, which a browser sends to no server and no proxy."""
+    host = _EVERY_ADDRESS.get(settings.page_host, settings.page_host)
+    own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"{(settings.page_url or own).rstrip('/')}/#token={token(settings)}"
+
+
+def is_our_host(settings: Settings, host: str) -> bool:
+    """A site can point its own name at this machine. The port is free, for tunnels."""
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        named = (*_LOOPBACK, settings.page_host.lower(), urlsplit(settings.page_url or "").hostname)
+        if name in named:
+            return True
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return settings.page_host in _EVERY_ADDRESS
+
+
+def is_our_origin(settings: Settings, host: str, origin: str) -> bool:
+    ours = [f"http://{host}".lower()]
+    if settings.page_url:
+        proxy = urlsplit(settings.page_url.lower())
+        usual_port = ":443" if proxy.scheme == "https" else ":80"
+        ours.append(f"{proxy.scheme}://{proxy.netloc.removesuffix(usual_port)}")
+    return origin in ours

@@ -1,0 +1,68 @@
+"""The routes. `POST /deposit` is public interface; those under /page are the page's own."""
+
+from functools import partial
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp
+
+from retenu.home import Home
+from retenu.owner import status
+from retenu.owner.web_page import access, form, views
+from retenu.owner.web_page.guard import Guard
+from retenu.settings import Settings
+from retenu.spool.inbox import Inbox
+
+_STATIC = Path(__file__).with_name("static")
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_TYPES[".svg"] = "image/svg+xml"
+
+
+def application(settings: Settings) -> ASGIApp:
+    home = Home.of(settings)
+    inbox = Inbox(home.inbox)
+    static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _TYPES}
+    static["/"] = static.pop("/index.html")
+
+    def file(request: Request) -> Response:
+        path = static[request.scope["path"]]
+        return FileResponse(path, media_type=_TYPES[path.suffix])
+
+    def recent(request: Request) -> Response:
+        return JSONResponse(views.recent(home, inbox))
+
+    def search(request: Request) -> Response:
+        return JSONResponse(views.found(home, request.query_params.get("q", "")))
+
+    def note(request: Request) -> Response:
+        return JSONResponse(views.note(home, request.path_params["id"]))
+
+    def ask(kind: str, request: Request) -> Response:
+        status.request(home, kind, [request.path_params["id"]])
+        return JSONResponse({})
+
+    routes = [
+        Route("/deposit", partial(_deposit, home, "post"), methods=["POST"]),
+        Route("/page/deposit", partial(_deposit, home, "page"), methods=["POST"]),
+        Route("/page/clip", partial(_deposit, home, "bookmarklet"), methods=["POST"]),
+        Route("/page/retry/{id}", partial(ask, "retry"), methods=["POST"]),
+        Route("/page/dismiss/{id}", partial(ask, "dismiss"), methods=["POST"]),
+        Route("/page/token", lambda request: JSONResponse({})),  # the guard has checked it
+        Route("/page/recent", recent),
+        Route("/page/search", search),
+        Route("/page/note/{id}", note),
+        *(Route(path, file) for path in static),
+    ]
+    return Guard(Router(routes, redirect_slashes=False), settings, access.token(settings), static)
+
+
+async def _deposit(home: Home, door: str, request: Request) -> Response:
+    fields = await form.read(request)
+    try:
+        made = await run_in_threadpool(form.deposit, home, door, fields)
+    finally:
+        await fields.close()
+    return JSONResponse({"deposits": [{"id": each.id, "name": each.name} for each in made]}, 202)

@@ -1,0 +1,113 @@
+"""Turns a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
+
+import re
+from urllib.parse import parse_qsl
+
+from starlette.datastructures import FormData, UploadFile
+from starlette.formparsers import MultiPartException
+from starlette.requests import ClientDisconnect, Request
+
+from retenu.home import Home
+from retenu.owner.deposit import Door
+from retenu.spool.deposit import Deposit
+from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_links
+from retenu.spool.links.urls import as_url
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+from retenu.text.tags import split_tags
+
+_MAX_TEXT_BYTES = 1 << 20
+_MOST_PARTS = 100
+_MAX_LETTERS = {"text": _MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+
+
+async def read(request: Request) -> FormData:
+    kind = request.headers.get("content-type", "").lower()
+    try:
+        if kind.startswith("multipart/form-data"):
+            return await request.form(
+                max_files=_MOST_PARTS, max_fields=_MOST_PARTS, max_part_size=_MAX_TEXT_BYTES
+            )
+        if kind.startswith("application/x-www-form-urlencoded"):
+            return await _read_encoded(request)
+    except (MultiPartException, ClientDisconnect, ValueError) as error:
+        if "exceeded maximum size" in str(error):  # Starlette has no type for this
+            raise _text_too_large() from None
+        raise Failure("bad-request", f"the form cannot be read: {error}") from None
+    raise Failure("bad-request", "send a form, as multipart/form-data")
+
+
+async def _read_encoded(request: Request) -> FormData:
+    """Starlette would take the bare UTF-8 that `curl -d` sends for Latin-1."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_TEXT_BYTES:
+            raise _text_too_large()
+    return FormData([*parse_qsl(body.decode(), True, max_num_fields=_MOST_PARTS)])
+
+
+def _text_too_large() -> Failure:
+    return Failure("too-large", "the text is over 1 MB: split a list of links, or send a file")
+
+
+def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
+    """All is checked before the first deposit, so that a refusal means that nothing went in."""
+    if unknown := form.keys() - {"file", *_MAX_LETTERS}:
+        name = one_line(min(unknown), 40)
+        raise Failure("bad-request", f"no field is named {name}: use text, file, url, why or tags")
+    text, typed, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
+    uploads, url = _uploads(form), as_url(typed)
+    if typed and not url:
+        raise Failure("bad-request", "url must be an http or https link")
+    if url and len(uploads) + bool(text) > 1:
+        raise Failure("bad-request", "url is the address of one file, or of the text")
+    if not (text or uploads or url):
+        raise Failure("empty", "there is no text, file or url")
+    if not url:
+        for upload in uploads:
+            _refuse_long_list(upload)
+
+    door = Door(home, door_name, why, split_tags([tags]))
+    made = _text(door, text, url) if text else []
+    for upload in uploads:
+        name = re.split(r"[/\\]", upload.filename or "")[-1]
+        made += door.file(upload.file, one_line(name, 250) or "file", url)
+    return door.link(Link(typed)) if url and not made else made
+
+
+def _refuse_long_list(upload: UploadFile) -> None:
+    if (upload.size or 0) > MAX_LIST_BYTES:
+        read_links(upload.file.read(MAX_LIST_BYTES + 1))
+        upload.file.seek(0)
+
+
+def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
+    data = text.encode(errors="replace")
+    links = [] if url else read_links(data).links
+    if len(links) == 1 and as_url(links[0].typed):
+        return door.link(links[0])
+    opening = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
+    return door.file(data, "links.txt" if links else f"{opening}.txt", url)
+
+
+def _field(form: FormData, name: str) -> str:
+    values = form.getlist(name)
+    if any(isinstance(value, UploadFile) for value in values):
+        raise Failure("bad-request", f"{name} takes text: send a file as file")
+    text = "\n".join(map(str, values)).strip()
+    if len(text) > _MAX_LETTERS[name]:
+        raise Failure("too-large", f"{name} takes {_MAX_LETTERS[name]:,} characters at most")
+    return text
+
+
+def _uploads(form: FormData) -> list[UploadFile]:
+    uploads = []
+    for value in form.getlist("file"):
+        if isinstance(value, UploadFile) and value.size:
+            uploads.append(value)
+        elif isinstance(value, UploadFile) and value.filename:
+            raise Failure("empty", f"{one_line(value.filename, 200)} is empty")
+        elif isinstance(value, str) and value:
+            raise Failure("bad-request", "file takes a file, with its name: send text as text")
+    return uploads

@@ -1,0 +1,85 @@
+"""What every request passes first: Host, Origin, token and size. Also words each refusal."""
+
+import hmac
+from collections.abc import Container
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from retenu.owner.web_page import access
+from retenu.settings import Settings
+from retenu.system.errors import Failure, as_failure
+from retenu.system.text import one_line
+
+MAX_BYTES = 200 << 20
+
+_STATUS = {"bad-request": 400, "empty": 400, "bad-token": 401, "forbidden": 403}
+_STATUS |= {"unknown-id": 404, "too-large": 413}
+# No Cross-Origin-Opener-Policy: the bookmarklet speaks to the window that it opened.
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        b"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-dns-prefetch-control", b"off"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
+
+
+def _refusal(failure: Failure) -> Response:
+    error = {"code": failure.code, "message": one_line(failure.message)}
+    return JSONResponse({"error": error}, _STATUS.get(failure.code, 500))
+
+
+@dataclass(frozen=True)
+class Guard:
+    app: ASGIApp
+    settings: Settings
+    token: str
+    public: Container[str]  # the paths that are the same for everybody
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            _check_size(received)
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        try:
+            self._check(scope["path"], Headers(scope=scope))
+            await self.app(scope, counted, with_headers)
+        except (Failure, OSError) as error:
+            await _refusal(as_failure(error))(scope, receive, with_headers)
+
+    def _check(self, path: str, headers: Headers) -> None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not access.is_our_host(self.settings, host):
+            raise Failure("forbidden", "this host name is neither PAGE_HOST nor that of PAGE_URL")
+        if origin is not None and not access.is_our_origin(self.settings, host, origin):
+            raise Failure("forbidden", "another site may not use this page")
+        if path not in self.public:
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            is_right = hmac.compare_digest(given.strip().encode(), self.token.encode())
+            if scheme.lower() != "bearer" or not is_right:
+                raise Failure("bad-token", "send the header `Authorization: Bearer TOKEN`")
+        _check_size(int(headers.get("content-length", 0)))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        message = f"one request takes {MAX_BYTES >> 20} MB at most: use the inbox or `retenu add`"
+        raise Failure("too-large", message)

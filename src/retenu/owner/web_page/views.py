@@ -1,0 +1,70 @@
+"""What the page shows, as data. Only a note's `html` is markup; the rest is shown as text."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from retenu.home import Home
+from retenu.owner.search import search
+from retenu.owner.status import QUEUED, status
+from retenu.records import read_archive
+from retenu.records.history import History
+from retenu.records.outcome import Outcome
+from retenu.spool.inbox import Inbox
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+_MOST_RECENT, _MOST_QUEUED = 30, 10
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolink"])
+
+
+def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
+    items = status(home, inbox).items[::-1]  # before the ledger, so that none falls between
+    queued = [item for item in items if item.code == QUEUED]
+    shown = [item for item in items if item.code != QUEUED] + queued[:_MOST_QUEUED]
+    with History.open(home) as history:
+        outcomes = history.latest(_MOST_RECENT)
+    return {
+        "served": home.is_served(),
+        "open": [asdict(item) for item in shown],
+        "more": len(items) - len(shown),
+        "ended": [_row(outcome) for outcome in outcomes],
+    }
+
+
+def found(home: Home, query: str) -> list[dict[str, Any]]:
+    return [_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query)]
+
+
+def note(home: Home, id: str) -> dict[str, Any]:
+    with History.open(home) as history:
+        outcome = history.get(id)
+    if not outcome or not (body := read_archive.note_body(home, outcome)):
+        raise Failure("unknown-id", "the archive has no such note")
+    return _row(outcome) | {"html": _html(body), "place": one_line(outcome.detail(home.root))}
+
+
+def _row(outcome: Outcome) -> dict[str, Any]:
+    site = re.match(r"https?://(?:[^/]*@)?(?:www\.)?([^/?#]*)", outcome.url or "", re.I)
+    return {
+        "id": outcome.id,
+        "note": outcome.id if outcome.has_own_note else outcome.earlier,
+        "outcome": outcome.outcome,
+        "title": one_line(outcome.title, 200),
+        "summary": one_line(outcome.summary, 240),
+        "site": one_line(site[1], 80) if site else "",
+        "at": outcome.at,
+        "tags": outcome.tags if outcome.has_own_note else [],
+    }
+
+
+def _html(markdown: str) -> str:
+    tokens = _MARKDOWN.parse(markdown)
+    for link in (x for token in tokens for x in token.children or () if x.type == "link_open"):
+        href = str(link.attrs["href"])
+        # A link into the vault or to Joplin leads nowhere from here: only its words stay.
+        is_web = href.lower().startswith(("http://", "https://"))
+        link.attrs = {"href": href, "target": "_blank", "rel": "noreferrer"} if is_web else {}
+    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

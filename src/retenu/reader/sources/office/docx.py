@@ -1,0 +1,164 @@
+"""Read a Word document, with its footnotes, endnotes, text boxes and comments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.office.charts import add_drawings, keep_one_version
+from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
+from retenu.spool.card import Document
+
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Tracked deletions, properties, pronunciation guides; text boxes are read as blocks.
+_NOT_IN_THE_LINE = {"del", "moveFrom", "pPr", "rPr", "rt", "txbxContent"}
+# How a formula's parts are written on one line.
+_FORMULA = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})"}
+_LONGEST_INHERITANCE = 10
+
+
+def read_docx(raw: Raw) -> Document:
+    return _Reader(Package(raw)).read()
+
+
+class _Reader:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.part = package.main_part("word/document.xml")
+        self.links = package.links(self.part)
+        self.draft = Draft()
+        self.title = ""
+        self.styles = {attribute(s, "styleId"): s for s in self._listed("styles", "style")}
+        self.numbered = self._numbered_levels()
+        self.counts: Counter[tuple[str, int]] = Counter()
+        self.notes: dict[tuple[str, str], int] = {}
+
+    def read(self) -> Document:
+        root = keep_one_version(self.package.xml(self.part))
+        self._add_blocks(root)
+        notes = {
+            (kind, attribute(note, "id")): note
+            for kind in ("footnote", "endnote")
+            for note in self._listed(f"{kind}s", kind)
+        }
+        for key, label in list(self.notes.items()):
+            if key in notes:
+                self.draft.footnote(label, self._all_text(notes[key]))
+            else:
+                self.draft.unread.append(f"note {label}, which is missing from the file")
+        for comment in self._listed("comments", "comment"):
+            if text := self._all_text(comment).strip():
+                self.draft.paragraph(f"Comment ({attribute(comment, 'author') or '?'}): {text}")
+        self.draft.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
+        self.draft.skip_pictures(len(list(root.iter("{*}blip", "{*}imagedata"))))
+        title, author, published = self.package.about()
+        return self.draft.document(self.title or title, author, published)
+
+    def _listed(self, kind: str, name: str) -> list[Element]:
+        parts = map(self.package.xml, self.package.linked(self.part, kind))
+        return [e for root in parts for e in keep_one_version(root).iterchildren(f"{{*}}{name}")]
+
+    def _numbered_levels(self) -> dict[tuple[str, int], int]:
+        """The first number of each level of each list, unless it has bullets."""
+        models = {
+            attribute(m, "abstractNumId"): m for m in self._listed("numbering", "abstractNum")
+        }
+        return {
+            (attribute(one, "numId"), number(attribute(level, "ilvl"))): number(
+                _value(level, "start"), 1
+            )
+            for one in self._listed("numbering", "num")
+            for level in models.get(_value(one, "abstractNumId"), ())
+            if _value(level, "numFmt") not in ("", "bullet", "none")
+        }
+
+    def _add_blocks(self, holder: Element) -> None:
+        for block in _nearest(holder, "p", "tbl"):
+            if tag(block) == "tbl":
+                self.draft.table(map(self._cells, _nearest(block, "tr")))
+            else:
+                self._add_paragraph(block)
+                for box in _nearest(block, "txbxContent"):
+                    self._add_blocks(box)
+            add_drawings(self.draft, self.package, self.links, block)
+
+    def _add_paragraph(self, paragraph: Element) -> None:
+        text = self._text(paragraph)
+        if not text.strip():
+            return
+        holders = [paragraph]
+        style = self.styles.get(_value(paragraph, "pPr/{*}pStyle"))
+        while style is not None and len(holders) < _LONGEST_INHERITANCE:
+            holders.append(style)
+            style = self.styles.get(_value(style, "basedOn"))
+
+        def setting(path: str) -> str:
+            return next(filter(None, (_value(holder, path) for holder in holders)), "")
+
+        # A style's id is translated, but its name is always the English one.
+        name = (setting("name") or setting("pPr/{*}pStyle")).lower()
+        heading = re.fullmatch(r"heading ?(\d)", name)
+        level = int(heading[1]) if heading else number(setting("pPr/{*}outlineLvl"), 9) + 1
+        series = setting("pPr/{*}numPr/{*}numId")
+        if name == "title":
+            self.title = self.title or re.sub(r"\[\^\d+\]", "", text)
+            self.draft.heading(text, 1)
+        elif level <= 9:
+            self.draft.heading(text, level)
+        elif series not in ("", "0"):
+            depth = number(setting("pPr/{*}numPr/{*}ilvl"))
+            self.draft.item(text, depth, self._marker(series, depth))
+        else:
+            self.draft.paragraph(text)
+
+    def _marker(self, series: str, depth: int) -> str:
+        del self.counts[series, depth + 1]
+        if (series, depth) not in self.numbered:
+            return "-"
+        self.counts[series, depth] += 1
+        return f"{self.numbered[series, depth] + self.counts[series, depth] - 1}."
+
+    def _cells(self, row: Element) -> Iterator[str]:
+        for cell in _nearest(row, "tc"):
+            yield self._all_text(cell)
+            yield from [""] * (min(number(_value(cell, "tcPr/{*}gridSpan")), 64) - 1)
+
+    def _all_text(self, holder: Element) -> str:
+        return " ".join(map(self._text, holder.iter("{*}p")))
+
+    def _text(self, element: Element) -> str:
+        name = tag(element)
+        if name == "t":
+            return element.text or ""
+        if name in _CHARACTERS:
+            return _CHARACTERS[name]
+        if name in ("footnoteReference", "endnoteReference"):
+            key = name.removesuffix("Reference"), attribute(element, "id")
+            return f"[^{self.notes.setdefault(key, len(self.notes) + 1)}]"
+        if name in _NOT_IN_THE_LINE or (name == "r" and _is_hidden(element)):
+            return ""
+        text = "".join(map(self._text, element))
+        return _FORMULA[name].format(text) if text and name in _FORMULA else text
+
+
+def _nearest(holder: Element, *names: str) -> Iterator[Element]:
+    """The outermost elements of these names, through any wrapper."""
+    for child in holder:
+        if tag(child) in names:
+            yield child
+        elif tag(child) not in ("del", "moveFrom"):
+            yield from _nearest(child, *names)
+
+
+def _value(element: Element, path: str) -> str:
+    return attribute(element.find(f"{{*}}{path}"), "val")
+
+
+def _is_hidden(run: Element) -> bool:
+    vanish = next(run.iter("{*}vanish"), None)
+    return (
+        vanish is not None
+        and vanish.getparent() is run[0]
+        and attribute(vanish, "val") not in ("0", "false", "off")
+    )

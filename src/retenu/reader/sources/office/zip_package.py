@@ -1,0 +1,161 @@
+"""The zip of XML parts that office documents and e-books are, opened within limits."""
+
+import posixpath
+import re
+import zipfile
+from datetime import date
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.input import Raw
+from retenu.system.errors import Failure
+
+Element = etree._Element
+
+MAX_PARTS = 50_000
+MAX_GROWTH = 1_000_000_000  # bytes that the whole archive would gain, unpacked
+MAX_READ = 200_000_000  # bytes of the parts that are read; pictures never are
+
+
+class Link(NamedTuple):
+    kind: str
+    part: str
+
+
+class Package:
+    def __init__(self, raw: Raw) -> None:
+        self._zip = zipfile.ZipFile(raw.file)
+        parts = self._zip.infolist()
+        if len(parts) > MAX_PARTS:
+            raise Failure("too-large", f"the archive has more than {MAX_PARTS:,} parts")
+        if sum(part.file_size - part.compress_size for part in parts) > MAX_GROWTH:
+            raise Failure("too-large", "the archive expands by more than 1 GB")
+        if any(part.flag_bits & 1 for part in parts):
+            raise Failure("encrypted", "the archive is protected by a password")
+        self._parts = {_key(part.filename): part for part in parts}
+        self._left = MAX_READ
+        self.names = [part.filename for part in parts]
+
+    def __contains__(self, name: str) -> bool:
+        return _key(name) in self._parts
+
+    def read(self, name: str) -> bytes:
+        if name not in self:
+            raise Failure("corrupt", f"the archive lacks its part {field(name)}")
+        part = self._parts[_key(name)]
+        self._left -= part.file_size
+        if self._left < 0:
+            raise Failure("too-large", "the archive's text expands to more than 200 MB")
+        # Only with these methods, and a size to read, does zipfile stop at the declared size.
+        if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Failure("unsupported", "the archive is compressed by an unusual method")
+        with self._zip.open(part) as file:
+            return file.read(part.file_size + 1)
+
+    def xml(self, name: str) -> Element:
+        return parse_xml(self.read(name))
+
+    def links(self, name: str = "") -> dict[str, Link]:
+        """The parts that an Office part refers to, by id; with no name, those of the package."""
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return {
+            link.get("Id", ""): Link(
+                link.get("Type", "").rpartition("/")[2], resolve(name, link.get("Target", ""))
+            )
+            for link in (self.xml(listing) if listing in self else ())
+            if link.get("TargetMode") != "External"
+        }
+
+    def linked(self, name: str, kind: str) -> list[str]:
+        found = self.links(name).values()
+        return [link.part for link in found if link.kind == kind and link.part in self]
+
+    def main_part(self, usual: str) -> str:
+        return next(iter(self.linked("", "officeDocument")), usual)
+
+    def about(self, name: str = "docProps/core.xml") -> "About":
+        """The Dublin Core fields of a part. The text matters more than they do."""
+        try:
+            return describe(self.xml(name)) if name in self else About()
+        except etree.XMLSyntaxError:
+            return About()
+
+
+class About(NamedTuple):
+    title: str = ""
+    author: str | None = None
+    published: date | None = None
+
+
+# What programs write when the author did not.
+_NO_TITLE = re.compile(
+    r"(?:(?:powerpoint|word) )?(?:presentation|présentation|document|untitled|sans titre|title"
+    r"|slide|diapositive|unknown)(?: powerpoint)? ?\d*",
+    re.I,
+)
+_NO_AUTHOR = re.compile(
+    r"(?:microsoft office |windows )?user|utilisateur.*|admin(?:istrat\w+)?|author|auteur|unknown"
+    r"|un-named|openpyxl|python-docx|apache poi",
+    re.I,
+)
+
+
+def describe(root: Element) -> About:
+    def values(*names: str) -> list[str]:
+        found = ([field(e.text or "") for e in root.iter(f"{{*}}{name}")] for name in names)
+        return next((list(filter(None, texts)) for texts in found if any(texts)), [])
+
+    title = "".join(values("title")[:1])
+    authors = [
+        name for name in values("initial-creator", "creator") if not _NO_AUTHOR.fullmatch(name)
+    ]
+    try:
+        published = date.fromisoformat(values("created", "creation-date", "date")[0][:10])
+    except (ValueError, IndexError):
+        published = None
+    return About(
+        "" if _NO_TITLE.fullmatch(title) else title, field(", ".join(authors)) or None, published
+    )
+
+
+def parse_xml(data: bytes) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        if "XML_PARSE_HUGE" in str(error):
+            raise Failure("too-large", str(error)) from error
+        raise
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
+        raise Failure("corrupt", "it declares XML entities, which are never expanded")
+    return root
+
+
+def resolve(part: str, reference: str) -> str:
+    path = posixpath.join("/", posixpath.dirname(part), reference.partition("#")[0])
+    return posixpath.normpath(path).lstrip("/")
+
+
+def tag(element: Element) -> str:
+    """The name without its namespace, which differs between editions of one format."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str) -> str:
+    pairs = () if element is None else element.items()
+    return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), "")
+
+
+def number(value: str, default: int = 0) -> int:
+    return int(value) if value.isdecimal() and len(value) < 10 else default
+
+
+def _key(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").lower()

@@ -1,0 +1,115 @@
+"""Read a PDF: its text as Markdown, with a mark where each page begins."""
+
+import os
+import re
+from contextlib import closing, suppress
+from itertools import islice
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw as pdfium
+
+from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.input import Raw, check_length
+from retenu.reader.sources.pdf import headings, metadata
+from retenu.reader.sources.pdf.columns import to_lines
+from retenu.reader.sources.pdf.glyphs import read_pieces
+from retenu.reader.sources.pdf.line import MAX_PAGES, Page, body_size
+from retenu.reader.sources.pdf.margins import strip_margins
+from retenu.reader.sources.pdf.paragraphs import gather
+from retenu.reader.sources.pdf.render import name_pages, to_markdown
+from retenu.reader.sources.pdf.scans import is_scan, read_scans
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+from retenu.text.markdown import plain
+
+_TAIL = 1_000_000
+_OBJECT = re.compile(rb"\d \d{1,5} obj\b")
+_LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+_MOST_BOOKMARKS = 20_000
+
+
+def read_pdf(raw: Raw) -> Document:
+    with closing(_open(raw)) as pdf:
+        if len(pdf) > MAX_PAGES:
+            raise Failure("too-large", f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
+        pages, scans, broken = _read_pages(pdf)
+        unread = read_scans(pdf, scans, raw, is_all=not any(page.lines for page in pages))
+        outline, fields = _outline(pdf), _metadata(pdf)
+    if broken:
+        unread.append(f"{name_pages(broken)}, damaged")
+    body = body_size(line for page in pages + scans for line in page.lines)
+    pages = sorted(pages + scans, key=lambda page: page.number)
+    strip_margins(pages, body)
+    if not (paragraphs := gather(pages)):
+        if broken:
+            raise Failure("corrupt", f"PDFium cannot load {name_pages(broken)}")
+        raise Failure("empty", "the PDF has no text")
+    headings.mark_headings(paragraphs, outline, body)
+    text, marks = to_markdown(paragraphs)
+    printed = re.search(r"^# (.+)", text, re.M)
+    return Document(
+        kind="document",
+        text=text,
+        title=metadata.title(fields) or (field(plain(printed[1])) if printed else ""),
+        author=metadata.author(fields),
+        # A scanner dates the scan, which says nothing of the text.
+        published=metadata.created(fields) if len(scans) < len(pages) else None,
+        marks=marks,
+        unread=tuple(unread),
+    )
+
+
+def _open(raw: Raw) -> pypdfium2.PdfDocument:
+    try:
+        pdf = pypdfium2.PdfDocument(raw.file)
+    except pypdfium2.PdfiumError as error:
+        raise Failure(
+            "encrypted" if error.err_code in _LOCKED else "corrupt", str(error)
+        ) from error
+    if _is_cut_short(raw):  # PDFium would rebuild what it can, and say nothing
+        pdf.close()
+        raise Failure("corrupt", "the PDF stops before its end: it was not copied in full")
+    return pdf
+
+
+def _is_cut_short(raw: Raw) -> bool:
+    """An end mark with objects after it only closes an earlier revision, or a first-page index."""
+    raw.file.seek(max(0, raw.file.seek(0, os.SEEK_END) - _TAIL))
+    tail = raw.file.read()
+    end = max(tail.rfind(b"%%EOF"), tail.rfind(b"startxref"))
+    return end < 0 or bool(_OBJECT.search(tail, end))
+
+
+def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[list[Page], list[Page], list[int]]:
+    """The pages of text, those that are pictures, and the numbers of those that do not load."""
+    pages: list[Page] = []
+    scans: list[Page] = []
+    broken, length = [], 0
+    for number in range(1, len(pdf) + 1):
+        try:
+            with closing(pdf[number - 1]) as source:
+                page = Page(number, source.get_height(), to_lines(read_pieces(source)))
+                (scans if is_scan(source, page) else pages).append(page)
+        except pypdfium2.PdfiumError:
+            broken.append(number)
+            continue
+        length += sum(len(line.text) for line in page.lines)
+        check_length(length)
+    return pages, scans, broken
+
+
+def _outline(pdf: pypdfium2.PdfDocument) -> headings.Outline:
+    outline: headings.Outline = {}
+    for bookmark in islice(pdf.get_toc(), _MOST_BOOKMARKS):
+        with suppress(UnicodeError):
+            if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
+                outline[index + 1, headings.key(field(bookmark.get_title()))] = bookmark.level
+    return outline
+
+
+def _metadata(pdf: pypdfium2.PdfDocument) -> dict[str, str]:
+    fields = {}
+    for name in ("Title", "Author", "Creator", "Producer", "CreationDate"):
+        with suppress(UnicodeError):
+            fields[name] = pdf.get_metadata_value(name)
+    return fields

@@ -1,0 +1,67 @@
+"""Find the pages whose text is only a picture, and have them recognised."""
+
+import re
+from contextlib import closing
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw as pdfium
+
+from retenu.reader.sources import ocr
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.pdf.line import Page
+from retenu.reader.sources.pdf.render import name_pages
+from retenu.system.errors import Failure
+
+_UNMAPPED = re.compile("[\ue000-\uf8ff\ufffd]")
+_STAMP = 120  # characters that a scanner or an archive may print over a scan
+_STAMP_SIZE = 14
+_OUTLINED_LETTERS = 100  # shapes; so many, and no text, may be letters drawn as curves
+_PIXELS_A_POINT = 300 / 72
+
+
+def is_scan(source: pypdfium2.PdfPage, page: Page) -> bool:
+    text = "".join(line.text for line in page.lines)
+    if len(_UNMAPPED.findall(text)) > len(text) / 2:  # a font that does not say what its signs are
+        page.lines = []
+        return True
+    if len(text) > _STAMP or any(line.size > _STAMP_SIZE for line in page.lines):
+        return False
+    objects = list(source.get_objects())
+    pictures = [o.get_bounds() for o in objects if o.type == pdfium.FPDF_PAGEOBJ_IMAGE]
+    if not text:
+        return bool(pictures) or len(objects) > _OUTLINED_LETTERS
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
+    return bool(covered > 0.6 * source.get_width() * source.get_height())
+
+
+def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], raw: Raw, is_all: bool) -> list[str]:
+    """Fill in these pages, and name those left unread. With `is_all`, no other page has text."""
+    if not scans:
+        return []
+    if not (installed := ocr.languages()):
+        if is_all:
+            raise Failure("missing-tool", f"the PDF is a scan, and needs Tesseract; {ocr.INSTALL}")
+        numbers = name_pages([page.number for page in scans])
+        return [f"{numbers}, scanned: reading scans needs Tesseract; {ocr.INSTALL}"]
+    ocr.check_quick(len(scans), raw)
+    unread: dict[str, list[int]] = {}
+    for page in scans:
+        try:
+            _recognise(pdf, page, installed)
+            why = "" if page.lines else "where no text was recognised"
+        except Failure as failure:
+            if is_all and page is scans[-1] and not any(scan.lines for scan in scans):
+                raise
+            why = failure.message
+        if why:
+            unread.setdefault(why, []).append(page.number)
+    return [f"{name_pages(numbers)}, {why}" for why, numbers in unread.items()][:10]
+
+
+def _recognise(pdf: pypdfium2.PdfDocument, page: Page, installed: list[str]) -> None:
+    with closing(pdf[page.number - 1]) as source:
+        scale = min(_PIXELS_A_POINT, ocr.LONGEST_SIDE / max(*source.get_size(), 1))
+        picture = source.render(scale=scale, grayscale=True).to_pil()
+    lines = ocr.recognise(picture, installed)
+    if sum(len(line.text) for line in lines) > sum(len(line.text) for line in page.lines) * 1.2:
+        page.lines, page.height = lines, picture.height

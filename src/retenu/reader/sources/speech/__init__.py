@@ -1,0 +1,1 @@
+"""Captions and recordings, as a transcript with its times."""

@@ -1,0 +1,83 @@
+"""Transcribe an audio or video file with Whisper."""
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from retenu.reader.extras import install_command
+from retenu.reader.sources.input import NEEDS_MODEL, Raw, takes_long
+from retenu.reader.sources.speech.transcript import Cue, transcript
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+MAX_HOURS = 6
+MODEL_FILES = ("model.bin", "tokenizer.json")
+_SURE = 0.8  # of a language, enough to keep it for the rest of the recording
+
+
+def require_whisper() -> None:
+    if find_spec("faster_whisper") is None:
+        raise Failure("missing-tool", f"speech needs faster-whisper: {install_command('speech')}")
+
+
+def check_duration(seconds: float) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise Failure("too-large", f"the recording lasts more than {MAX_HOURS} hours")
+
+
+def read_speech(raw: Raw) -> Document:
+    require_whisper()
+    from retenu.reader.sources.speech.sound import Sound
+
+    with Sound(raw.file) as sound:
+        check_duration(sound.seconds)
+        if not raw.may_take_long:
+            raise takes_long("transcribing speech")
+        if raw.speech_model is None:
+            raise Failure(NEEDS_MODEL, "transcribing needs a Whisper model")
+        heard: Counter[str] = Counter()
+        lang = raw.video.lang if raw.video else None
+        cues = list(_transcribe(_load(raw.speech_model), sound.windows(), lang, heard))
+        document = transcript(cues, raw.video, max(heard, key=heard.__getitem__, default=None))
+        return document.model_copy(
+            update={
+                "title": document.title or sound.tag("title"),
+                "author": document.author or sound.tag("artist") or None,
+                "unread": ("damaged parts of the recording",) if sound.is_damaged else (),
+            }
+        )
+
+
+def _load(folder: str) -> Any:
+    from faster_whisper import WhisperModel  # type: ignore[import-untyped]
+
+    # Without these files, the library would turn to the network.
+    for name in MODEL_FILES:
+        if not Path(folder, name).is_file():
+            raise Failure("bad-setting", f"WHISPER_MODEL: there is no {name} in {folder}")
+    try:
+        return WhisperModel(folder, device="cpu", compute_type="int8")
+    except (RuntimeError, ValueError) as error:
+        raise Failure("bad-setting", f"WHISPER_MODEL: {folder} did not load: {error}") from error
+
+
+def _transcribe(
+    model: Any, windows: Iterator[tuple[float, Any]], lang: str | None, heard: Counter[str]
+) -> Iterator[Cue]:
+    from retenu.reader.sources.speech.sound import spoken_stretches
+
+    lang = lang if lang in model.supported_languages else None
+    for start, samples in windows:
+        check_duration(start)  # a file need not declare its length
+        # Whisper invents words over silence, and can loop on its own last ones.
+        if not (stretches := spoken_stretches(samples)):
+            continue
+        segments, found = model.transcribe(
+            samples, language=lang, clip_timestamps=stretches, condition_on_previous_text=False
+        )
+        for segment in segments:
+            heard[found.language] += len(segment.text)
+            yield Cue(start + segment.start, start + segment.end, segment.text)
+            lang = found.language if found.language_probability > _SURE else lang

@@ -1,0 +1,55 @@
+"""Download a Whisper model from the hub, once."""
+
+import os
+import re
+from pathlib import Path
+
+from retenu.reader.sources.speech.transcribe import MODEL_FILES, require_whisper
+from retenu.system.errors import Failure
+
+_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+
+
+def download_model(name: str, folder: str) -> str:
+    """The model's own folder, under `folder`. `name` is a size or a repository's `owner/name`."""
+    if not _NAME.fullmatch(name):
+        raise Failure(
+            "bad-setting", f"WHISPER_MODEL: {name} is neither a folder nor a model's name"
+        )
+    model = Path(folder, name.replace("/", "--"))
+    if not model.is_dir():
+        require_whisper()
+        # Under another name until it is whole.
+        partial = model.with_name(f"{model.name}.partial")
+        _download(name, partial)
+        if missing := [file for file in MODEL_FILES if not (partial / file).is_file()]:
+            message = f"{name} is not a model for faster-whisper: it has no {missing[0]}"
+            raise Failure("bad-setting", f"WHISPER_MODEL: {message}")
+        partial.rename(model)
+    return str(model)
+
+
+def _download(name: str, folder: Path) -> None:
+    # Read on import. Xet opens sockets of its own, which the address check would not see.
+    os.environ.update(
+        HF_HOME=str(folder / ".cache"), HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1"
+    )
+    import faster_whisper  # type: ignore[import-untyped]
+
+    if "/" not in name and name not in (sizes := faster_whisper.available_models()):
+        raise Failure("bad-setting", f"WHISPER_MODEL: {name} is not one of {', '.join(sizes)}")
+    try:
+        faster_whisper.download_model(name, output_dir=str(folder), use_auth_token=False)
+    except Exception as error:  # its kinds differ from one version of the client to the next
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise _explain(name, error) from error
+
+
+def _explain(name: str, error: Exception) -> Failure:
+    answers = (getattr(one, "response", None) for one in (error, error.__cause__))
+    status = next((answer.status_code for answer in answers if answer is not None), None)
+    reason = " ".join(str(error.__cause__ or error).split())
+    if status in (401, 403, 404):
+        return Failure("bad-setting", f"WHISPER_MODEL: the hub does not give {name}: {reason}")
+    return Failure("fetch-failed", f"the model {name} did not download: {reason}", temporary=True)

@@ -1,0 +1,61 @@
+"""Read a web page: its main text as Markdown, and what it says of itself."""
+
+import io
+
+from retenu.reader.language import detect
+from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.input import Raw
+from retenu.reader.sources.web import blocked_pages
+from retenu.reader.sources.web.article import main_blocks
+from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.metadata import declarations, describe
+from retenu.reader.sources.web.render import to_markdown
+from retenu.reader.sources.web.tree import parse, strip_unseen
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+# Short, and with a menu, so that trafilatura tries all its fallbacks on it.
+_SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/">Accueil</a></nav>
+<h1>Les abeilles</h1><p class="author">Anne Roy</p><p class="date">3 février 2020</p>
+<p>Une abeille qui a trouvé des fleurs danse, et les autres suivent.</p><pre>danse()</pre>"""
+
+
+def read_html(raw: Raw) -> Document:
+    root = parse(raw.read(), raw.content_type)
+    declared = declarations(root)
+    tab_title = field(root.findtext(".//title") or "")
+    has_scripts = root.find(".//script") is not None
+    fallbacks = blocked_pages.fallback_blocks(root)
+    strip_unseen(root)
+    blocks = split_blocks(root)
+    kept = main_blocks(root, blocks)
+
+    headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
+    asks_password = root.find(".//input[@type='password']") is not None
+    if wall := blocked_pages.wall_name(
+        [tab_title, *headline], kept or blocks + fallbacks, asks_password
+    ):
+        shown = f" ({tab_title})" if tab_title else ""
+        raise Failure("blocked", f"the site gave {wall}{shown} instead of the content")
+    if blocked_pages.only_asks_for_javascript(kept) or (has_scripts and not kept):
+        raise Failure("empty", "the page has no text; it seems to need JavaScript")
+    if not kept:
+        raise Failure("empty", "the page has no text")
+
+    about = describe(declared, root, blocks[: blocks.index(kept[0]) + 3])
+    cut = blocked_pages.stops_at_paywall(kept, blocks)
+    text = to_markdown(kept)
+    return Document(
+        kind="page",
+        text=text,
+        unread=("the rest of the page, which is behind a login or a paywall",) if cut else (),
+        title=about.title,
+        author=about.author,
+        published=about.published,
+        lang=detect(text) or about.lang,  # themes declare English whatever is written in them
+    )
+
+
+def warm_up() -> None:
+    """Pay for lazy imports and regular expressions once, before the fork."""
+    read_html(Raw(io.BytesIO(_SAMPLE.encode("cp1252"))))

@@ -1,0 +1,65 @@
+"""Read a web page, unless it is chiefly a player: then its video is the source."""
+
+import re
+
+from lxml.html import HtmlElement
+
+from retenu.reader.sources.input import VIDEO, Raw
+from retenu.reader.sources.web.read import read_html
+from retenu.reader.sources.web.tree import parse
+from retenu.reader.video.links import is_video_link
+from retenu.spool.card import Document
+from retenu.system.errors import Failure
+
+# Characters of main text: a caption beside a player, a description where the page says it is one.
+_CAPTION, _DESCRIPTION = 300, 1_500
+_PLAYER_TAG = re.compile(
+    rb"<(?:video|audio|iframe)\b|og:(?:video|audio)|(?:Video|Audio)Object", re.I
+)
+
+
+def read_page(raw: Raw) -> Document:
+    try:
+        document = read_html(raw)
+    except Failure as failure:
+        if failure.code == "empty":
+            _refuse_player(raw, 0)
+        raise
+    _refuse_player(raw, len(document.text))
+    return document
+
+
+def _refuse_player(raw: Raw, text_size: int) -> None:
+    if not (raw.url and raw.may_be_video) or text_size > _DESCRIPTION:
+        return
+    data = raw.read()
+    if not _PLAYER_TAG.search(data):
+        return
+    root = parse(data, raw.content_type)
+    og_type = root.xpath("string(//meta[@property='og:type']/@content)").lower()
+    claims_it = og_type.startswith(("video", "music"))
+    plays = _has_player(root) or (claims_it and _names_media(root))
+    if plays and (claims_it or text_size <= _CAPTION):
+        raise Failure(VIDEO, "the page is chiefly a video or a recording")
+
+
+def _has_player(root: HtmlElement) -> bool:
+    for player in root.iter("video", "audio", "iframe"):
+        if next(player.iterancestors("aside", "nav", "footer"), None) is not None:
+            continue
+        if player.tag == "iframe":
+            if is_video_link(re.sub("^//", "https://", player.get("src", ""))):
+                return True
+            continue
+        # A backdrop, an animation or a notification's sound has no controls.
+        settings = set(player.attrib)
+        is_decor = player.tag == "audio" or settings & {"loop", "muted"}
+        if ("controls" in settings or not is_decor) and player.xpath("@src | source/@src"):
+            return True
+    return False
+
+
+def _names_media(root: HtmlElement) -> bool:
+    named = "//meta[starts-with(@property, 'og:video') or starts-with(@property, 'og:audio')]"
+    described = root.xpath("//script[@type='application/ld+json']/text()")
+    return bool(root.xpath(named) or re.search("(?:Video|Audio)Object", "".join(described)))

@@ -1,0 +1,1 @@
+"""The ledger and the archive as they are read. The reader may not import this."""

@@ -1,0 +1,1 @@
+"""Confined steps: child processes that can use only what they were granted."""

@@ -1,0 +1,47 @@
+"""Has a confined step try what it must be refused, and says what it got away with."""
+
+import os
+import socket
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from retenu.sandbox.forkserver import ForkServer
+from retenu.sandbox.step import Step, call
+from retenu.system import durable
+
+
+def leaks(
+    server: ForkServer, step: Step, unreadable: Iterable[Path], unwritable: Iterable[Path]
+) -> list[str]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        arguments = {
+            "read": list(map(str, unreadable)),
+            "write": list(map(str, unwritable)),
+            "port": listener.getsockname()[1],
+        }
+        trial = replace(step, function=f"{__name__}:try_all", seconds=30)
+        return [str(leak) for leak in call(server, trial, arguments)]
+
+
+def try_all(*, read: list[str], write: list[str], port: int) -> list[str]:
+    found = [f"read {path}" for path in read if _works(_open, path)]
+    found += [f"write in {path}" for path in write if _works(durable.try_write, Path(path))]
+    return found + ["open a connection by itself"] * _works(_connect, port)
+
+
+def _open(path: str) -> None:
+    os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+
+
+def _connect(port: int) -> None:
+    with socket.socket() as connection:
+        connection.connect(("127.0.0.1", port))
+
+
+def _works(action: Callable[..., None], argument: object) -> bool:
+    try:
+        action(argument)
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""`retenu up`: the supervisor, and the Prefect server that it runs."""

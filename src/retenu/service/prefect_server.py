@@ -1,0 +1,119 @@
+"""The Prefect server: `python -m retenu.service.prefect_server FOLDER [LISTENING_DESCRIPTOR]`."""
+
+import ctypes
+import functools
+import os
+import platform
+import socket
+import sqlite3
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from retenu.sandbox.network_gate import endpoint
+from retenu.service.connection import NO_TELEMETRY, Connection
+
+_M_ARENA_MAX = -8
+_UNUSED_SERVICES = ("PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
+
+
+def settings(connection: Connection) -> dict[str, str]:
+    folder, url = connection.folder, connection.url
+    server = {
+        "API_AUTH_STRING": connection.password,
+        "API_CORS_ALLOWED_ORIGINS": url,
+        "UI_API_URL": "/api",
+        "UI_STATIC_DIRECTORY": str(folder / "ui"),  # or it writes into site-packages
+        "UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "1",
+        "SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+        "SERVICES_DB_VACUUM_RETENTION_PERIOD": "P30D",
+        "EVENTS_PROACTIVE_GRANULARITY": "PT30S",
+        "SERVICES_SCHEDULER_LOOP_SECONDS": "20",
+        # The second, faster loop would only do the same work a little sooner.
+        "SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "3600",
+        "SERVICES_SCHEDULER_MIN_SCHEDULED_TIME": "PT1M",  # few runs ahead, so few overdue ones
+        "SERVICES_FOREMAN_LOOP_SECONDS": "60",
+        "SERVICES_REPOSSESSOR_LOOP_SECONDS": "60",
+        "SERVICES_CANCELLATION_CLEANUP_LOOP_SECONDS": "300",
+        "SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "2",
+        "SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+        "SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    } | {f"SERVICES_{name}_ENABLED": "false" for name in _UNUSED_SERVICES}
+    return {
+        **{f"PREFECT_SERVER_{name}": value for name, value in server.items()},
+        **NO_TELEMETRY,
+        "PREFECT_HOME": str(folder),
+        "PREFECT_UI_URL": url,
+    }
+
+
+class RetrySoon:
+    """A busy SQLite answers 503, after which a client waits two seconds unless told otherwise."""
+
+    def __init__(self, app: Any) -> None:
+        self.app = app
+        self._delay, self._streak_ends = 0.0, 0.0
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        async def send_with_header(message: Any) -> None:
+            if message.get("status") == 503:
+                message["headers"] = [*message["headers"], (b"retry-after", b"%.1f" % self._next())]
+            await send(message)
+
+        await self.app(scope, receive, send_with_header)
+
+    def _next(self) -> float:
+        """Longer each time in a row, since a client gives up after five tries."""
+        now = time.monotonic()
+        self._delay = min(3 * self._delay, 8) if now < self._streak_ends else 0.1
+        self._streak_ends = now + 1.2 * self._delay + 0.5
+        return self._delay
+
+
+def _stay_small() -> None:
+    from prefect.server.api import background_workers
+    from prefect.server.database.configurations import AioSqliteConfiguration
+
+    from retenu.deployments.prefect_patches import replace_in
+
+    # Otherwise each pooled connection comes to cache the whole database.
+    def with_small_cache(configuration: Any, connection: Any, record: Any) -> None:
+        set_up(configuration, connection, record)
+        connection.cursor().execute("PRAGMA cache_size = -1000")
+
+    set_up = AioSqliteConfiguration.setup_sqlite
+    replace_in(AioSqliteConfiguration, "setup_sqlite", with_small_cache)
+    # Each size of batch is another prepared statement, and a large one.
+    replace_in(sqlite3, "connect", functools.partial(sqlite3.connect, cached_statements=4))
+    if platform.libc_ver()[0] == "glibc":  # or each connection's thread keeps its own free memory
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    # Its housekeeping looks for work four times a second, and none of that is urgent.
+    calm = dict.fromkeys(("minimum_check_interval", "scheduling_resolution"), timedelta(seconds=2))
+    hasty = vars(background_workers)["Worker"]
+    replace_in(background_workers, "Worker", functools.partial(hasty, **calm))
+
+
+def serve(connection: Connection, listener: socket.socket) -> None:
+    os.chdir(connection.folder)  # Prefect reads settings files from the working folder
+    os.environ.update(settings(connection))
+    if not connection.database.exists():  # these would describe a database that is gone
+        for name in ("memo_store.toml", "prefect.db-wal", "prefect.db-shm"):
+            (connection.folder / name).unlink(missing_ok=True)
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    _stay_small()
+    app = RetrySoon(create_app(final=True))
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    ours = Connection(Path(sys.argv[1]))
+    if sys.argv[2:]:
+        serve(ours, socket.socket(fileno=int(sys.argv[2])))
+    else:
+        serve(ours, socket.socket(fileno=socket.create_server(endpoint(ours.url)).detach()))

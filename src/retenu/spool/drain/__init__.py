@@ -1,0 +1,1 @@
+"""The loop that works through whatever is due, for either side."""

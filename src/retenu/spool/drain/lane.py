@@ -1,0 +1,70 @@
+"""What a side offers to be drained: a survey of its work, and a way to do one job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from retenu.settings import Settings
+from retenu.spool.deposit import Deposit
+from retenu.spool.failure_records import Attempts, Record
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    name: str
+    deposit: Deposit | None  # none for a card that answers no deposit
+    stamp: str  # changes when its file does
+    record: Record
+    asked: int  # when the owner last asked about it
+    dismissed: bool = False
+    card: str | None = None
+    site: str | None = None  # for one link of many: these take turns, and let others pass
+    downloads: bool = False  # it may spend minutes waiting on a site
+
+    @property
+    def key(self) -> tuple[str, str, int, int]:
+        """The same key after an attempt means that nothing could be recorded of it."""
+        return self.id, self.stamp, self.asked, int(self.record.due)
+
+
+class Survey(NamedTuple):
+    due: list[Job]
+    settling: bool = False  # more will be due within the quiet period
+    more_coming: bool = False  # the other side is working through a batch
+
+
+class Result(NamedTuple):
+    """`kind` is an outcome, `read`, `deferred`, `skipped`, or for a failure `waiting` or `held`."""
+
+    id: str
+    name: str
+    kind: str
+    detail: str = ""
+    news: bool = False  # a failure that the owner has not been told of
+    keep: Record | None = None  # what to remember of a job that did not fail
+
+    @property
+    def failed(self) -> bool:
+        return self.kind in ("waiting", "held")
+
+    def __str__(self) -> str:
+        return f"{self.kind:9} {self.name}" + (f": {self.detail}" if self.detail else "")
+
+
+class Lane(Protocol):
+    settings: Settings
+    name: str
+    width: int  # how many jobs at a time
+    lock: Path
+    attempts: Attempts
+
+    def survey(self, by_hand: bool) -> Survey: ...
+
+    def sweep(self) -> None: ...
+
+    def rest(self) -> None:
+        """The lock is about to be released."""
+
+    def work(self, job: Job, lock: int) -> Result:
+        """`lock` is the lock's descriptor: a child that writes must hold it open too."""

@@ -1,0 +1,138 @@
+"""One side's failure records: what went wrong with a deposit, and when to try it again."""
+
+import functools
+import json
+import math
+import os
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from retenu.system import durable, untrusted_files
+from retenu.system.errors import Failure
+from retenu.system.text import one_line
+
+FORMAT = 1
+DELAYS = (30, 120, 600, 3600, 6 * 3600)
+MAX_ATTEMPTS = len(DELAYS) + 1
+ABSENT = "destination-absent"  # uses up no attempts: the destination may be away for days
+_ABSENT_DELAY = 5
+MAX_RETRY_AFTER = 24 * 3600
+_NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Record:
+    attempts: int = 0
+    running: bool = False  # still true once the lock is free: the attempt was cut short
+    held: bool = False
+    code: str = ""
+    message: str = ""
+    due: float = 0
+    answered: int = 0  # the owner's last request that an attempt has answered
+    slow: bool = False  # handed to the lane for work of many minutes
+    told_to_wait: bool = False  # by the site, which goes for its other links too
+    settled: bool = False  # archived, while its file of links stays for the others
+
+    def is_due(self, asked: int, by_hand: bool) -> bool:
+        if self.settled:
+            return False
+        if self.running or asked > self.answered:
+            return True
+        if self.held:
+            return False
+        wait = self.due - time.time()
+        # A wait longer than the one that was set means that the clock has been put back.
+        return by_hand or wait <= 0 or wait > self._longest_wait() + 1
+
+    def _longest_wait(self) -> float:
+        if self.code == "cancelled":
+            return math.inf
+        if self.told_to_wait:
+            return MAX_RETRY_AFTER
+        return _delay(self.code, self.attempts)
+
+    def begun(self, asked: int) -> "Record":
+        return replace(
+            self, attempts=self.attempts + 1, running=True, settled=False, answered=asked
+        )
+
+    def failed(self, failure: Failure) -> "Record":
+        attempts = self.attempts - (failure.code == ABSENT)
+        held = failure.code != ABSENT and (not failure.temporary or attempts >= MAX_ATTEMPTS)
+        return replace(
+            self,
+            attempts=attempts,
+            running=False,
+            held=held,
+            code=failure.code,
+            message=one_line(failure.message),
+            told_to_wait=failure.retry_after > 0,
+            due=time.time() + max(_delay(failure.code, attempts), failure.retry_after),
+        )
+
+
+NO_RECORD = Record()
+
+
+def _delay(code: str, attempts: int) -> int:
+    return _ABSENT_DELAY if code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
+
+
+_FIELD_TYPES = {key: type(value) for key, value in asdict(Record(due=0.0)).items()}
+
+
+@functools.lru_cache(8)
+def _known_records(folder: Path) -> dict[str, tuple[str, Record | None]]:
+    """What this process has read, with each file's stamp: thousands of deposits may be held."""
+    return {}
+
+
+class Attempts:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def read(self) -> dict[str, Record]:
+        known, records = _known_records(self.folder), {}
+        with os.scandir(self.folder) as listing:
+            entries = {entry.name: entry for entry in listing if entry.name.endswith(".json")}
+        for name, entry in entries.items():
+            try:
+                stamp = untrusted_files.stamp(entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                continue
+            known_stamp, record = known.get(name, ("", None))
+            if stamp != known_stamp:
+                record = self._read(name)
+                known[name] = stamp, record
+            if record:
+                records[name.removesuffix(".json")] = record
+        for name in set(known) - entries.keys():
+            known.pop(name, None)
+        return records
+
+    def get(self, id: str) -> Record:
+        return self._read(f"{id}.json") or Record()
+
+    def save(self, id: str, record: Record) -> None:
+        data = json.dumps({"format": FORMAT, **asdict(record)}, indent=1).encode()
+        durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
+
+    def remove(self, id: str) -> None:
+        (self.folder / f"{id}.json").unlink(missing_ok=True)
+
+    def _read(self, name: str) -> Record | None:
+        """A record that cannot be read counts as none: the deposit is tried, and tells again."""
+        try:
+            with untrusted_files.open_regular(self.folder / name) as file:
+                fields = json.loads(file.read(1 << 16))
+            if fields["format"] > FORMAT:
+                return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
+            return Record(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
+        except (FileNotFoundError, untrusted_files.NotRegular, *_NONSENSE):
+            return None
+
+
+def _refusal(message: str) -> Record:
+    """No request makes it due, since an attempt would overwrite what we cannot read."""
+    return Record(held=True, code="newer-format", message=one_line(message), answered=2**63)

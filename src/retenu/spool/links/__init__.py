@@ -1,0 +1,1 @@
+"""Tells links, and files of links, from text that only mentions one."""

@@ -1,0 +1,197 @@
+"""Tells a link, or a file of links, from text that merely mentions one.
+
+The scan of the inbox runs this unconfined, so all of it must take linear time.
+"""
+
+import itertools
+import re
+from dataclasses import dataclass, field
+
+from retenu.spool.links import remarks, shortcuts
+from retenu.spool.links.list_line import Line, link_with_remarks, read_line
+from retenu.spool.links.urls import WEB, as_url, not_a_web_link
+from retenu.system.errors import Failure
+from retenu.text.tags import split_tags
+
+__all__ = ["MAX_LIST_BYTES", "Link", "Links", "as_url", "links_in", "not_a_web_link", "read_links"]
+
+MAX_LIST_BYTES = 1 << 20
+
+_PLAINLY_A_DOCUMENT = re.compile(rb"\W{0,999}(?:<!doctype html|<html[\s>]|%PDF-)", re.I)
+# What a terminal, a word processor or the joining of two files leaves, and nobody sees.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x1a\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_MOST_LINES_BETWEEN_LINKS = 2  # a remark below one link, and a title above the next
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    typed: str  # `as_url` may refuse it: it is then reported, and not just left out
+    why: str = ""
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Links:
+    links: list[Link] = field(default_factory=list)
+    # Nothing but links, titles and comments. Version 1 took any other list for a text.
+    is_strict: bool = True
+
+
+def read_links(data: bytes) -> Links:
+    """The links of a shortcut or of a list, with the words beside each; none for anything else.
+
+    Give it at least one byte more than MAX_LIST_BYTES of a longer file: a list is then refused.
+    """
+    if _PLAINLY_A_DOCUMENT.match(data):
+        return Links()
+    if shortcuts.is_plist(data):
+        target = shortcuts.webloc_target(data)
+        return Links([] if target is None else [Link(target)])
+    if len(data) > MAX_LIST_BYTES:
+        if _begins_as_a_list(data[:MAX_LIST_BYTES]):
+            raise Failure("too-large", f"it is a list of links of over {MAX_LIST_BYTES >> 20} MB")
+        return Links()
+    lines = _lines(data)
+    target = shortcuts.ini_target(lines)
+    return _read_list(lines) if target is None else Links([Link(target)])
+
+
+def links_in(data: bytes) -> list[str]:
+    """The links alone, as typed."""
+    return [link.typed for link in read_links(data).links]
+
+
+def _begins_as_a_list(start: bytes) -> bool:
+    # The cut may fall inside a character, a link or a title, so the last word or line is left out.
+    whole, _, last = start.rpartition(b"\n" if b"\n" in start else b"\r")
+    if len(last) > len(whole):  # all on one line
+        whole = start.rpartition(b" ")[0]
+    paragraphs = _paragraphs([line.rstrip("\ufffd") for line in _lines(whole)])
+    return sum(len(line.links) for paragraph in paragraphs for line in paragraph) > 1
+
+
+def _lines(data: bytes) -> list[str]:
+    return _INVISIBLE.sub("", _decode(data)).splitlines()
+
+
+def _decode(data: bytes) -> str:
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    if data[1:2] == b"\0" or data[:1] == b"\0":
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _read_list(texts: list[str]) -> Links:
+    paragraphs = _paragraphs(texts)
+    lines = list(itertools.chain.from_iterable(paragraphs))
+    is_strict = _is_strict(lines)
+    if not (is_strict and any(line.links for line in lines)):
+        is_strict = False
+        paragraphs = [list(map(_with_link_among_words, paragraph)) for paragraph in paragraphs]
+    if sum(len(line.links) for line in lines) > 1:  # the list itself is archived with these
+        paragraphs = [[x for x in each if not _is_commented_out(x)] for each in paragraphs]
+    words_by_link = _share_out_words(paragraphs, is_strict)
+    return Links([_link(typed, words) for typed, words in words_by_link.items()], is_strict)
+
+
+def _paragraphs(texts: list[str]) -> list[list[Line]]:
+    """The lines, grouped as blank lines group them. None at all if the text is prose."""
+    paragraphs: list[list[Line]] = [[]]
+    lines_since_link = 0
+    for text in map(str.strip, texts):
+        if not text:
+            if paragraphs[-1]:
+                paragraphs.append([])
+            continue
+        line = read_line(text)
+        if line is None:
+            return []
+        if line.links or _with_link_among_words(line).links:
+            lines_since_link = 0
+        elif not line.is_comment:
+            lines_since_link += 1
+        if lines_since_link > _MOST_LINES_BETWEEN_LINKS:
+            return []
+        paragraphs[-1].append(line)
+    return list(filter(None, paragraphs))
+
+
+def _is_strict(lines: list[Line]) -> bool:
+    """Whether each line without a link is a comment, or the title of the link below it."""
+    title_above = False
+    for line in lines:
+        if not line.is_strict:
+            return False
+        if not line.is_comment:
+            if title_above and not line.links:
+                return False
+            title_above = not line.links
+    return not title_above
+
+
+def _with_link_among_words(line: Line) -> Line:
+    """Finds the link in `www.example.org read this` or `#bees LINK`, but not in a comment."""
+    if line.links or (line.is_comment and not remarks.are_hashtags(line.words[0].split()[0])):
+        return line
+    return link_with_remarks(line.words[0]) or line
+
+
+def _is_commented_out(line: Line) -> bool:
+    return line.is_comment and bool(WEB.search(line.words[0]))
+
+
+def _share_out_words(paragraphs: list[list[Line]], is_strict: bool) -> dict[str, list[str]]:
+    """Gives each line of words to a link. Empty if there are too many for remarks."""
+    words_by_link: dict[str, list[str]] = {}
+    previous: str | None = None  # the last link so far
+    above: list[Line] = []  # lines that wait for the next link
+    for paragraph in filter(None, paragraphs):
+        remarks_follow_links = bool(paragraph[0].links) and not paragraph[-1].links
+        last_link_at = max((at for at, line in enumerate(paragraph) if line.links), default=-1)
+        just_below_link = False
+        for at, line in enumerate(paragraph):
+            if line.links:
+                if not (is_strict or _may_stand_above(above)):
+                    return {}
+                for previous in line.links:
+                    words_by_link.setdefault(previous, [])
+                words_by_link[line.links[0]] += [each.words[0] for each in above] + line.words
+                above, just_below_link = [], True
+            elif (
+                previous
+                and just_below_link
+                and (
+                    remarks_follow_links
+                    or at > last_link_at
+                    or remarks.are_hashtags(line.words[0])
+                    or _both_are_words(line, paragraph[at + 1])
+                )
+            ):
+                words_by_link[previous] += line.words
+                just_below_link = line.is_comment or remarks_follow_links or at > last_link_at
+            else:
+                above.append(line)
+    if previous:
+        words_by_link[previous] += [each.words[0] for each in above]
+    return words_by_link
+
+
+def _both_are_words(*lines: Line) -> bool:
+    return not any(line.links or line.is_comment for line in lines)
+
+
+def _may_stand_above(lines: list[Line]) -> bool:
+    texts = [line.words[0] for line in lines if not line.is_comment]
+    return len(texts) <= 1 and all(map(remarks.is_remark_before, texts))
+
+
+def _link(typed: str, beside: list[str]) -> Link:
+    if not any(beside):
+        return Link(typed)
+    parts = [remarks.split_hashtags(text) for text in dict.fromkeys(beside) if text]
+    tags = split_tags(tag for _, hashtags in parts for tag in hashtags)
+    return Link(typed, remarks.join_reasons(words for words, _ in parts), tags)

@@ -1,0 +1,25 @@
+"""What makes two texts the same, whatever their format or layout."""
+
+import hashlib
+import re
+import unicodedata
+
+from retenu.text.markdown import LINK
+
+FEW_WORDS = 50
+# Words, the sign of a number, and symbols that carry meaning; no punctuation or Markdown.
+_TOKEN = re.compile(
+    r"(?:(?<!\w)[-−](?=\d))?[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]"
+)
+_LINE_MARKS = re.compile(r"^[ \t]*(?:>+|\+[ \t]|=+$)", re.M)
+
+
+def words(text: str) -> list[str]:
+    return _TOKEN.findall(_LINE_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def fingerprint(text: str) -> str:
+    # Only some formats keep where a link leads. In a few words, though, that may be the point.
+    shown = words(LINK.sub(lambda link: "" if link[1] else link[2], text))
+    found = shown if len(shown) >= FEW_WORDS else words(text)
+    return hashlib.sha256((" ".join(found) or text.strip()).encode()).hexdigest()

@@ -1,0 +1,95 @@
+"""Compares two texts word by word, whatever their format, in time linear in their length."""
+
+import re
+import sys
+import unicodedata
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from retenu.text.markdown import plain
+
+# Finer than the fingerprint's words: `.5` is not `5`, and `1.500` is not `1,500`.
+_WORD = re.compile(
+    r"""(?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
+      | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*            # a figure
+      | (?<=\d)\^                                     # an exponent
+      | [^\W\d_]+
+      | [^\w\s!-\#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]  # a symbol, but no punctuation
+    """,
+    re.X,
+)
+_RAISED_DIGITS = re.compile(r"(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])")
+_LAYOUT = re.compile(r"\[\^\w{1,20}\]:?|^=+$", re.M)  # footnote marks and underlines
+_WORDS_TO_REALIGN = 4
+
+
+def visible_lines(markdown: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", _RAISED_DIGITS.sub("^", _LAYOUT.sub("", markdown)))
+    return [line for line in map(plain, text.splitlines()) if line]
+
+
+def words(text: str) -> list[str]:
+    # Interned, so that a long text holds each distinct word once.
+    return [sys.intern(word[0].casefold()) for word in _find_words(text)]
+
+
+def _find_words(text: str) -> Iterator[re.Match[str]]:
+    return _WORD.finditer(text.replace("−", "-").replace("–", "-"))
+
+
+class Text:
+    """Lines as words, which can be turned back into the passage that they came from."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.whole = "\n".join(lines)
+        self.words = words(self.whole)
+
+    def passage(self, span: range, context: int = 0) -> str:
+        start, stop = max(0, span.start - context), min(len(self.words), span.stop + context)
+        if start >= stop:
+            return ""
+        return self.whole[self._offsets[start] : self._offsets[stop]].strip()
+
+    @cached_property
+    def _offsets(self) -> Sequence[int]:
+        offsets = array("q", (word.start() for word in _find_words(self.whole)))
+        offsets.append(len(self.whole))
+        return offsets
+
+
+class Difference(NamedTuple):
+    """The positions of some words of the old text, and of those that replace them."""
+
+    old: range
+    new: range
+
+
+def differences(old: list[str], new: list[str]) -> Iterator[Difference]:
+    """Not always the smallest ones: difflib finds those, but in quadratic time."""
+    i = j = 0
+    while i < len(old) or j < len(new):
+        if i < len(old) and j < len(new) and old[i] == new[j]:
+            i, j = i + 1, j + 1
+            continue
+        old_stop, new_stop = _realign(old, new, i, j)
+        while old_stop > i and new_stop > j and old[old_stop - 1] == new[new_stop - 1]:
+            old_stop, new_stop = old_stop - 1, new_stop - 1
+        yield Difference(range(i, old_stop), range(j, new_stop))
+        i, j = old_stop, new_stop
+
+
+def _realign(old: list[str], new: list[str], i: int, j: int) -> tuple[int, int]:
+    """The nearest positions, from `i` and `j` on, where the texts agree again; or their ends."""
+    old_seen: dict[tuple[str, ...], int] = {}
+    new_seen: dict[tuple[str, ...], int] = {}
+    for step in range(max(len(old) - i, len(new) - j)):
+        old_run = tuple(old[i + step : i + step + _WORDS_TO_REALIGN])
+        new_run = tuple(new[j + step : j + step + _WORDS_TO_REALIGN])
+        old_seen.setdefault(old_run, i + step)
+        new_seen.setdefault(new_run, j + step)
+        for run in (old_run, new_run):
+            if run and run in old_seen and run in new_seen:
+                return old_seen[run], new_seen[run]
+    return len(old), len(new)
