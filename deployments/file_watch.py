@@ -11,7 +11,7 @@ import watchfiles
 _REWATCH_SECONDS = 30
 
 
-class Cue:
+class Wakeup:
     def __init__(self) -> None:
         self._event = asyncio.Event()
 
@@ -24,7 +24,7 @@ class Cue:
         self._event.clear()
 
 
-async def give_on_change(folders: Iterable[Path], cues: Iterable[Cue]) -> None:
+async def give_on_change(folders: Iterable[Path], cues: Iterable[Wakeup]) -> None:
     while True:
         # A folder that cannot be watched is left to the timer, whose scan reports the cause.
         with contextlib.suppress(OSError, RuntimeError):

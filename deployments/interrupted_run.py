@@ -11,11 +11,11 @@ from retenu.flows.run_log import RunLog
 from retenu.home import Home
 from retenu.settings import load
 from retenu.spool import interruptions
-from retenu.spool.failure_records import Attempts
+from retenu.spool.failure_records import FailureRecords
 from retenu.system.errors import Failure
 from retenu.tasks.redact import first_lines
 
-Mark = Callable[[Attempts, Collection[str]], None]
+Mark = Callable[[FailureRecords, Collection[str]], None]
 
 
 def cancelled(side: str, run_id: UUID) -> State[None]:
@@ -38,7 +38,7 @@ def _settle(side: str, run_id: UUID, mark: Mark | None) -> str:
     labels = []
     with contextlib.suppress(Failure, OSError):  # the sensor reports a home that cannot be used
         home = Home.of(load(side))
-        attempts = Attempts(home.failures(side))
+        attempts = FailureRecords(home.failures(side))
         deposits = RunLog(home.state(side), run_id).deposits()
         labels = [deposits[id] for id in interruptions.in_progress(attempts, deposits)]
         if mark:

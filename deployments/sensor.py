@@ -9,7 +9,7 @@ import anyio
 from prefect.client.schemas.objects import State
 from prefect.exceptions import ObjectNotFound
 
-from retenu.deployments.file_watch import Cue
+from retenu.deployments.file_watch import Wakeup
 from retenu.deployments.register import Deployment
 from retenu.deployments.worker import PinnedWorker
 from retenu.flows.pending_alerts import pending_file
@@ -19,14 +19,14 @@ from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure, as_failure
 from retenu.tasks.redact import label, run_name
 
-_RESCAN_SECONDS, _SETTLING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
+_RESCAN_SECONDS, _STILL_CHANGING_SECONDS, _FOLLOW_SECONDS = 5, 0.2, 1
 _LONGEST_PAUSE = 300
 
 
 class Sensor:
     def __init__(self, worker: PinnedWorker, deployment: Deployment, lane: Callable[[], Lane]):
         self.worker, self.deployment = worker, deployment
-        self.cue, self._run_ended = Cue(), Cue()
+        self.cue, self._run_ended = Wakeup(), Wakeup()
         worker.on_run_end += [self.cue.give, self._run_ended.give]
         self._make_lane = lane
         self._lane: Lane | None = None
@@ -36,15 +36,15 @@ class Sensor:
 
     async def watch(self) -> None:
         while True:
-            began, settling = time.monotonic(), False
+            began, still_changing = time.monotonic(), False
             if not self.worker.is_running(self.deployment):
-                work, settling = await anyio.to_thread.run_sync(self._look)
+                work, still_changing = await anyio.to_thread.run_sync(self._look)
                 if work.keys() - self._last_work or (work and began >= self._paused_until):
                     self._remember(set(work), await self._run(run_name(list(work.values()))))
                     continue
-                settling |= bool(work) and self._pause < _RESCAN_SECONDS
+                still_changing |= bool(work) and self._pause < _RESCAN_SECONDS
             await anyio.sleep(min(1, 4 * (time.monotonic() - began)))  # amid a flood of events
-            await self.cue.wait(_SETTLING_SECONDS if settling else _RESCAN_SECONDS)
+            await self.cue.wait(_STILL_CHANGING_SECONDS if still_changing else _RESCAN_SECONDS)
 
     def _look(self) -> tuple[dict[object, str], bool]:
         """The work that is due, with its names, and whether more is about to be."""
@@ -57,13 +57,13 @@ class Sensor:
             if work and is_busy(self._lane):
                 work = {}
             if work.keys() - self._last_work:  # with no records, each run would alert anew
-                durable.try_write(self._lane.attempts.folder)
+                durable.try_write(self._lane.failures.folder)
         except (Failure, OSError) as error:  # one run, which fails with this and so alerts
             known, self._fault = self._fault, str(as_failure(error))
             is_news = known != self._fault and self.deployment.name == "drain"
             return {(self._fault, time.time()): "a fault"} if is_news else {}, False
         self._fault = ""
-        return work, survey.settling
+        return work, survey.still_changing
 
     def _remember(self, work: set[object], ended: State[Any] | None) -> None:
         """Work that a run leaves just as it found it must not start runs in a loop."""

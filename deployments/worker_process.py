@@ -15,7 +15,7 @@ from prefect.exceptions import ObjectNotFound
 from retenu.deployments import run_flow
 from retenu.deployments.alerts import Alerts
 from retenu.deployments.catch_up import CatchUpWorker
-from retenu.deployments.file_watch import Cue, give_on_change
+from retenu.deployments.file_watch import Wakeup, give_on_change
 from retenu.deployments.prefect_patches import distrust_the_server
 from retenu.deployments.register import Pool
 from retenu.deployments.sensor import Sensor
@@ -83,7 +83,7 @@ class Side:
                 Sensor(worker, each, functools.partial(self.flows.lane, **each.parameters))
                 for each in worker.deployments
             ]
-            doctor, queue, repair = Cue(), Cue(), Cue()
+            doctor, queue, repair = Wakeup(), Wakeup(), Wakeup()
             worker.on_run_end.append(queue.give)  # a freed slot wakes nobody by itself
             home = self.home
             folders = [home.exchange, home.requests]
@@ -92,8 +92,8 @@ class Side:
                 give_on_change, folders, [doctor, repair, *(each.cue for each in sensors)]
             )
             tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
-            tasks.start_soon(_repeat, worker.sync_with_backend, Cue(), _HEARTBEAT_SECONDS)
-            tasks.start_soon(_repeat, self._look_after_ourselves, doctor, _UPKEEP_SECONDS)
+            tasks.start_soon(_repeat, worker.sync_with_backend, Wakeup(), _HEARTBEAT_SECONDS)
+            tasks.start_soon(_repeat, self._health_check, doctor, _UPKEEP_SECONDS)
             tasks.start_soon(self._keep_repairing, repair)
             for sensor in sensors:
                 tasks.start_soon(self._keep_watching, sensor)
@@ -118,7 +118,7 @@ class Side:
                 await self._repair()
             await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
 
-    async def _keep_repairing(self, cue: Cue) -> None:
+    async def _keep_repairing(self, cue: Wakeup) -> None:
         while True:
             await cue.wait(_REPAIR_SECONDS)
             with _ignoring_deleted_objects():
@@ -133,7 +133,7 @@ class Side:
             for line in await self.alerts.repair(self.worker.client):
                 self.say(line)
 
-    async def _look_after_ourselves(self) -> None:
+    async def _health_check(self) -> None:
         if not (self.launcher.is_alive() and self.steps.is_alive()):
             raise Failure("crashed", f"a warm process of the {self.name} has died")
         await anyio.to_thread.run_sync(
@@ -177,7 +177,7 @@ def _ignoring_deleted_objects() -> Iterator[None]:
             raise
 
 
-async def _repeat(action: Callable[[], Awaitable[object]], cue: Cue, seconds: float) -> None:
+async def _repeat(action: Callable[[], Awaitable[object]], cue: Wakeup, seconds: float) -> None:
     while True:
         await action()
         await cue.wait(seconds)

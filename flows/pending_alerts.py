@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from retenu.spool.drain.lane import Lane
-from retenu.tasks.redact import shown
+from retenu.tasks.redact import redacted
 
 _GATHER_SECONDS = 2  # failures that come together share an alert
 _LONGEST_GATHER_SECONDS = 60
@@ -31,7 +31,7 @@ class PendingAlerts:
     def __enter__(self) -> Self:
         with contextlib.suppress(OSError):
             earlier = self._path.read_text("utf-8", "replace").splitlines()
-            self._lines = [shown(line, 700) for line in earlier]
+            self._lines = [redacted(line, 700) for line in earlier]
             self._added.set()
         self._sender.start()
         return self

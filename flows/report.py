@@ -11,13 +11,13 @@ from retenu.spool.backlog import Backlog
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.inbox import Inbox
 from retenu.system.invocation import runnable
-from retenu.tasks.redact import first_lines, label, shown
+from retenu.tasks.redact import first_lines, label, redacted
 
 _MOST_ROWS = 100
 
 
 def failure_line(result: Result) -> str:
-    return f"{label(result.id, result.name)} is {result.kind}. {shown(result.detail)}"
+    return f"{label(result.id, result.name)} is {result.kind}. {redacted(result.detail)}"
 
 
 def final_state(results: list[Result], held: list[Result]) -> State[None]:
@@ -35,12 +35,12 @@ def final_state(results: list[Result], held: list[Result]) -> State[None]:
 def still_held(lane: Lane, results: list[Result]) -> list[Result]:
     """The side's held deposits that this run did not try."""
     tried = {result.id for result in results}
-    records = lane.attempts.read()
+    records = lane.failures.read()
     held = {id: record for id, record in records.items() if record.held and id not in tried}
     if not held:
         return []
     home = Home.of(lane.settings)
-    deposits = Backlog.read(home, Inbox(home.inbox), lane.attempts).scan.deposits
+    deposits = Backlog.read(home, Inbox(home.inbox), lane.failures).scan.deposits
     names = {deposit.id: deposit.name for deposit in deposits}
     return [
         Result(id, names.get(id, "card"), "held", f"{record.code}: {record.message}")
@@ -64,7 +64,12 @@ def _table(results: list[Result]) -> str:
     for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
         # A note's path is made of its title, which is content.
         why = result.detail if result.failed or result.kind in ("skipped", "deferred") else ""
-        cells = (_as_code(shown(result.name, 100)), result.id, result.kind, _as_code(shown(why)))
+        cells = (
+            _as_code(redacted(result.name, 100)),
+            result.id,
+            result.kind,
+            _as_code(redacted(why)),
+        )
         rows.append(f"| {' | '.join(cells)} |")
     more = f"\n\nAnd {len(results) - _MOST_ROWS} more." if results[_MOST_ROWS:] else ""
     return "\n".join(rows) + more

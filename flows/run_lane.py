@@ -19,7 +19,7 @@ from retenu.spool.interruptions import make_due
 from retenu.system.errors import ADVICE, as_failure
 from retenu.system.invocation import runnable
 from retenu.system.text import one_line
-from retenu.tasks.redact import label, run_name, shown
+from retenu.tasks.redact import label, redacted, run_name
 from retenu.tasks.retrying_task import Attempt, retrier
 
 
@@ -32,7 +32,7 @@ def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) 
         return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
     except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
-        line = f"{shown(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
+        line = f"{redacted(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
         _tell_owner(f"stopped   {one_line(str(failure))}")
         send_alert(context, [line])
         return Failed(message=line)
@@ -42,13 +42,13 @@ def _drain(context: FlowRunContext, lane: Lane, attempt: Attempt, by_hand: bool)
     assert context.flow_run
     log = RunLog(lane.lock.parent, context.flow_run.id)
     if tried_before := log.deposits():  # Retry in the UI starts the same run again
-        make_due(lane.attempts, tried_before)
+        make_due(lane.failures, tried_before)
     results: list[Result] = []
     try:
         with PendingAlerts(pending_file(lane), functools.partial(send_alert, context)) as alerts:
             for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt, log.add)):
                 results.append(result)
-                if result.news:
+                if result.is_new_failure:
                     alerts.add(report.failure_line(result))
                 if result.kind != "read":
                     _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")

@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import UUID
 
 from retenu.spool.drain.lane import Job
-from retenu.tasks.redact import label, shown
+from retenu.tasks.redact import label, redacted
 
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Prefect keeps the run
 
@@ -31,7 +31,7 @@ class RunLog:
             lines = self._path.read_text("utf-8", "replace").splitlines()
         except FileNotFoundError:
             return {}
-        return {line.partition(" ")[0]: shown(line) for line in lines}
+        return {line.partition(" ")[0]: redacted(line) for line in lines}
 
     def remove(self) -> None:
         with contextlib.suppress(OSError):

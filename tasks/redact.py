@@ -9,7 +9,7 @@ _QUERY = re.compile(r"(https?://[^\s?#]*)[?#]\S*")
 _MOST_LINES = 10
 
 
-def shown(text: str, limit: int = 500) -> str:
+def redacted(text: str, limit: int = 500) -> str:
     """A link loses its query, which may hold a key."""
     line = _QUERY.sub(r"\1", one_line(text)).replace("`", "'")
     return one_line(_MARKUP.sub(r"\g<0> ", line), limit)
@@ -17,7 +17,7 @@ def shown(text: str, limit: int = 500) -> str:
 
 def label(id: str, name: str, limit: int = 100) -> str:
     """Names can be alike, so the id comes first, where the UI never cuts it off."""
-    return f"{id} {shown(name, limit)}"
+    return f"{id} {redacted(name, limit)}"
 
 
 def run_name(labels: list[str]) -> str:

@@ -8,16 +8,16 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
-from retenu.spool.drain.attempt import QUICK_DELAYS, Hiccup, Retrier, Work
+from retenu.spool.drain.attempt import QUICK_DELAYS, Retrier, TransientFailure, Work
 from retenu.spool.drain.lane import Job, Result
 from retenu.system.errors import Failure
-from retenu.tasks.redact import label, shown
+from retenu.tasks.redact import label, redacted
 
 Attempt = Task[[str, Work], Result]
 
 
-def _is_a_hiccup(task: Any, run: Any, state: State[Any]) -> bool:
-    return isinstance(state.data, Hiccup)
+def _is_transient(task: Any, run: Any, state: State[Any]) -> bool:
+    return isinstance(state.data, TransientFailure)
 
 
 def attempt_task(name: str, description: str) -> Attempt:
@@ -27,7 +27,7 @@ def attempt_task(name: str, description: str) -> Attempt:
         task_run_name="{deposit}",
         retries=len(QUICK_DELAYS),
         retry_delay_seconds=list(QUICK_DELAYS),
-        retry_condition_fn=_is_a_hiccup,
+        retry_condition_fn=_is_transient,
         cache_policy=NO_CACHE,
         persist_result=False,
     )
@@ -35,7 +35,7 @@ def attempt_task(name: str, description: str) -> Attempt:
         try:
             return work()
         except Failure as failure:
-            raise type(failure)(failure.code, shown(failure.message)) from failure
+            raise type(failure)(failure.code, redacted(failure.message)) from failure
 
     attempt.task_key = name
     return attempt

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.report import judge
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 from support.owner import RETENU, Owner, eventually
 from support.web import Web, essay, page
 
@@ -57,8 +57,8 @@ def _processor_seconds(parent: psutil.Process) -> float:
 def _beside_held(folder: Path, size: int) -> float:
     """The whole of `retenu run`, with one new deposit."""
     owner = Owner(folder / "home")
-    records = Attempts(owner.home.failures("reader"))
-    held = Record(attempts=1, held=True, code="fetch-failed", message="HTTP 404 Not Found")
+    records = FailureRecords(owner.home.failures("reader"))
+    held = FailureRecord(attempts=1, held=True, code="fetch-failed", message="HTTP 404 Not Found")
     with contextlib.closing(Web()) as web:
         for number in range(size):
             records.save(owner.add_link(web.url(f"/{number}")).id, held)

@@ -63,7 +63,7 @@ def test_no_note_goes_to_a_stand_in_for_the_vault(apart, litter):
     results = apart.run()
 
     assert [item.code for item in apart.status().waiting] == ["destination-absent"] * 2
-    assert sum(result.news for result in results) == 1
+    assert sum(result.is_new_failure for result in results) == 1
     assert sorted(os.listdir(vault)) == litter
     shutil.rmtree(vault)
     away.rename(vault)

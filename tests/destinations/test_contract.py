@@ -117,7 +117,7 @@ def test_absence_is_one_piece_of_news_and_ends_by_itself(owner, place):
         # More often than any other cause is tried before it is held.
         results = owner.run() + [result for _ in range(6) for result in owner.file()]
         assert [result.kind for result in results] == ["waiting"] * 14
-        assert sum(result.news for result in results) == 1
+        assert sum(result.is_new_failure for result in results) == 1
         assert [item.code for item in owner.status().waiting] == ["destination-absent"] * 2
         assert owner.outcomes() == [] and owner.file(by_hand=False) == []
 

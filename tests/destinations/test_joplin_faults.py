@@ -113,7 +113,7 @@ def half_file(owner, proxy, call):
     deposit(owner)
     close_after(proxy, call)
     [result] = owner.file()
-    assert (result.kind, result.news) == ("waiting", True)
+    assert (result.kind, result.is_new_failure) == ("waiting", True)
     assert result.detail.startswith("destination-absent") and owner.outcomes() == []
     proxy.fault = None
 

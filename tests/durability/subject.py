@@ -126,7 +126,7 @@ def perform(owner, command):
         sys.argv = ["retenu", *command]
         return cli.main()
     lane = (Reader if tuple(command) == READ else Filer)(owner.settings)
-    lane.width = 1
+    lane.concurrency = 1
     try:
         results = list(drain(lane, by_hand=True, retrier=no_quick_retries))
     except Busy:

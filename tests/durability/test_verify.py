@@ -19,7 +19,7 @@ from retenu.filer.lane import Filer
 from retenu.filer.verify import start
 from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
 from retenu.owner.status import request
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.system.errors import Failure
 from support.joplin import Joplin
 from support.owner import RETENU
@@ -160,8 +160,8 @@ def test_rebuild_waits_for_the_filer_and_releases_what_was_held(filled):
     filled.home.ledger.unlink()
     deposit = filled.add(essay("Ants"))
     filled.read()
-    held = Record(attempts=6, held=True, code="ledger-damaged")
-    Attempts(filled.home.failures("filer")).save(deposit.id, held)
+    held = FailureRecord(attempts=6, held=True, code="ledger-damaged")
+    FailureRecords(filled.home.failures("filer")).save(deposit.id, held)
     assert "verify --rebuild" in filled.cli("verify", code=1).stdout
     with FileLock(Filer(filled.settings).lock):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

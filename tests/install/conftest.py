@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from retenu.install.accounts import Owner
-from retenu.install.installation import Site
+from retenu.install.installation import Installation
 from retenu.settings import parse
 
 
@@ -17,7 +17,7 @@ def site(tmp_path):
 
     def make(root=tmp_path / "my home", **given):
         me = Owner(os.getuid(), os.getgid(), pwd.getpwuid(os.getuid()).pw_name, tmp_path)
-        return Site(me, parse(root, {k: str(v) for k, v in given.items()}), sys.executable)
+        return Installation(me, parse(root, {k: str(v) for k, v in given.items()}), sys.executable)
 
     return make
 

@@ -22,7 +22,7 @@ import retenu
 from retenu.install import folder_rights, plan
 from retenu.install.accounts import Owner
 from retenu.install.folder_rights import Users
-from retenu.install.installation import Site
+from retenu.install.installation import Installation
 from retenu.install.units import units
 from retenu.service.connection import Connection
 from retenu.settings import SIDES, parse
@@ -73,7 +73,7 @@ def two_ports():
 
 @dataclass
 class Machine:
-    site: Site
+    site: Installation
     view: int
 
     def command(self, uid, command, cwd="/"):
@@ -131,7 +131,7 @@ def text(subject):
 def install(folder, view, port):
     os.chown(folder, OWNER, OWNER)
     settings = parse(folder / "home", {"PORT": str(port)})
-    site = Site(Owner(OWNER, OWNER, "ada", folder), settings, sys.executable)
+    site = Installation(Owner(OWNER, OWNER, "ada", folder), settings, sys.executable)
     for action in plan.share(site, USERS):
         action.do()
     return Machine(site, view)

@@ -8,17 +8,17 @@ from filelock import FileLock
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
-from retenu.spool.failure_records import MAX_ATTEMPTS, Record
+from retenu.spool.failure_records import MAX_ATTEMPTS, FailureRecord
 from support.owner import RETENU
 from support.web import essay, page
 
 
 def test_delays_grow_until_the_deposit_is_held_and_each_change_is_told_once(owner, web, clock):
     deposit = owner.add_link(web.serve("/down", status=503))
-    records, told, delays = Reader(owner.settings).attempts, [], []
+    records, told, delays = Reader(owner.settings).failures, [], []
     while not owner.status().held:
         (result,) = owner.read(by_hand=False)
-        told.append((result.kind, result.news))
+        told.append((result.kind, result.is_new_failure))
         due = records.read()[deposit.id].due
         delays.append(due - clock.now)
         clock.now = due - 1
@@ -44,7 +44,7 @@ def test_retry_makes_the_named_deposit_due_once(owner, web, retenu):
     owner.run()
     retenu("retry", first.id[:8])
     (result,) = owner.read(by_hand=False)
-    assert (result.id, result.kind, result.news) == (first.id, "held", False)
+    assert (result.id, result.kind, result.is_new_failure) == (first.id, "held", False)
     assert owner.run() == []
 
     web.serve("/first", page("First"))
@@ -58,7 +58,7 @@ def test_a_new_cause_is_news(owner, web):
     owner.add_link(web.serve("/page", status=503))
     owner.run()
     web.serve("/page", status=403)
-    assert [(result.kind, result.news) for result in owner.run()] == [("held", True)]
+    assert [(result.kind, result.is_new_failure) for result in owner.run()] == [("held", True)]
 
 
 def test_dismiss_archives_without_filing_and_does_not_bar_a_later_deposit(owner, web, retenu):
@@ -91,12 +91,12 @@ def test_a_held_file_that_is_taken_away_is_forgotten(owner, drop):
     assert owner.kinds() == ["held"]
     path.unlink()
     assert (owner.run(), owner.status().items) == ([], [])
-    assert Reader(owner.settings).attempts.read() == {}
+    assert Reader(owner.settings).failures.read() == {}
 
 
 def test_a_deposit_that_keeps_killing_its_process_ends_up_held(owner):
     deposit = owner.add(essay("Bees"))
-    Reader(owner.settings).attempts.save(deposit.id, Record(MAX_ATTEMPTS, running=True))
+    Reader(owner.settings).failures.save(deposit.id, FailureRecord(MAX_ATTEMPTS, running=True))
     assert owner.kinds() == ["held"]
     assert owner.status().held[0].code == "crashed"
 

@@ -130,7 +130,7 @@ def test_a_missing_vault_is_not_made_and_filing_resumes_when_it_is_back(owner, t
     owner.add(essay("Wasps"))
     told = [result for _ in range(7) for result in owner.run()]  # more than any other may try
     assert {result.kind for result in told} == {"waiting"}
-    assert sum(result.news for result in told) == 1
+    assert sum(result.is_new_failure for result in told) == 1
     item = owner.status().waiting[0]
     assert (item.code, item.advice) == ("destination-absent", ADVICE["destination-absent"])
     assert f"No such file or directory: '{vault}'" in item.message

@@ -156,7 +156,7 @@ def test_6_an_error_that_nobody_foresaw_is_shown_in_its_own_words(owner):
     deposit = owner.add(essay("Bees"))
     (result,) = drain(Faulty(owner.settings), by_hand=True, retrier=no_quick_retries)
     (item,) = owner.status().held
-    assert result.news
+    assert result.is_new_failure
     assert (item.code, item.message) == ("crashed", "RuntimeError: the very words")
     assert owner.left() == [deposit.entry]
 

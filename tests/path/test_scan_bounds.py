@@ -40,7 +40,7 @@ def test_files_made_to_hang_the_scan_do_not(tmp_path):
 
 def test_a_long_reason_is_not_copied_for_each_of_many_links(tmp_path):
     (folder := tmp_path / ENTRY).mkdir()
-    record = hostile.RECORD | {"file": "links.txt", "url": None, "why": "a" * 100_000}
+    record = hostile.DEPOSIT_FILE | {"file": "links.txt", "url": None, "why": "a" * 100_000}
     (folder / "deposit.json").write_text(json.dumps(record))
     (folder / "links.txt").write_text("".join(f"{hostile.LINK}{n} | b\n" for n in range(1000)))
     assert [each.fault[0] for each in read_entry(tmp_path, ENTRY)] == ["too-large"]

@@ -36,7 +36,10 @@ def link(number, site=None):
 
 
 def test_links_to_many_sites_leave_one_place_for_a_fresh_deposit():
-    order, listed = scheduler.Turns(width=4), [link(*each) for each in enumerate("aabcde")]
+    order, listed = (
+        scheduler.Scheduler(concurrency=4),
+        [link(*each) for each in enumerate("aabcde")],
+    )
     order.refill(listed)
     assert [job.site for job in iter(order.next, None)] == ["a", "b", "c"]
     order.refill([*listed, link("fresh")])
@@ -45,7 +48,7 @@ def test_links_to_many_sites_leave_one_place_for_a_fresh_deposit():
 
 def test_stalled_links_are_limited_in_number_and_leave_files_their_places(monkeypatch):
     monkeypatch.setattr(scheduler, "STALLED_SECONDS", 0)
-    order = scheduler.Turns(width=4)
+    order = scheduler.Scheduler(concurrency=4)
     files = [Job(f"file {number}", "", None, "", None, 0) for number in range(9)]
     order.refill([*map(link, range(99)), *files])
     assert [job.downloads for job in iter(order.next, None)] == [True] * 16 + [False] * 4

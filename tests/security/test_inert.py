@@ -12,8 +12,9 @@ from retenu.filer.note.compose import Note
 from retenu.filer.note.front_matter import front_matter
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Document, Point, Synthesis
-from retenu.system.text import inert, one_line
-from retenu.tasks.redact import shown
+from retenu.system.text import one_line
+from retenu.tasks.redact import redacted
+from retenu.text.escape import escape_markdown
 from support.web import essay
 
 ACTIVE = [
@@ -91,21 +92,23 @@ def test_a_notes_properties_are_inert(words):
 @given(hostile)
 @example("1. one")
 def test_inert_text_still_reads_as_it_was_written(words):
-    assert rendered(inert(words)).text_content().strip() == one_line(words).replace("<%", "< %")
+    assert rendered(escape_markdown(words)).text_content().strip() == one_line(words).replace(
+        "<%", "< %"
+    )
 
 
 @seeded
 @given(hostile)
 def test_what_prefect_shows_has_no_markup(words):
-    plain = MarkdownIt("commonmark").parseInline(shown(words))[0].children
+    plain = MarkdownIt("commonmark").parseInline(redacted(words))[0].children
     assert not {token.type for token in plain} & {
         "html_inline",
         "link_open",
         "image",
         "code_inline",
     }
-    assert "{{" not in shown(words)
-    assert not CONTROL.search(shown(words))
+    assert "{{" not in redacted(words)
+    assert not CONTROL.search(redacted(words))
 
 
 def test_a_hostile_file_is_inert_in_the_vault_and_on_the_terminal(owner):

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from retenu.service.connection import Connection
-from retenu.spool.failure_records import Attempts
+from retenu.spool.failure_records import FailureRecords
 from support.owner import Owner, eventually
 from support.service import Service, is_alive
 from support.web import essay, page
@@ -63,7 +63,7 @@ def crash_alerts(web):
 
 def record(owner):
     """The id and the record of the one deposit that the reader has not finished."""
-    (found,) = Attempts(owner.home.failures("reader")).read().items()
+    (found,) = FailureRecords(owner.home.failures("reader")).read().items()
     return found
 
 
@@ -167,7 +167,7 @@ def test_ctrl_c_in_mid_run_leaves_no_process_behind_and_loses_no_alert(owner, we
     service.process.send_signal(signal.SIGINT)
     assert service.process.wait(60) == 0
     assert [each.cmdline() for each in family if is_alive(each)] == []
-    records = Attempts(owner.home.failures("reader")).read().values()
+    records = FailureRecords(owner.home.failures("reader")).read().values()
     assert [(each.attempts, each.running) for each in records if not each.held] == [(0, False)]
     go.set()
     assert owner.kinds() == ["filed"]

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from retenu.service.connection import Connection
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 from support.owner import Owner, eventually
 from support.pdf import make_pdf
 from support.service import Service
@@ -199,7 +199,7 @@ def test_the_stock_command_catches_up_by_hand(owner, service, web):
     eventually(lambda: alerts(web, "blank.txt"))
     deposit = owner.add_link(web.serve("/later", lambda _: answers.pop(0)))
     eventually(lambda: alerts(web, "/later"))
-    assert Attempts(owner.home.failures("reader")).read().get(deposit.id, Record()).due
+    assert FailureRecords(owner.home.failures("reader")).read().get(deposit.id, FailureRecord()).due
 
     with ThreadPoolExecutor() as threads:
         names = ("reader/drain", "filer/drain")

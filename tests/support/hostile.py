@@ -77,13 +77,20 @@ plists = st.builds(
     st.lists(st.tuples(st.integers(-300, 300), st.integers(0, 255)), max_size=4),
 )
 
-RECORD = {"format": 1, "door": "add", "at": "2026-01-01T00:00:00+00:00", "source": LINK}
-RECORD |= {"file": None, "url": LINK, "why": "", "tags": [], "again": False, "known_text": None}
+DEPOSIT_FILE = {"format": 1, "door": "add", "at": "2026-01-01T00:00:00+00:00", "source": LINK}
+DEPOSIT_FILE |= {
+    "file": None,
+    "url": LINK,
+    "why": "",
+    "tags": [],
+    "again": False,
+    "known_text": None,
+}
 _values = st.recursive(
     st.none() | st.integers() | st.floats() | st.sampled_from(["", "0001-01-01", *PIECES]),
     lambda inner: st.lists(inner, max_size=2),
     max_leaves=3,
 )
-records = st.dictionaries(st.sampled_from(list(RECORD)), _values, max_size=2).map(
-    lambda changes: json.dumps(RECORD | changes).encode()
+records = st.dictionaries(st.sampled_from(list(DEPOSIT_FILE)), _values, max_size=2).map(
+    lambda changes: json.dumps(DEPOSIT_FILE | changes).encode()
 )

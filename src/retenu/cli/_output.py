@@ -6,7 +6,7 @@ import sys
 
 from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
-from retenu.system.text import printable
+from retenu.system.text import strip_controls
 
 # Their standard output is data: a source's words, or what was stored.
 _DATA_COMMANDS = ("digest", "env", "log", "preview", "search")
@@ -20,7 +20,7 @@ _NAMES = re.compile(
 
 def say(text: str = "") -> None:
     is_data = any(command in _DATA_COMMANDS for command in sys.argv[1:2])
-    sys.stdout.write(printable(text if is_data else _with_runnable_advice(text)) + "\n")
+    sys.stdout.write(strip_controls(text if is_data else _with_runnable_advice(text)) + "\n")
 
 
 def say_json(value: object) -> None:
@@ -28,7 +28,7 @@ def say_json(value: object) -> None:
 
 
 def warn(text: str) -> None:
-    sys.stderr.write(printable(_with_runnable_advice(text)) + "\n")
+    sys.stderr.write(strip_controls(_with_runnable_advice(text)) + "\n")
 
 
 def _with_runnable_advice(text: str) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 from retenu.cli._output import say
 from retenu.install import accounts, check_python, plan
 from retenu.install.accounts import Owner
-from retenu.install.installation import Site
-from retenu.install.manifest import Record
+from retenu.install.installation import Installation
+from retenu.install.manifest import Manifest
 from retenu.owner.web_page.access import link
 from retenu.service.connection import Connection
 from retenu.settings import KEYS, SIDES, load
@@ -32,7 +32,7 @@ def main(arguments: argparse.Namespace) -> int:
         undo = " --undo" if arguments.undo else ""
         raise Failure("cannot-install", f"it takes root: run `sudo retenu install{undo}`")
     os.umask(0o022)
-    before = Record.read()
+    before = Manifest.read()
     if not arguments.undo:
         site = _checked_site(before)
         _carry_out(plan.install(site, before), dry_run)
@@ -45,7 +45,7 @@ def main(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _checked_site(before: Record | None) -> Site:
+def _checked_site(before: Manifest | None) -> Installation:
     owner = Owner.of(os.getuid() or int(os.environ.get("SUDO_UID") or 0))
     for key in KEYS:  # the services will have only the files
         os.environ.pop(f"RETENU_{key}", None)
@@ -55,7 +55,7 @@ def _checked_site(before: Record | None) -> Site:
         check_python.parts(), check_python.HIDDEN, [u for u in map(accounts.uid, SIDES) if u]
     )
     with owner.acting():
-        site = Site(owner, load(*SIDES), sys.executable)
+        site = Installation(owner, load(*SIDES), sys.executable)
         home = site.home
         if before and (before.owner, Path(before.home)) != (owner.uid, home.root):
             message = f"{before.home} is installed, and a machine takes one: "
@@ -76,7 +76,7 @@ def _carry_out(actions: Iterable[plan.Action], dry_run: bool) -> None:
         say("\nNothing was changed.")
 
 
-def _tell(site: Site) -> None:
+def _tell(site: Installation) -> None:
     say("\nInstalled. The workers take some seconds to start; `retenu doctor` checks them.")
     with site.owner.acting():
         for side in SIDES:

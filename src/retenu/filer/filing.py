@@ -9,7 +9,7 @@ from retenu.filer.archive import Archive, Contents, folder_for, original_name
 from retenu.filer.inbox_entry import Entry
 from retenu.filer.new_outcome import compared, describe
 from retenu.filer.note.compose import Note
-from retenu.filer.orphan_cards import Strays
+from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_report import MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
@@ -27,7 +27,7 @@ class Filing:
         self.settings, self.ledger = settings, ledger
         self.home = Home.of(settings)
         self.archive = Archive(self.home.archive)
-        self.strays = Strays(self.home, ledger, self.archive)
+        self.orphan_cards = OrphanCards(self.home, ledger, self.archive)
 
     def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
         """`resumed` if an attempt staged it, and so may have written its note."""
@@ -82,7 +82,7 @@ class Filing:
         self.archive.commit(together[1:])
         kept = {sha256 for each in together for sha256 in each.files.values()}
         if deposit and deposit.listed and not entry.is_within(kept):  # edited since
-            kept |= self.strays.keep_list(entry)
+            kept |= self.orphan_cards.keep_list(entry)
         if not entry.is_dropped_file():
             entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
         elif (sha256 := untrusted_files.sha256_at(entry.path)) in kept:
@@ -94,7 +94,7 @@ class Filing:
         """Once their entry has left the inbox, so that the reader never reads it again."""
         self.ledger.advance(outcomes, FINISHED)
         for each in outcomes:
-            self.strays.remove_card_if_archived(each)
+            self.orphan_cards.remove_card_if_archived(each)
 
     def _write_note(self, outcome: Outcome, card: Card, *, resumed: bool) -> Outcome:
         # Where it began, even if the setting has changed since: part of it may be there.

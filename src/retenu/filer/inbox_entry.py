@@ -7,7 +7,7 @@ import os
 from collections.abc import Container
 from pathlib import Path
 
-from retenu.spool.deposit import RECORD, RECORD_FOLDER, Deposit, read_entry
+from retenu.spool.deposit import DEPOSIT_FILE, DEPOSIT_FOLDER, Deposit, read_entry
 from retenu.system import durable, untrusted_files
 
 # Long lists of links that this process has parsed, by path and stamps: each link needs its list.
@@ -60,24 +60,24 @@ class Entry:
         if not self.is_within(archived):
             return
         # The record first: without it, what is left of its folder is no deposit.
-        own_files = self.files() if self._is_record_folder() else []
+        own_files = self.files() if self._is_deposit_folder() else []
         doomed = own_files + (self._odd_parts() if oddities else [])
-        for path in sorted(doomed, key=lambda path: path.name != RECORD):
+        for path in sorted(doomed, key=lambda path: path.name != DEPOSIT_FILE):
             path.unlink(missing_ok=True)
-        if self._is_record_folder():
+        if self._is_deposit_folder():
             try:
                 self.path.rmdir()
             except OSError as error:
-                if error.errno != errno.ENOTEMPTY or os.path.lexists(self.path / RECORD):
+                if error.errno != errno.ENOTEMPTY or os.path.lexists(self.path / DEPOSIT_FILE):
                     raise
         durable.sync_folder(self.inbox)
 
-    def _is_record_folder(self) -> bool:
-        named = RECORD_FOLDER.fullmatch(self.name)
+    def _is_deposit_folder(self) -> bool:
+        named = DEPOSIT_FOLDER.fullmatch(self.name)
         return bool(named) and self.path.is_dir() and not self.path.is_symlink()
 
     def _parts(self) -> list[Path]:
-        if self._is_record_folder():
+        if self._is_deposit_folder():
             with contextlib.suppress(FileNotFoundError):
                 return sorted(self.path.iterdir())
         return [self.path] if os.path.lexists(self.path) else []

@@ -15,7 +15,7 @@ from retenu.settings import Settings
 from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.drain.lane import Job, Result, Survey
-from retenu.spool.failure_records import ABSENT, NO_RECORD, Attempts, Record
+from retenu.spool.failure_records import ABSENT, NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.system import durable
 from retenu.system.errors import Failure
@@ -26,25 +26,25 @@ _BATCH = 5
 
 
 class Filer:
-    name, width = "filer", 1
+    name, concurrency = "filer", 1
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.home = Home.of(settings)
         self.lock = self.home.state("filer") / "filer.lock"
-        self.attempts = Attempts(self.home.failures("filer"))
+        self.failures = FailureRecords(self.home.failures("filer"))
         self._inbox = Inbox.shared(self.home.inbox)
         self._child: Child | None = None
         self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
         self.home.check_archive()
-        backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.FILER)
+        backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.FILER)
         moved_aside.bring_back_changed(self.home.inbox)
         jobs = self._jobs(backlog)
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | jobs.keys())
-        due = [job for job in jobs.values() if job.record.is_due(job.asked, by_hand)]
+        due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
@@ -54,7 +54,7 @@ class Filer:
 
     def sweep(self) -> None:
         vault = self.home.vault
-        for folder in (self.home.inbox, self.attempts.folder, vault, vault / "sources"):
+        for folder in (self.home.inbox, self.failures.folder, vault, vault / "sources"):
             durable.sweep(folder)
         moved_aside.sweep(self.home.inbox)
 
@@ -65,8 +65,8 @@ class Filer:
             "entry": job.deposit and job.deposit.entry,
             "card": job.card,
             "dismissed": job.dismissed,
-            "tried_before": record != Record() or job.id == self._last_id,
-            "read_again": record.code == "invalid-card" and job.asked > record.answered,
+            "tried_before": record != FailureRecord() or job.id == self._last_id,
+            "read_again": record.code == "invalid-card" and job.requested_at > record.answered,
         }
         self._last_id = job.id
         kind, detail, progress = self._call(arguments, lock)
@@ -74,10 +74,10 @@ class Filer:
             raise Failure("crashed", "its process answered nonsense")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
-        keep = Record(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
+        keep = FailureRecord(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
         return Result(job.id, job.name, kind, one_line(detail, 2_000), keep=keep)
 
-    def rest(self) -> None:
+    def on_release(self) -> None:
         if self._child:
             self._child.close()
         self._child = None
@@ -97,7 +97,7 @@ class Filer:
         try:
             return self._child.call(arguments, step.function)
         except BaseException:
-            self.rest()
+            self.on_release()
             raise
 
     def _jobs(self, backlog: Backlog) -> dict[str, Job]:
@@ -108,14 +108,16 @@ class Filer:
         for deposit in (deposit for deposit in deposits if deposit.id in ours):
             job = backlog.job(deposit)
             # The owner took the last waiting link out of the file: there is only clearing to do.
-            jobs[job.id] = job if deposit.entry in unfinished else replace(job, record=Record())
+            jobs[job.id] = (
+                job if deposit.entry in unfinished else replace(job, record=FailureRecord())
+            )
         is_at_work = any(record.running for record in records.values())
         for id in (backlog.cards.keys() | records.keys()) - jobs.keys() - backlog.scan.skipped:
-            job = backlog.stray(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
+            job = backlog.orphan(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
             if job.record.settled and is_at_work:
                 continue  # the last link of its file is clearing it away
             if not job.card and job.record.settled and not self._is_half_dismissed(job):
-                self.attempts.remove(id)
+                self.failures.remove(id)
             elif job.record.settled or not (job.card or job.record.code == ABSENT):
                 jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
             else:
@@ -142,4 +144,4 @@ class Filer:
 
 def _only_waits_for_destination(job: Job) -> bool:
     record = job.record
-    return record.code == ABSENT and not record.running and job.asked <= record.answered
+    return record.code == ABSENT and not record.running and job.requested_at <= record.answered

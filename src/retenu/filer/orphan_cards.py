@@ -24,11 +24,11 @@ from retenu.text.url_key import link_key
 _RECENT = 1000
 
 
-class Strays:
+class OrphanCards:
     def __init__(self, home: Home, ledger: Ledger, archive: Archive) -> None:
         self.home, self.ledger, self.archive = home, ledger, archive
 
-    def settle(self, id: str, name: str) -> str:
+    def resolve(self, id: str, name: str) -> str:
         """Deal with a card whose deposit is not in the inbox, and say what it was."""
         data = check_card.read_bytes(self.home.exchange / name)
         rows = [row.outcome for row in self.ledger.of_deposit(id) if row.outcome.outcome != "aside"]

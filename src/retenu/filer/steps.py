@@ -76,8 +76,10 @@ def work(
             return Report("skipped", "it has changed or gone")
         if not (inbox_entry and deposit):
             if dismissed:
-                return Report("dismissed", filing.strays.set_aside(id, card, "it was dismissed"))
-            return Report("skipped", filing.strays.settle(id, card))
+                return Report(
+                    "dismissed", filing.orphan_cards.set_aside(id, card, "it was dismissed")
+                )
+            return Report("skipped", filing.orphan_cards.resolve(id, card))
         try:
             outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
         except Failure as failure:
@@ -88,7 +90,7 @@ def work(
                 and failure.code == "invalid-card"
             ):
                 raise
-            return Report("skipped", filing.strays.set_aside(id, card, failure.message))
+            return Report("skipped", filing.orphan_cards.set_aside(id, card, failure.message))
         return _archive(filing, outcome)
 
 

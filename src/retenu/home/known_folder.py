@@ -19,7 +19,7 @@ ABSENT = "folder-absent"
 
 
 @dataclass(frozen=True)
-class Record:
+class FolderRecord:
     inodes: list[int]  # of each folder that was taken for this one, so that any may come back
     mount_point: str | None  # none if the folder is on the home's own disk
     witness: str  # the stamp of a file beside the record, which no copy of the home preserves
@@ -87,7 +87,7 @@ class KnownFolder:
         """Whether any folder was ever remembered under this name, at whatever path."""
         return self._witness_file.exists()
 
-    def _why_a_stand_in(self, record: Record | None, mount_point: str | None) -> str | None:
+    def _why_a_stand_in(self, record: FolderRecord | None, mount_point: str | None) -> str | None:
         if record and record.mount_point and _is_beneath(mount_point, record.mount_point):
             return f"no disk is mounted at {one_line(record.mount_point)}"
         if self.was_used() and not self.shows_use():
@@ -110,29 +110,29 @@ class KnownFolder:
         path = self.path.resolve()
         return str(next(each for each in (path, *path.parents) if os.path.ismount(each)))
 
-    def _was_copied(self, record: Record) -> bool:
+    def _was_copied(self, record: FolderRecord) -> bool:
         try:
             return untrusted_files.stamp(self._witness_file.stat()) != record.witness
         except FileNotFoundError:
             return True
 
-    def _read_record(self) -> Record | None:
+    def _read_record(self) -> FolderRecord | None:
         """A record that is lost or damaged is made again, as in a home that never had one."""
         try:
             with untrusted_files.open_regular(self._record_file) as file:
                 fields = json.load(file)
             mount_point = fields["mount_point"] and str(fields["mount_point"])
-            return Record(list(fields["inodes"]), mount_point, fields["witness"])
+            return FolderRecord(list(fields["inodes"]), mount_point, fields["witness"])
         except (OSError, ValueError, TypeError, KeyError):
             return None
 
-    def _remember(self, before: Record | None) -> None:
+    def _remember(self, before: FolderRecord | None) -> None:
         with contextlib.suppress(FileExistsError):
             durable.write(self._witness_file, b"")
         mount_point = self._mount_point()
         earlier = before.inodes if before and before.mount_point == mount_point else []
         inodes = sorted({*earlier, os.stat(self.path).st_ino})
-        record = Record(inodes, mount_point, untrusted_files.stamp(self._witness_file.stat()))
+        record = FolderRecord(inodes, mount_point, untrusted_files.stamp(self._witness_file.stat()))
         content, key = json.dumps(asdict(record)).encode(), os.urandom(6).hex()
         durable.publish(self._record_file, content, key=key, replace=True)
         with untrusted_files.open_regular(self._record_file) as file:

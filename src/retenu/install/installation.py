@@ -18,7 +18,7 @@ _SPECIAL_IN_UNITS = set("\"'\\:%$")
 
 
 @dataclass(frozen=True)
-class Site:
+class Installation:
     owner: Owner
     settings: Settings
     python: str

@@ -10,14 +10,14 @@ PATH = Path("/etc/retenu/installed.json")
 
 
 @dataclass(frozen=True)
-class Record:
+class Manifest:
     owner: int
     home: str
     folders: list[str]
     units: list[str]
 
     @classmethod
-    def read(cls) -> "Record | None":
+    def read(cls) -> "Manifest | None":
         try:
             return cls(**json.loads(PATH.read_bytes()))
         except FileNotFoundError:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from retenu.install import accounts, folder_rights, manifest
 from retenu.install.accounts import Owner
 from retenu.install.folder_rights import WORDS, Users
-from retenu.install.installation import Site
-from retenu.install.manifest import Record
+from retenu.install.installation import Installation
+from retenu.install.manifest import Manifest
 from retenu.install.units import SHARED_SETTINGS, TARGET, shared_settings, units
 from retenu.owner.private_folder import private_folder
 from retenu.service.connection import Connection
@@ -30,10 +30,10 @@ class Action(NamedTuple):
     do: Callable[[], object]
 
 
-def install(site: Site, before: Record | None) -> Iterator[Action]:
+def install(site: Installation, before: Manifest | None) -> Iterator[Action]:
     """Lazy: an action may depend on what the earlier ones did."""
     owner, tops = site.owner, list(map(str, site.tops))
-    now = Record(owner.uid, tops[0], tops, list(units(site, _users(owner))))
+    now = Manifest(owner.uid, tops[0], tops, list(units(site, _users(owner))))
     if before:
         yield from _stop(before.units)
         yield from _remove(UNITS / name for name in before.units if name not in now.units)
@@ -53,7 +53,7 @@ def install(site: Site, before: Record | None) -> Iterator[Action]:
     yield _command("systemctl", "start", TARGET)
 
 
-def share(site: Site, users: Users) -> Iterator[Action]:
+def share(site: Installation, users: Users) -> Iterator[Action]:
     def as_owner(do: Callable[..., None], *arguments: object) -> None:
         with site.owner.acting():
             do(*arguments)
@@ -65,7 +65,7 @@ def share(site: Site, users: Users) -> Iterator[Action]:
         yield Action(words, partial(as_owner, folder_rights.apply, rule, users))
 
 
-def undo(before: Record) -> Iterator[Action]:
+def undo(before: Manifest) -> Iterator[Action]:
     owner = Owner.of(before.owner)
     yield from _stop(before.units)
     if (UNITS / TARGET).exists():
@@ -93,7 +93,7 @@ def retire_servers(owner: Owner, home: Path) -> Iterator[Action]:
         yield Action(f"keep {folder} as {kept.name}", partial(rename, folder, kept))
 
 
-def _prepare(site: Site) -> None:
+def _prepare(site: Installation) -> None:
     home = site.home.prepare()
     for folder in home.known_folders().values():
         folder.check()

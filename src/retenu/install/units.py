@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retenu.install import accounts, templates
 from retenu.install.folder_rights import Users
-from retenu.install.installation import Site, numeric
+from retenu.install.installation import Installation, numeric
 from retenu.settings import KEYS, SIDES
 
 TARGET = "retenu.target"
@@ -16,7 +16,7 @@ _PROXIES = [f"{lib}/systemd/systemd-socket-proxyd" for lib in ("/usr/lib", "/lib
 _FIRST_SOCKET = 3  # the descriptor on which systemd hands it over
 
 
-def units(site: Site, users: Users) -> dict[str, str]:
+def units(site: Installation, users: Users) -> dict[str, str]:
     relays = {"retenu-filer-to-prefect": ("127.0.0.1", site.port("filer"))}
     relays |= {"retenu-filer-to-joplin": site.joplin} if site.joplin else {}
     found = _reader(site) | _filer(site, relays) | _page(site) | _keeper(site, users)
@@ -28,21 +28,21 @@ def units(site: Site, users: Users) -> dict[str, str]:
     return found | {TARGET: templates.TARGET.format(units=" ".join(sorted({*found} - on_demand)))}
 
 
-def shared_settings(site: Site) -> str:
+def shared_settings(site: Installation) -> str:
     """Each side reads only its own file, so the keys that both use come by the environment."""
     shared = {key: text for key, text in site.settings.given.items() if KEYS[key].side == "both"}
     escaped = {key: re.sub(r'(["\\`$])', r"\\\1", text) for key, text in shared.items()}
     return "".join(f'RETENU_{key}="{text}"\n' for key, text in escaped.items())
 
 
-def _reader(site: Site) -> dict[str, str]:
+def _reader(site: Installation) -> dict[str, str]:
     home = site.home
     view = _view([home.root, home.inbox], [home.exchange, home.state("reader")])
     needs = ["Wants=network-online.target", "After=network-online.target"]
     return _worker(site, "reader", needs, [view, templates.ONLINE], templates.LEASES)
 
 
-def _filer(site: Site, relays: Iterable[str]) -> dict[str, str]:
+def _filer(site: Installation, relays: Iterable[str]) -> dict[str, str]:
     home, sockets = site.home, " ".join(f"{name}.socket" for name in relays)
     written = [home.inbox, home.exchange, home.requests, home.archive, home.ledger.parent]
     view = _view([home.root], [*written, home.state("filer")])
@@ -52,7 +52,7 @@ def _filer(site: Site, relays: Iterable[str]) -> dict[str, str]:
 
 
 def _worker(
-    site: Site, side: str, needs: list[str], body: list[str], last: str = ""
+    site: Installation, side: str, needs: list[str], body: list[str], last: str = ""
 ) -> dict[str, str]:
     # A worker registers when it starts, so it restarts with its server.
     server = f"retenu-{side}-server.service"
@@ -62,7 +62,7 @@ def _worker(
     return {f"retenu-{side}.service": _service(f"the {side}", [*needs, _mounts(site)], body, last)}
 
 
-def _server(site: Site, side: str) -> dict[str, str]:
+def _server(site: Installation, side: str) -> dict[str, str]:
     name, folder = f"retenu-{side}-server", site.home.state(f"{side}-server")
     # Whoever has a server's password can make it call any address, as it does for an alert.
     alerts = site.settings.alert_url or site.settings.alert_block
@@ -83,7 +83,7 @@ def _relay(name: str, address: str) -> dict[str, str]:
     return _listening(name, description, address, body, [], order, "PrivateNetwork=yes")
 
 
-def _page(site: Site) -> dict[str, str]:
+def _page(site: Installation) -> dict[str, str]:
     home, settings = site.home, site.settings
     start = _start(site, site.owner.uid, f"retenu.owner.web_page {_FIRST_SOCKET}")
     body = [start, _view([], [home.root, home.inbox]), templates.OFFLINE]
@@ -92,7 +92,7 @@ def _page(site: Site) -> dict[str, str]:
     return _listening("retenu-page", "the deposit page", address, body, needs, "", "FreeBind=yes")
 
 
-def _keeper(site: Site, users: Users) -> dict[str, str]:
+def _keeper(site: Installation, users: Users) -> dict[str, str]:
     home = site.home
     arguments = f'"{home.root}" "{home.inbox}" {users.reader} {users.filer}'
     start = _start(site, site.owner.uid, f"retenu.install.acl_watcher {arguments}")
@@ -100,7 +100,7 @@ def _keeper(site: Site, users: Users) -> dict[str, str]:
     return {"retenu-keeper.service": _service("rights on dropped files", [_mounts(site)], body)}
 
 
-def _start(site: Site, user: str | int, command: str) -> str:
+def _start(site: Installation, user: str | int, command: str) -> str:
     # HOME is the owner's, so that `~` in a setting means the same to all.
     return (
         f'ExecStart="{site.python}" -I -m {command}\nUser={user}\n'
@@ -113,7 +113,7 @@ def _view(read: list[Path], write: list[Path]) -> str:
     return "\n".join(lines + [f'BindPaths="{path}"' for path in write])
 
 
-def _mounts(site: Site) -> str:
+def _mounts(site: Installation) -> str:
     return f'RequiresMountsFor="{site.home.root}" "{site.home.inbox}"'
 
 

@@ -10,9 +10,9 @@ from typing import BinaryIO
 from retenu.home import Home
 from retenu.records.history import History
 from retenu.spool.deposit import (
+    DEPOSIT_FILE,
     FORMAT,
     MAX_RECORD_BYTES,
-    RECORD,
     Deposit,
     moment,
     read_entry,
@@ -71,7 +71,7 @@ class Door:
             record |= {"source": source, "file": name, "url": url}
             record |= {"why": self.why, "tags": self.tags, "again": self.again}
             record["known_text"] = self._known_text(sha256, url)
-            durable.write(folder / RECORD, _encoded(record))
+            durable.write(folder / DEPOSIT_FILE, _encoded(record))
             durable.sync_folder(folder)
             deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
             _refuse_if_too_large(deposits)
@@ -114,4 +114,4 @@ def _stored_name(name: str) -> str:
     stem, suffix = os.path.splitext(name.replace("/", " ").replace("\0", ""))
     stem = stem.encode(errors="replace")[:200].decode(errors="ignore").strip(". ") or "file"
     stored = stem + (suffix if len(suffix) <= 10 else "")
-    return f"_{stored}" if stored.lower() == RECORD else stored
+    return f"_{stored}" if stored.lower() == DEPOSIT_FILE else stored

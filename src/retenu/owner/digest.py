@@ -9,7 +9,8 @@ from retenu.home import Home
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
-from retenu.system.text import inert, one_line
+from retenu.system.text import one_line
+from retenu.text.escape import escape_markdown
 
 _SUMMARY_LETTERS = 240
 
@@ -47,21 +48,24 @@ def _entry(outcome: Outcome) -> str:
 
 def _lines(outcome: Outcome) -> Iterator[str]:
     revised = ", a revision" if outcome.outcome == "revision" else ""
-    yield f"- **{inert(outcome.title)}** ({_source(outcome)}{revised})"
+    yield f"- **{escape_markdown(outcome.title)}** ({_source(outcome)}{revised})"
     if outcome.summary:
-        yield inert(one_line(outcome.summary, _SUMMARY_LETTERS))
+        yield escape_markdown(one_line(outcome.summary, _SUMMARY_LETTERS))
     if outcome.why:
-        yield f"*Why:* {inert(outcome.why)}"
+        yield f"*Why:* {escape_markdown(outcome.why)}"
 
 
 def _repeat(outcome: Outcome, earlier: Outcome | None) -> str:
-    return f"- {_source(outcome)}: already filed as **{inert((earlier or outcome).title)}**"
+    return (
+        f"- {_source(outcome)}: already filed as **{escape_markdown((earlier or outcome).title)}**"
+    )
 
 
 def _held(item: Item) -> str:
-    return f"- {inert(item.name)} ({item.id}): {inert(f'{item.code}: {item.message}')}"
+    reason = escape_markdown(f"{item.code}: {item.message}")
+    return f"- {escape_markdown(item.name)} ({item.id}): {reason}"
 
 
 def _source(outcome: Outcome) -> str:
     """With no scheme, and no password: a digest is made to be passed on."""
-    return inert(one_line(re.sub(r"^https?://(?:[^/]*@)?", "", outcome.source), 100))
+    return escape_markdown(one_line(re.sub(r"^https?://(?:[^/]*@)?", "", outcome.source), 100))

@@ -7,7 +7,7 @@ from retenu.home import Home
 from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog
 from retenu.spool.deposit import Deposit, readable_name, short_id
-from retenu.spool.failure_records import ABSENT, NO_RECORD, Attempts, Record
+from retenu.spool.failure_records import ABSENT, NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.spool.requests import ask
 from retenu.system.errors import ADVICE, Failure
@@ -44,9 +44,9 @@ class Status:
 
 
 def status(home: Home, inbox: Inbox | None = None) -> Status:
-    readers = Attempts(home.failures("reader")).read()
+    readers = FailureRecords(home.failures("reader")).read()
     inbox = inbox or Inbox.shared(home.inbox)
-    backlog = Backlog.read(home, inbox, Attempts(home.failures("filer")))
+    backlog = Backlog.read(home, inbox, FailureRecords(home.failures("filer")))
     found = Status(folders=_names(backlog.scan.folders), hidden=_names(backlog.scan.hidden))
     deposits: dict[str, Deposit | None] = {each.id: each for each in backlog.scan.deposits}
     for id in deposits | dict.fromkeys(backlog.cards.keys() - deposits.keys()):
@@ -86,15 +86,15 @@ def _find(items: list[Item], id: str) -> Item:
     return found[0]
 
 
-def _when(record: Record) -> str:
+def _when(record: FailureRecord) -> str:
     now = datetime.now()
-    is_due = record.is_due(asked=0, by_hand=False)
+    is_due = record.is_due(requested_at=0, by_hand=False)
     due = now if is_due else datetime.fromtimestamp(min(record.due, 2**33))
     return f"at {due:%H:%M}" if due.date() == now.date() else f"on {due:%A %Y-%m-%d at %H:%M}"
 
 
 def _reason(
-    id: str, deposit: Deposit | None, record: Record, backlog: Backlog
+    id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog
 ) -> tuple[str, str, str]:
     asked = backlog.requests.latest.get(id, 0) > record.answered
     if record.code and not asked and not (record.running and record.held):

@@ -13,7 +13,7 @@ from retenu.spool.card import Card
 from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
 from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.exchange import card_name
-from retenu.spool.failure_records import NO_RECORD, Attempts, Record
+from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system import durable, untrusted_files
@@ -28,26 +28,26 @@ class Reader:
     def __init__(self, settings: Settings, *, slow: bool = False) -> None:
         self.settings, self.slow = settings, slow
         self.home = Home.of(settings)
-        self.name, self.width = ("transcriber", 1) if slow else ("reader", 4)
+        self.name, self.concurrency = ("transcriber", 1) if slow else ("reader", 4)
         self.lock = self.home.state("reader") / f"{self.name}.lock"
-        self.attempts = Attempts(self.home.failures("reader"))
+        self.failures = FailureRecords(self.home.failures("reader"))
         self._inbox = Inbox.shared(self.home.inbox)
 
     def survey(self, by_hand: bool) -> Survey:
-        if self.slow and not any(record.slow for record in self.attempts.read().values()):
+        if self.slow and not any(record.slow for record in self.failures.read().values()):
             return Survey([])
-        backlog = Backlog.read(self.home, self._inbox, self.attempts, Scope.READER)
+        backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.READER)
         scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
         records, now = backlog.records, time.time()
         unread = {each.id: each for each in scan.deposits if each.id not in done}
         for id in records.keys() - unread.keys() - (scan.skipped - done):
-            self.attempts.remove(id)
+            self.failures.remove(id)
         paused_sites = {
             _site(unread[id])
             for id, record in records.items()
             if record.told_to_wait and record.due > now and id in unread
         }
-        arriving = scan.settling | scan.open
+        arriving = scan.still_changing | scan.open
         due = []
         for id, deposit in unread.items():
             record = records.get(id, NO_RECORD)
@@ -57,13 +57,13 @@ class Reader:
                 site = _site(deposit)
                 if not site or site not in paused_sites or record.attempts:
                     due.append(backlog.job(deposit, site, downloads=deposit.is_link))
-        return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.settling))
+        return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.still_changing))
 
     def sweep(self) -> None:
-        for folder in (self.home.exchange, self.attempts.folder):
+        for folder in (self.home.exchange, self.failures.folder):
             durable.sweep(folder)
 
-    def rest(self) -> None:
+    def on_release(self) -> None:
         """No child outlives its step."""
 
     def work(self, job: Job, lock: int) -> Result:
@@ -80,7 +80,7 @@ class Reader:
             if self._has_changed(job):
                 return Result(job.id, job.name, "skipped", "it changed while it was read")
             if isinstance(error, Failure) and error.code == "slow" and not self.slow:
-                handed = Record(slow=True, answered=job.asked)
+                handed = FailureRecord(slow=True, answered=job.requested_at)
                 return Result(job.id, job.name, "deferred", error.message, keep=handed)
             raise
         if self._has_changed(job):

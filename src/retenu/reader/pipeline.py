@@ -16,7 +16,7 @@ from retenu.reader import permissions
 from retenu.sandbox.step import Step, call
 from retenu.settings import Settings
 from retenu.spool.card import Document, Download, Synthesis, first_complaint
-from retenu.spool.drain.attempt import QUICK_DELAYS, is_hiccup
+from retenu.spool.drain.attempt import QUICK_DELAYS, is_transient
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system.errors import Failure
 
@@ -44,11 +44,11 @@ class Pipeline:
     def read_file(self, file: BinaryIO, name: str, url: str | None = None) -> Reading:
         if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
             raise Failure("too-large", f"the file is over {MAX_FILE_BYTES >> 30} GB")
-        with _distrusted():
+        with _invalid_reply_as_failure():
             return self._with_model(self._parse(file, name=name, url=url))
 
     def read_link(self, url: str) -> Reading:
-        with _distrusted():
+        with _invalid_reply_as_failure():
             return self._with_model(self._follow(url))
 
     def _follow(self, url: str) -> Reading:
@@ -98,7 +98,7 @@ class Pipeline:
         arguments = about | {"may_take_long": self.may_take_long, "known_text": self.known_text}
         step = permissions.parse(self.settings, self.may_take_long, model)
         try:
-            with _a_core():
+            with _cpu_slot():
                 got = _call(step, arguments | {"speech_model": model and str(model)}, file)
         except Failure as failure:
             if failure.code != "needs-model" or model:
@@ -153,7 +153,7 @@ def _insist(step: Step, arguments: dict[str, Any]) -> Any:
         try:
             return _call(step, arguments)
         except Failure as failure:
-            if not is_hiccup(failure, time.monotonic() - began):
+            if not is_transient(failure, time.monotonic() - began):
                 raise
             time.sleep(max(delay, failure.retry_after))
     return _call(step, arguments)
@@ -164,7 +164,7 @@ def _call(step: Step, arguments: dict[str, Any], *files: BinaryIO) -> Any:
 
 
 @contextlib.contextmanager
-def _a_core() -> Iterator[None]:
+def _cpu_slot() -> Iterator[None]:
     """Short parses end sooner in turns than all at once. A long one is not waited for."""
     has_one = _cores.acquire(timeout=0.3)
     try:
@@ -175,7 +175,7 @@ def _a_core() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _distrusted() -> Iterator[None]:
+def _invalid_reply_as_failure() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, KeyError) as error:

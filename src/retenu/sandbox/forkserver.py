@@ -18,7 +18,7 @@ from typing import NoReturn
 
 from retenu.system.process import die_with_parent
 
-Job = Callable[[list[int]], None]
+ChildMain = Callable[[list[int]], None]
 _MAX_DESCRIPTORS = 8
 
 
@@ -41,7 +41,7 @@ class ForkServer:
         return cls(ours, pid)
 
     @classmethod
-    def by_fork(cls, job: Job) -> "ForkServer":
+    def by_fork(cls, job: ChildMain) -> "ForkServer":
         """From this process as it is now, sharing its memory. Call it before any thread starts."""
         ours, theirs = socket.socketpair()
         gc.freeze()
@@ -81,7 +81,7 @@ def describe_exit(report: bytes) -> str:
     return f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
 
 
-def serve(control: socket.socket, job: Job) -> NoReturn:
+def serve(control: socket.socket, job: ChildMain) -> NoReturn:
     """Serve until every holder of the other end of `control` is gone."""
     gc.freeze()  # or the collector's bookkeeping would copy every page in every child
     exits, exit_signal = socket.socketpair()
@@ -120,7 +120,7 @@ def serve(control: socket.socket, job: Job) -> NoReturn:
         os._exit(0)
 
 
-def _fork(job: Job, descriptors: list[int], private: list[socket.socket]) -> int:
+def _fork(job: ChildMain, descriptors: list[int], private: list[socket.socket]) -> int:
     parent = os.getpid()
     pid = os.fork()
     if pid:

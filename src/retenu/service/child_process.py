@@ -17,7 +17,7 @@ _LONGEST_LOG = 5 << 20
 _STOP_SECONDS = 8
 
 
-class Part:
+class ChildProcess:
     def __init__(
         self,
         name: str,
@@ -81,7 +81,7 @@ class Part:
         self.process = None
 
 
-def stop(parts: Sequence[Part]) -> None:
+def stop(parts: Sequence[ChildProcess]) -> None:
     for part in parts:
         part.ask_to_stop()
     for part in parts:

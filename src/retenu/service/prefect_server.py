@@ -73,7 +73,7 @@ class RetrySoon:
         return self._delay
 
 
-def _stay_small() -> None:
+def _limit_memory() -> None:
     from prefect.server.api import background_workers
     from prefect.server.database.configurations import AioSqliteConfiguration
 
@@ -105,7 +105,7 @@ def serve(connection: Connection, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    _stay_small()
+    _limit_memory()
     app = RetrySoon(create_app(final=True))
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

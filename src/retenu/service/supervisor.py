@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from retenu.home import Home
 from retenu.sandbox.step import TOOL_VARIABLES
 from retenu.service import definitions
-from retenu.service.child_process import Part, stop
+from retenu.service.child_process import ChildProcess, stop
 from retenu.service.connection import Connection
 from retenu.settings import KEYS, SIDES, Settings
 from retenu.system import durable
@@ -82,7 +82,7 @@ class Supervisor:
             self.say("warning: Prefect's database is gone; restarting with an empty history")
             stop([*self.workers, self.server])
 
-    def _restart(self, part: Part, code: int) -> None:
+    def _restart(self, part: ChildProcess, code: int) -> None:
         part.reap()
         steady = time.monotonic() - part.started > _STEADY_SECONDS
         part.quick_deaths = 0 if steady else part.quick_deaths + 1
@@ -98,10 +98,14 @@ class Supervisor:
                     worker.process.kill()
             stop(self.workers)
 
-    def _part(self, name: str, arguments: list[str], port: socket.socket | None = None) -> Part:
+    def _part(
+        self, name: str, arguments: list[str], port: socket.socket | None = None
+    ) -> ChildProcess:
         descriptors = [port.fileno()] if port else []
         log = self.home.state("logs") / f"{name}.log"
-        return Part(name, [*arguments, *map(str, descriptors)], self._env(name), log, descriptors)
+        return ChildProcess(
+            name, [*arguments, *map(str, descriptors)], self._env(name), log, descriptors
+        )
 
     def _env(self, part: str) -> dict[str, str]:
         """A side reads its own file itself, so that an edit needs no restart."""

@@ -8,7 +8,7 @@ from retenu.home import Home
 from retenu.spool.deposit import Deposit
 from retenu.spool.drain.lane import Job
 from retenu.spool.exchange import list_cards
-from retenu.spool.failure_records import NO_RECORD, Attempts, Record
+from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox, Scan, folder_id
 from retenu.spool.requests import Requests
 
@@ -23,18 +23,18 @@ class Scope(Enum):
 
 @dataclass(frozen=True)
 class Backlog:
-    records: dict[str, Record]
+    records: dict[str, FailureRecord]
     requests: Requests
     cards: dict[str, str]
     scan: Scan
 
     @classmethod
     def read(
-        cls, home: Home, inbox: Inbox, attempts: Attempts, scope: Scope = Scope.EVERYTHING
+        cls, home: Home, inbox: Inbox, failures: FailureRecords, scope: Scope = Scope.EVERYTHING
     ) -> "Backlog":
         """In this order: what is listed early and absent from a later list is really gone."""
         home.check_inbox()
-        records, requests = attempts.read(), Requests.read(home.requests)
+        records, requests = failures.read(), Requests.read(home.requests)
         cards = list_cards(home.exchange)
         skip: set[str] = set()
         if scope is not Scope.EVERYTHING:
@@ -58,10 +58,10 @@ class Backlog:
         id, stamp = deposit.id, self.scan.stamps[deposit.entry]
         return Job(id, deposit.name, deposit, stamp, *self._state_of(id), site, downloads)
 
-    def stray(self, id: str, name: str) -> Job:
+    def orphan(self, id: str, name: str) -> Job:
         """The job of a card, or of a record, whose deposit is not in the inbox."""
         return Job(id, name, None, "", *self._state_of(id))
 
-    def _state_of(self, id: str) -> tuple[Record, int, bool, str | None]:
+    def _state_of(self, id: str) -> tuple[FailureRecord, int, bool, str | None]:
         record, asked = self.records.get(id, NO_RECORD), self.requests.latest.get(id, 0)
         return record, asked, id in self.requests.dismissed, self.cards.get(id)

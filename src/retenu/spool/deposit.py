@@ -20,8 +20,8 @@ from retenu.system.text import one_line
 
 FORMAT = 1
 STANDARD_INPUT = "standard input"  # the name of what was piped to `add`
-RECORD = "deposit.json"
-RECORD_FOLDER = re.compile(r"([0-9a-f]{12})\.deposit")
+DEPOSIT_FILE = "deposit.json"
+DEPOSIT_FOLDER = re.compile(r"([0-9a-f]{12})\.deposit")
 _MAX_HASHED_BYTES = 16 << 20
 MAX_RECORD_BYTES = 1 << 20
 _MAX_REPEATED_LETTERS = 32 << 20
@@ -77,7 +77,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
         status = path.lstat()
     except FileNotFoundError:
         return []
-    record = RECORD_FOLDER.fullmatch(entry)
+    record = DEPOSIT_FOLDER.fullmatch(entry)
     is_folder = stat.S_ISDIR(status.st_mode)
     if is_folder and not record:
         return []
@@ -92,7 +92,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
     except untrusted_files.NotRegular as error:
         failure = Failure("unsupported", str(error))
     except (OSError, Failure) as error:
-        marker = path / RECORD if is_folder else path
+        marker = path / DEPOSIT_FILE if is_folder else path
         if isinstance(error, FileNotFoundError) and not os.path.lexists(marker):
             return []
         failure = as_failure(error)
@@ -140,12 +140,14 @@ def _listed(whole: Deposit, found: Links) -> list[Deposit]:
 
 
 def _read_record(folder: Path, deposit: Deposit) -> Deposit:
-    with untrusted_files.open_regular(folder / RECORD) as file:
+    with untrusted_files.open_regular(folder / DEPOSIT_FILE) as file:
         data = file.read(MAX_RECORD_BYTES)
     try:
         record = json.loads(data)
         if record["format"] > FORMAT:
-            raise Failure("newer-format", f"{RECORD} has format {record['format']}, not {FORMAT}")
+            raise Failure(
+                "newer-format", f"{DEPOSIT_FILE} has format {record['format']}, not {FORMAT}"
+            )
         name, url = record["file"], record["url"]
         if not all(isinstance(value, str | None) for value in (name, url)):
             raise TypeError("its file and its url must be text")
@@ -165,4 +167,4 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
             known_text=str(record["known_text"]) if record["known_text"] else None,
         )
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
-        raise Failure("corrupt", f"{RECORD} cannot be read: {error!r}") from None
+        raise Failure("corrupt", f"{DEPOSIT_FILE} cannot be read: {error!r}") from None

@@ -22,7 +22,7 @@ _NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
-class Record:
+class FailureRecord:
     attempts: int = 0
     running: bool = False  # still true once the lock is free: the attempt was cut short
     held: bool = False
@@ -34,10 +34,10 @@ class Record:
     told_to_wait: bool = False  # by the site, which goes for its other links too
     settled: bool = False  # archived, while its file of links stays for the others
 
-    def is_due(self, asked: int, by_hand: bool) -> bool:
+    def is_due(self, requested_at: int, by_hand: bool) -> bool:
         if self.settled:
             return False
-        if self.running or asked > self.answered:
+        if self.running or requested_at > self.answered:
             return True
         if self.held:
             return False
@@ -52,12 +52,12 @@ class Record:
             return MAX_RETRY_AFTER
         return _delay(self.code, self.attempts)
 
-    def begun(self, asked: int) -> "Record":
+    def begun(self, requested_at: int) -> "FailureRecord":
         return replace(
-            self, attempts=self.attempts + 1, running=True, settled=False, answered=asked
+            self, attempts=self.attempts + 1, running=True, settled=False, answered=requested_at
         )
 
-    def failed(self, failure: Failure) -> "Record":
+    def failed(self, failure: Failure) -> "FailureRecord":
         attempts = self.attempts - (failure.code == ABSENT)
         held = failure.code != ABSENT and (not failure.temporary or attempts >= MAX_ATTEMPTS)
         return replace(
@@ -72,27 +72,27 @@ class Record:
         )
 
 
-NO_RECORD = Record()
+NO_RECORD = FailureRecord()
 
 
 def _delay(code: str, attempts: int) -> int:
     return _ABSENT_DELAY if code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
 
 
-_FIELD_TYPES = {key: type(value) for key, value in asdict(Record(due=0.0)).items()}
+_FIELD_TYPES = {key: type(value) for key, value in asdict(FailureRecord(due=0.0)).items()}
 
 
 @functools.lru_cache(8)
-def _known_records(folder: Path) -> dict[str, tuple[str, Record | None]]:
+def _known_records(folder: Path) -> dict[str, tuple[str, FailureRecord | None]]:
     """What this process has read, with each file's stamp: thousands of deposits may be held."""
     return {}
 
 
-class Attempts:
+class FailureRecords:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def read(self) -> dict[str, Record]:
+    def read(self) -> dict[str, FailureRecord]:
         known, records = _known_records(self.folder), {}
         with os.scandir(self.folder) as listing:
             entries = {entry.name: entry for entry in listing if entry.name.endswith(".json")}
@@ -111,28 +111,28 @@ class Attempts:
             known.pop(name, None)
         return records
 
-    def get(self, id: str) -> Record:
-        return self._read(f"{id}.json") or Record()
+    def get(self, id: str) -> FailureRecord:
+        return self._read(f"{id}.json") or FailureRecord()
 
-    def save(self, id: str, record: Record) -> None:
+    def save(self, id: str, record: FailureRecord) -> None:
         data = json.dumps({"format": FORMAT, **asdict(record)}, indent=1).encode()
         durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
 
     def remove(self, id: str) -> None:
         (self.folder / f"{id}.json").unlink(missing_ok=True)
 
-    def _read(self, name: str) -> Record | None:
+    def _read(self, name: str) -> FailureRecord | None:
         """A record that cannot be read counts as none: the deposit is tried, and tells again."""
         try:
             with untrusted_files.open_regular(self.folder / name) as file:
                 fields = json.loads(file.read(1 << 16))
             if fields["format"] > FORMAT:
                 return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
-            return Record(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
+            return FailureRecord(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
         except (FileNotFoundError, untrusted_files.NotRegular, *_NONSENSE):
             return None
 
 
-def _refusal(message: str) -> Record:
+def _refusal(message: str) -> FailureRecord:
     """No request makes it due, since an attempt would overwrite what we cannot read."""
-    return Record(held=True, code="newer-format", message=one_line(message), answered=2**63)
+    return FailureRecord(held=True, code="newer-format", message=one_line(message), answered=2**63)

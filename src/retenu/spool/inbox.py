@@ -10,7 +10,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retenu.spool.deposit import RECORD_FOLDER, Deposit, read_entry
+from retenu.spool.deposit import DEPOSIT_FOLDER, Deposit, read_entry
 from retenu.system import untrusted_files
 from retenu.system.leases import Writers, writers_of
 
@@ -41,7 +41,7 @@ _DOCUMENT = re.compile(
 class Scan:
     deposits: list[Deposit] = field(default_factory=list)  # oldest first
     stamps: dict[str, str] = field(default_factory=dict)  # by entry
-    settling: set[str] = field(default_factory=set)  # entries that changed a moment ago
+    still_changing: set[str] = field(default_factory=set)  # entries that changed a moment ago
     open: set[str] = field(default_factory=set)  # entries that a program is still writing
     skipped: set[str] = field(default_factory=set)  # ids of deposits that were not read
     folders: list[str] = field(default_factory=list)  # left alone
@@ -93,10 +93,12 @@ class Inbox:
                     if is_placeholder or (age < OPEN_SECONDS and _has_writer(entry.path)):
                         scan.open.add(name)
                     elif age < QUIET_SECONDS:
-                        scan.settling.add(name)
+                        scan.still_changing.add(name)
             if not deposits and entry.is_dir():
                 scan.folders.append(name)
-            elif name not in scan.open and name not in scan.settling and not _faulty(deposits):
+            elif (
+                name not in scan.open and name not in scan.still_changing and not _faulty(deposits)
+            ):
                 known[name] = stamp, deposits
             scan.deposits += deposits
         self._known = known
@@ -106,7 +108,7 @@ class Inbox:
 
 def folder_id(entry: os.DirEntry[str]) -> str | None:
     """The id in the name of a folder that `add` made."""
-    match = RECORD_FOLDER.fullmatch(entry.name)
+    match = DEPOSIT_FOLDER.fullmatch(entry.name)
     return match[1] if match and entry.is_dir(follow_symlinks=False) else None
 
 

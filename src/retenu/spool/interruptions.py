@@ -4,20 +4,20 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 
 CANCELLED = "cancelled"
 _CANCELLED_SECONDS = 3600
 _UNANSWERED = -1  # matches no request, so the deposit is due as it is after `retenu retry`
 
 
-def in_progress(attempts: Attempts, ids: Collection[str]) -> dict[str, Record]:
-    return {id: record for id, record in attempts.read().items() if id in ids and record.running}
+def in_progress(failures: FailureRecords, ids: Collection[str]) -> dict[str, FailureRecord]:
+    return {id: record for id, record in failures.read().items() if id in ids and record.running}
 
 
-def mark_cancelled(attempts: Attempts, ids: Collection[str]) -> None:
+def mark_cancelled(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that were in progress wait, and get their attempt back."""
-    for id, record in in_progress(attempts, ids).items():
+    for id, record in in_progress(failures, ids).items():
         cancelled = replace(
             _refunded(record),
             held=False,
@@ -26,21 +26,21 @@ def mark_cancelled(attempts: Attempts, ids: Collection[str]) -> None:
             told_to_wait=False,
             due=time.time() + _CANCELLED_SECONDS,
         )
-        attempts.save(id, cancelled)
+        failures.save(id, cancelled)
 
 
-def mark_stopped(attempts: Attempts, ids: Collection[str]) -> None:
+def mark_stopped(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that were in progress get their attempt back, and are due at the next start."""
-    for id, record in in_progress(attempts, ids).items():
-        attempts.save(id, replace(_refunded(record), answered=_UNANSWERED))
+    for id, record in in_progress(failures, ids).items():
+        failures.save(id, replace(_refunded(record), answered=_UNANSWERED))
 
 
-def make_due(attempts: Attempts, ids: Collection[str]) -> None:
+def make_due(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that wait or are held. A record of a newer format is never overwritten."""
-    for id, record in attempts.read().items():
+    for id, record in failures.read().items():
         if id in ids and record.code not in ("", "newer-format") and not record.running:
-            attempts.save(id, replace(record, answered=_UNANSWERED))
+            failures.save(id, replace(record, answered=_UNANSWERED))
 
 
-def _refunded(record: Record) -> Record:
+def _refunded(record: FailureRecord) -> FailureRecord:
     return replace(record, attempts=max(0, record.attempts - 1), running=False)

@@ -13,7 +13,8 @@ from retenu.records.outcome import TEXT, Outcome
 from retenu.settings import Settings
 from retenu.system import untrusted_files
 from retenu.system.errors import Failure
-from retenu.system.text import inert, one_line
+from retenu.system.text import one_line
+from retenu.text.escape import escape_markdown
 
 _LINK = "joplin://x-callback-url/openNote?id="
 # Joplin goes by the suffix: it gives a playlist a player, and a script to whatever runs it.
@@ -113,15 +114,17 @@ def _body(note: Note) -> str:
     attached = link(name + _suffix(original), f":/{_id(outcome, 'original')}") if original else None
     body = note.body(
         kept=link(f"{name}.txt", f":/{_id(outcome, 'text')}"),
-        earlier=inert(earlier) if revised == earlier else link(revised[:12], f":/{revised}"),
+        earlier=escape_markdown(earlier)
+        if revised == earlier
+        else link(revised[:12], f":/{revised}"),
         original=attached,
     )
     byline = " · ".join(str(part) for part in (document.author, document.published) if part)
-    return f"{inert(byline)}\n\n{body}" if byline else body
+    return f"{escape_markdown(byline)}\n\n{body}" if byline else body
 
 
 def _markdown(title: str, body: str) -> str:
-    return f"# {inert(title)}\n\n{body}"
+    return f"# {escape_markdown(title)}\n\n{body}"
 
 
 def _original(note: Note) -> Path | None:

@@ -19,7 +19,7 @@ from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
 from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.system import durable, untrusted_files
-from retenu.system.text import inert
+from retenu.text.escape import escape_markdown
 
 
 class Vault:
@@ -93,7 +93,7 @@ class Vault:
         if earlier and "://" not in earlier and path.is_relative_to(self.folder):
             earlier = link(path.stem, quote(os.fsencode(path.relative_to(self.folder))))
         else:
-            earlier = inert(earlier)
+            earlier = escape_markdown(earlier)
         return front_matter(note.properties()) + note.body(link(kept, quote(kept)), earlier)
 
     def _location(self, path: Path) -> str:

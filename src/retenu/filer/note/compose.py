@@ -1,4 +1,4 @@
-"""Composes a note. Every word from a source or a model goes through `inert` or `harmless`."""
+"""Composes a note. Every word from a source or a model is escaped."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,12 +7,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from retenu.filer.duplicates.revisions import MOST_SHOWN
-from retenu.filer.note.front_matter import Value, harmless, harmless_link
+from retenu.filer.note.front_matter import Value, escape_property, escape_property_link
 from retenu.filer.note.translations import Wording, wording
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Point
 from retenu.spool.locator import Locator, Place
-from retenu.system.text import inert, one_line
+from retenu.system.text import one_line
+from retenu.text.escape import escape_markdown
 from retenu.text.markdown import plain
 from retenu.text.url_key import at_second
 
@@ -33,14 +34,14 @@ class Note:
         outcome, document, synthesis = self.outcome, self.card.document, self.card.synthesis
         writer = synthesis.model if synthesis.method == "model" else synthesis.method
         return {
-            "title": harmless(outcome.title),
-            "source": (harmless_link if outcome.url else harmless)(outcome.source),
-            "author": harmless(document.author) if document.author else None,
+            "title": escape_property(outcome.title),
+            "source": (escape_property_link if outcome.url else escape_property)(outcome.source),
+            "author": escape_property(document.author) if document.author else None,
             "published": document.published,
             "deposited": datetime.fromisoformat(outcome.at),
             "lang": self.lang,
             "tags": outcome.tags,
-            "summarised_by": harmless(writer or "model"),
+            "summarised_by": escape_property(writer or "model"),
             "retenu_id": outcome.id,
         }
 
@@ -56,40 +57,43 @@ class Note:
             words.outline: "\n".join(self._outline(locator, words)),
             words.source: "\n".join(self._source(words, kept, earlier, original)),
         }
-        blocks = [f"**{words.why}** {inert(self.outcome.why)}"] if self.outcome.why else []
+        blocks = (
+            [f"**{words.why}** {escape_markdown(self.outcome.why)}"] if self.outcome.why else []
+        )
         blocks += [f"## {heading}\n{text}" for heading, text in sections.items() if text]
         return "\n\n".join(blocks) + "\n"
 
     def _changes(self, words: Wording) -> Iterator[str]:
-        for before, after in self.outcome.changes[:MOST_SHOWN]:
+        for change in self.outcome.changes[:MOST_SHOWN]:
+            before, after = map(escape_markdown, change)
             if before and after:
-                yield f"- {words.before} {inert(before)}\n  - {words.after} {inert(after)}"
+                yield f"- {words.before} {before}\n  - {words.after} {after}"
             else:
-                yield f"- {words.added if after else words.removed} {inert(after or before)}"
+                yield f"- {words.added if after else words.removed} {after or before}"
         if len(self.outcome.changes) > MOST_SHOWN:
             yield f"- {words.more_changes}"
 
     def _summary(self, words: Wording) -> Iterator[str]:
         synthesis = self.card.synthesis
-        yield from filter(None, map(inert, synthesis.summary.split("\n")))
+        yield from filter(None, map(escape_markdown, synthesis.summary.split("\n")))
         label = {"excerpts": words.excerpts, "whole": words.whole, "model": words.model}
-        remarks = [label[synthesis.method].format(inert(synthesis.model or "?"))]
+        remarks = [label[synthesis.method].format(escape_markdown(synthesis.model or "?"))]
         if synthesis.dropped_points:
             remarks.append(words.dropped.format(synthesis.dropped_points))
         yield f"*{' '.join(remarks)}*"
         if synthesis.model_error:
-            yield words.model_failed.format(inert(synthesis.model_error))
+            yield words.model_failed.format(escape_markdown(synthesis.model_error))
 
     def _point(self, point: Point, locator: Locator, words: Wording) -> str:
         quoted, place = plain(point.quote), self._place(locator.place(point.offset))
         warning = f" {words.unsourced}" if point.unsourced_figure else ""
         if _letters(point.text) in ("", _letters(quoted)):
-            return f"- {inert(point.text or quoted)} ({place}){warning}"
-        return f"- {inert(point.text)}{warning}\n  > {inert(quoted)} ({place})"
+            return f"- {escape_markdown(point.text or quoted)} ({place}){warning}"
+        return f"- {escape_markdown(point.text)}{warning}\n  > {escape_markdown(quoted)} ({place})"
 
     def _place(self, place: Place) -> str:
         if place.second is None or not self.outcome.url:
-            return inert(place.label)
+            return escape_markdown(place.label)
         return link(place.label, at_second(self.outcome.url, place.second))
 
     def _outline(self, locator: Locator, words: Wording) -> Iterator[str]:
@@ -106,7 +110,7 @@ class Note:
             under_one |= section.level == levels[0]
             place = locator.marked(section.offset)
             where = f" ({self._place(place)})" if place else ""
-            yield f"{indent}- {inert(one_line(section.title, 120))}{where}"
+            yield f"{indent}- {escape_markdown(one_line(section.title, 120))}{where}"
         if len(shown) > _MOST_SECTIONS:
             yield f"- … {words.more.format(len(shown) - _MOST_SECTIONS)}"
 
@@ -114,21 +118,23 @@ class Note:
         self, words: Wording, kept: str, earlier: str | None, original: str | None
     ) -> Iterator[str]:
         outcome = self.outcome
-        given = link(outcome.source, outcome.url) if outcome.url else inert(outcome.source)
+        given = (
+            link(outcome.source, outcome.url) if outcome.url else escape_markdown(outcome.source)
+        )
         lines = [
             (words.deposited, given),
             (words.revises if outcome.outcome == "revision" else words.resembles, earlier),
             (words.kept, kept),
             (words.original, original),
-            (words.archive, inert(f"archive/{outcome.archive}")),
-            *((words.unread, inert(part)) for part in self.card.document.unread),
+            (words.archive, escape_markdown(f"archive/{outcome.archive}")),
+            *((words.unread, escape_markdown(part)) for part in self.card.document.unread),
         ]
         return (f"- {label} {text}" for label, text in lines if text)
 
 
 def link(text: str, target: str) -> str:
     """Only ever to the owner's own address, or to something that the filer wrote."""
-    return f"[{inert(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
+    return f"[{escape_markdown(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
 
 
 def _letters(text: str) -> str:

@@ -15,11 +15,11 @@ _PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w/-]*"
 _RISKY_IN_A_LINK = re.compile(r"[<>`\s]|\[(?=\[)|\](?=\()|\{(?=[{%])")
 
 
-def harmless(text: str) -> str:
+def escape_property(text: str) -> str:
     return _ACTIVE.sub(r"\g<0> ", one_line(text)).replace("`", "ˋ")
 
 
-def harmless_link(link: str) -> str:
+def escape_property_link(link: str) -> str:
     """As given, but for the few signs that no real address needs in the clear."""
     return _RISKY_IN_A_LINK.sub(lambda found: f"%{ord(found[0]):02X}", one_line(link))
 

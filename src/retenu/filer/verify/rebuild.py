@@ -16,7 +16,7 @@ from retenu.records import scan_archive
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger
 from retenu.records.open_ledger import DAMAGED, named_errors, open_ledger
 from retenu.records.outcome import CARD, NOTE, Outcome, Unreadable
-from retenu.spool.deposit import RECORD_FOLDER
+from retenu.spool.deposit import DEPOSIT_FOLDER
 from retenu.spool.exchange import card_name
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
@@ -100,7 +100,7 @@ def _was_overtaken(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
 def _lingers(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:
     """Whether its card or its entry is still to be cleared away."""
     entry = entries[outcome.entry]
-    if RECORD_FOLDER.fullmatch(entry.name) and os.path.lexists(entry.path):
+    if DEPOSIT_FOLDER.fullmatch(entry.name) and os.path.lexists(entry.path):
         return True
     if deposit := entry.deposit(outcome.deposit):  # at another time, it was dropped again
         return datetime.fromisoformat(deposit.at) == datetime.fromisoformat(outcome.at)

@@ -11,8 +11,8 @@ from retenu.filer.verify.rebuild import Rebuilt
 from retenu.records.open_ledger import DAMAGED
 from retenu.sandbox.step import call
 from retenu.settings import Settings
-from retenu.spool.deposit import RECORD_FOLDER
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.deposit import DEPOSIT_FOLDER
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 
 
 def verify(settings: Settings) -> tuple[int, list[Finding]]:
@@ -34,17 +34,19 @@ def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> R
         done = Rebuilt(
             *call(permissions.server(), step, permissions.settings_for_step(settings), descriptors)
         )
-        _make_due(filer.attempts, done.unfinished)
+        _make_due(filer.failures, done.unfinished)
     finally:
         lock.release()
     return done
 
 
-def _make_due(attempts: Attempts, unfinished: list[str]) -> None:
+def _make_due(failures: FailureRecords, unfinished: list[str]) -> None:
     """As attempts that were cut short, which the filer takes up even if they have no card."""
-    records = attempts.read()
+    records = failures.read()
     waiting = [id for id, record in records.items() if record.code == DAMAGED]
     forgotten = [id for id in unfinished if id not in records]
     for id in waiting + forgotten:
-        if RECORD_FOLDER.fullmatch(f"{id}.deposit"):  # it becomes a file's name
-            attempts.save(id, Record(running=True, answered=records.get(id, Record()).answered))
+        if DEPOSIT_FOLDER.fullmatch(f"{id}.deposit"):  # it becomes a file's name
+            failures.save(
+                id, FailureRecord(running=True, answered=records.get(id, FailureRecord()).answered)
+            )

@@ -1,4 +1,4 @@
-"""Turns a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
+"""Scheduler a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
 
 import re
 from urllib.parse import parse_qsl

@@ -1,4 +1,4 @@
-"""Turns the bytes of a source into a document. One module and one line of KINDS per kind."""
+"""Scheduler the bytes of a source into a document. One module and one line of KINDS per kind."""
 
 from importlib import import_module
 from typing import NamedTuple

@@ -17,11 +17,11 @@ _MAX_QUICK_WAIT = 3
 _WORTH_A_QUICK_RETRY = ("fetch-failed", "model-failed", "destination-refused", "crashed")
 
 
-class Hiccup(Failure):
+class TransientFailure(Failure):
     """A failure that may pass within seconds."""
 
 
-def is_hiccup(failure: Failure, seconds_spent: float) -> bool:
+def is_transient(failure: Failure, seconds_spent: float) -> bool:
     brief = max(seconds_spent, failure.retry_after) <= _MAX_QUICK_WAIT
     return failure.temporary and brief and failure.code in _WORTH_A_QUICK_RETRY
 
@@ -30,13 +30,13 @@ def retry_plainly(job: Job, work: Work) -> Result:
     for delay in QUICK_DELAYS:
         try:
             return work()
-        except Hiccup:
+        except TransientFailure:
             time.sleep(delay)
     return work()
 
 
 def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
-    record = job.record.begun(job.asked)
+    record = job.record.begun(job.requested_at)
     not_before = 0.0
 
     def work() -> Result:
@@ -46,13 +46,13 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
         try:
             if _keeps_dying(job):
                 raise Failure("crashed", f"its process died {job.record.attempts} times")
-            lane.attempts.save(job.id, record)
+            lane.failures.save(job.id, record)
             return lane.work(job, lock)
         except Exception as error:
             failure = as_failure(error)
-        if is_hiccup(failure, time.monotonic() - began):
+        if is_transient(failure, time.monotonic() - began):
             not_before = time.monotonic() + failure.retry_after
-            raise Hiccup(**vars(failure))
+            raise TransientFailure(**vars(failure))
         raise failure
 
     try:
@@ -61,26 +61,28 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
         return _record(lane, job, failure)
     with contextlib.suppress(OSError):  # the work is done, and doing it again would change nothing
         if result.keep:
-            lane.attempts.save(job.id, result.keep)
+            lane.failures.save(job.id, result.keep)
         else:
-            lane.attempts.remove(job.id)
+            lane.failures.remove(job.id)
     return result
 
 
 def _keeps_dying(job: Job) -> bool:
     record = job.record
-    return record.running and record.attempts >= MAX_ATTEMPTS and job.asked <= record.answered
+    return (
+        record.running and record.attempts >= MAX_ATTEMPTS and job.requested_at <= record.answered
+    )
 
 
 def _record(lane: Lane, job: Job, failure: Failure) -> Result:
-    after = job.record.begun(job.asked).failed(failure)
-    news = (after.held, after.code) != (job.record.held, job.record.code)
+    after = job.record.begun(job.requested_at).failed(failure)
+    is_new_failure = (after.held, after.code) != (job.record.held, job.record.code)
     detail = str(failure)
     try:
         if after.code == ABSENT:  # one absence is one piece of news, however many wait on it
-            news = all(other.code != ABSENT for other in lane.attempts.read().values())
-        lane.attempts.save(job.id, after)
+            is_new_failure = all(other.code != ABSENT for other in lane.failures.read().values())
+        lane.failures.save(job.id, after)
     except OSError as error:
         if str(error) not in detail:
             detail += f" (and this could not be recorded: {error})"
-    return Result(job.id, job.name, "held" if after.held else "waiting", detail, news)
+    return Result(job.id, job.name, "held" if after.held else "waiting", detail, is_new_failure)

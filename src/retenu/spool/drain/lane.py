@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from retenu.settings import Settings
 from retenu.spool.deposit import Deposit
-from retenu.spool.failure_records import Attempts, Record
+from retenu.spool.failure_records import FailureRecord, FailureRecords
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Job:
     name: str
     deposit: Deposit | None  # none for a card that answers no deposit
     stamp: str  # changes when its file does
-    record: Record
-    asked: int  # when the owner last asked about it
+    record: FailureRecord
+    requested_at: int  # when the owner last asked about it
     dismissed: bool = False
     card: str | None = None
     site: str | None = None  # for one link of many: these take turns, and let others pass
@@ -25,12 +25,12 @@ class Job:
     @property
     def key(self) -> tuple[str, str, int, int]:
         """The same key after an attempt means that nothing could be recorded of it."""
-        return self.id, self.stamp, self.asked, int(self.record.due)
+        return self.id, self.stamp, self.requested_at, int(self.record.due)
 
 
 class Survey(NamedTuple):
     due: list[Job]
-    settling: bool = False  # more will be due within the quiet period
+    still_changing: bool = False  # more will be due within the quiet period
     more_coming: bool = False  # the other side is working through a batch
 
 
@@ -41,8 +41,8 @@ class Result(NamedTuple):
     name: str
     kind: str
     detail: str = ""
-    news: bool = False  # a failure that the owner has not been told of
-    keep: Record | None = None  # what to remember of a job that did not fail
+    is_new_failure: bool = False  # a failure that the owner has not been told of
+    keep: FailureRecord | None = None  # what to remember of a job that did not fail
 
     @property
     def failed(self) -> bool:
@@ -55,15 +55,15 @@ class Result(NamedTuple):
 class Lane(Protocol):
     settings: Settings
     name: str
-    width: int  # how many jobs at a time
+    concurrency: int  # how many jobs at a time
     lock: Path
-    attempts: Attempts
+    failures: FailureRecords
 
     def survey(self, by_hand: bool) -> Survey: ...
 
     def sweep(self) -> None: ...
 
-    def rest(self) -> None:
+    def on_release(self) -> None:
         """The lock is about to be released."""
 
     def work(self, job: Job, lock: int) -> Result:

@@ -10,12 +10,12 @@ STALLED_SECONDS = 2.0
 _MAX_DOWNLOADS = 16
 
 
-class Turns:
-    """With a width over one, files and links each have that many places."""
+class Scheduler:
+    """With a concurrency over one, files and links each have that many places."""
 
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self.max_running = 1 if width == 1 else width + _MAX_DOWNLOADS
+    def __init__(self, concurrency: int) -> None:
+        self.concurrency = concurrency
+        self.max_running = 1 if concurrency == 1 else concurrency + _MAX_DOWNLOADS
         self._queues: dict[tuple[bool, str | None], list[Job]] = {}
         self._running: dict[str, tuple[Job, float]] = {}  # with the time when each began
         self._free_at: dict[str, float] = {}
@@ -29,7 +29,7 @@ class Turns:
         self._queues = {}
         for job in due:
             if job.id not in self._running:
-                key = (job.downloads and self.width > 1, job.site)
+                key = (job.downloads and self.concurrency > 1, job.site)
                 self._queues.setdefault(key, []).append(job)
         for queue in self._queues.values():
             queue.reverse()
@@ -46,11 +46,11 @@ class Turns:
 
         def may_start(job: Job) -> bool:
             if not job.downloads:
-                return len(running) - downloads < self.width
+                return len(running) - downloads < self.concurrency
             if not job.site:
-                return active < self.width and downloads < _MAX_DOWNLOADS
+                return active < self.concurrency and downloads < _MAX_DOWNLOADS
             # The links of a list leave one place for a fresh link.
-            has_room = active < max(1, self.width - 1) and downloads < _MAX_DOWNLOADS - 1
+            has_room = active < max(1, self.concurrency - 1) and downloads < _MAX_DOWNLOADS - 1
             return has_room and job.site not in busy_sites and self._free_at.get(job.site, 0) <= now
 
         for key, queue in self._queues.items():
