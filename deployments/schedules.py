@@ -9,7 +9,7 @@ from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule, RRu
 from pydantic import ValidationError
 
 from retenu.service.definitions import Definition
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 # Marks the schedules of the file, so that one removed from it is removed from Prefect too.
 _SLUG_PREFIX = "prefect-yaml-"
@@ -24,9 +24,9 @@ def from_file(definition: Definition) -> list[DeploymentScheduleCreate]:
         schedules = [_parse(entry, number) for number, entry in entries]
     except ValidationError as error:
         first = error.errors()[0]
-        raise Failure("bad-setting", f"{where}: {first['input']!r}: {first['msg']}") from None
+        raise Failure(Code.BAD_SETTING, f"{where}: {first['input']!r}: {first['msg']}") from None
     if len({each.slug for each in schedules}) < len(schedules):
-        raise Failure("bad-setting", f"{where}s need different slugs")
+        raise Failure(Code.BAD_SETTING, f"{where}s need different slugs")
     return schedules
 
 

@@ -26,7 +26,7 @@ from retenu.sandbox.forkserver import ForkServer
 from retenu.sandbox.network_gate import endpoint
 from retenu.service import definitions
 from retenu.settings import Settings, load
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
 _POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
@@ -59,7 +59,7 @@ class Side:
                 anyio.run(self._until_stopped)
         except Timeout:
             message = f"the {self.name} of {self.home.root} already has a worker"
-            raise Failure("already-running", message) from None
+            raise Failure(Code.ALREADY_RUNNING, message) from None
         except ExceptionGroup as group:
             raise _named(group) from None
 
@@ -135,7 +135,7 @@ class Side:
 
     async def _health_check(self) -> None:
         if not (self.launcher.is_alive() and self.steps.is_alive()):
-            raise Failure("crashed", f"a warm process of the {self.name} has died")
+            raise Failure(Code.CRASHED, f"a warm process of the {self.name} has died")
         await anyio.to_thread.run_sync(
             ask_worker.answer_if_asked, self.home, self.name, self._checks
         )
@@ -150,7 +150,7 @@ class Side:
     def _check_definitions(self) -> ask_worker.Check:
         def compare() -> str:
             if definitions.of_side(self.home.root, self.name) != self.pool.definitions:
-                raise Failure("bad-setting", "prefect.yaml has changed: restart to apply it")
+                raise Failure(Code.BAD_SETTING, "prefect.yaml has changed: restart to apply it")
             return "as in prefect.yaml"
 
         return ask_worker.attempted(f"{self.name}'s deployments", compare)
@@ -195,12 +195,12 @@ def _named(error: Exception) -> Exception:
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
-        return Failure("bad-setting", "the Prefect server refused PREFECT_API_AUTH_STRING")
+        return Failure(Code.BAD_SETTING, "the Prefect server refused PREFECT_API_AUTH_STRING")
     if isinstance(error, httpx.HTTPStatusError):
         message = f"HTTP {error.response.status_code} for {error.request.url.path}"
-        return Failure("crashed", f"the Prefect server answered {message}")
+        return Failure(Code.CRASHED, f"the Prefect server answered {message}")
     if isinstance(error, httpx.HTTPError):
         return Failure(
-            "no-server", one_line(f"the Prefect server: {type(error).__name__} {error}", 300)
+            Code.NO_SERVER, one_line(f"the Prefect server: {type(error).__name__} {error}", 300)
         )
     return error

@@ -10,6 +10,7 @@ from retenu.home import Home
 from retenu.spool.backlog import Backlog
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.inbox import Inbox
+from retenu.spool.kinds import ResultKind
 from retenu.system.invocation import runnable
 from retenu.tasks.redact import first_lines, label, redacted
 
@@ -43,7 +44,7 @@ def still_held(lane: Lane, results: list[Result]) -> list[Result]:
     deposits = Backlog.read(home, Inbox(home.inbox), lane.failures).scan.deposits
     names = {deposit.id: deposit.name for deposit in deposits}
     return [
-        Result(id, names.get(id, "card"), "held", f"{record.code}: {record.message}")
+        Result(id, names.get(id, "card"), ResultKind.HELD, f"{record.code}: {record.message}")
         for id, record in held.items()
     ]
 
@@ -63,7 +64,11 @@ def _table(results: list[Result]) -> str:
     rows = ["| Deposit | Id | Result | Why |", "|---|---|---|---|"]
     for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
         # A note's path is made of its title, which is content.
-        why = result.detail if result.failed or result.kind in ("skipped", "deferred") else ""
+        why = (
+            result.detail
+            if result.failed or result.kind in (ResultKind.SKIPPED, ResultKind.DEFERRED)
+            else ""
+        )
         cells = (
             _as_code(redacted(result.name, 100)),
             result.id,

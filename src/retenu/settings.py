@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 SIDES = ("reader", "filer")
 
@@ -145,14 +145,18 @@ class Settings:
 
     def __post_init__(self) -> None:
         if bool(self.llm_provider) != bool(self.llm_model):
-            raise Failure("bad-setting", "LLM_PROVIDER and LLM_MODEL go together: set both")
+            raise Failure(Code.BAD_SETTING, "LLM_PROVIDER and LLM_MODEL go together: set both")
         if self.destination == "joplin" and not self.joplin_token:
-            raise Failure("bad-setting", "DESTINATION is joplin, but JOPLIN_TOKEN is not set")
+            raise Failure(Code.BAD_SETTING, "DESTINATION is joplin, but JOPLIN_TOKEN is not set")
         inbox = os.path.realpath(self.inbox or self.root / "inbox")
         if inbox == os.path.realpath(self.vault or self.root / "notes"):
-            raise Failure("bad-setting", "VAULT is the inbox: each note would be deposited again")
+            raise Failure(
+                Code.BAD_SETTING, "VAULT is the inbox: each note would be deposited again"
+            )
         if inbox in (os.path.realpath(self.root / own) for own in ("", "exchange", "requests")):
-            raise Failure("bad-setting", "INBOX holds retenu's own files, which would be deposited")
+            raise Failure(
+                Code.BAD_SETTING, "INBOX holds retenu's own files, which would be deposited"
+            )
 
     def environment(self, side: str) -> dict[str, str]:
         """The variables that give one side its own settings, and none of the other's."""
@@ -176,7 +180,7 @@ def load(*sides: str) -> Settings:
     for side in sides:
         for key, text in _read(root, side):
             if given.setdefault(key, text) != text and not os.environ.get(f"RETENU_{key}"):
-                raise Failure("bad-setting", f"{key} is set twice, to different values")
+                raise Failure(Code.BAD_SETTING, f"{key} is set twice, to different values")
     for key, spec in KEYS.items():
         base = root
         if spec.side in (*sides, "both") and (text := os.environ.get(f"RETENU_{key}", "").strip()):
@@ -192,7 +196,7 @@ def parse(root: Path, given: Mapping[str, str]) -> Settings:
         try:
             values[key.lower()] = KEYS[key].parse(text)
         except ValueError as error:
-            raise Failure("bad-setting", f"{key} must be {error}") from None
+            raise Failure(Code.BAD_SETTING, f"{key} must be {error}") from None
     return Settings(root, given, **values)
 
 
@@ -216,17 +220,19 @@ def _read(root: Path, side: str) -> Iterable[tuple[str, str]]:
         return
     except ValueError as error:
         hint = 'Write KEY = "value", in straight quotes, with / and not \\ in a path'
-        raise Failure("bad-setting", f"{path}: {error}. {hint}") from None
+        raise Failure(Code.BAD_SETTING, f"{path}: {error}. {hint}") from None
     for name, value in table.items():
         key = name.upper().removeprefix("RETENU_")
         if key not in KEYS:
             known = ", ".join(k for k, spec in KEYS.items() if spec.side in (side, "both"))
-            raise Failure("bad-setting", f"{path}: no setting is named {name}. There are {known}")
+            raise Failure(
+                Code.BAD_SETTING, f"{path}: no setting is named {name}. There are {known}"
+            )
         if KEYS[key].side not in (side, "both"):
-            raise Failure("bad-setting", f"{path}: {key} belongs in {KEYS[key].side}.toml")
+            raise Failure(Code.BAD_SETTING, f"{path}: {key} belongs in {KEYS[key].side}.toml")
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
         if isinstance(value, dict) or "\0" in text:
-            raise Failure("bad-setting", f"{path}: {key} must be plain text")
+            raise Failure(Code.BAD_SETTING, f"{path}: {key} must be plain text")
         if text:
             yield key, text
 

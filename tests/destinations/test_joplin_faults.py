@@ -49,7 +49,7 @@ def assert_filed_once(owner, joplin):
     [note], [outcome] = joplin.notes(), owner.outcomes()
     assert_whole(joplin, note)
     assert joplin.tags(note) == sorted(outcome.tags)
-    assert outcome.outcome == "filed" and outcome.note.endswith(note["id"])
+    assert outcome.kind == "filed" and outcome.note.endswith(note["id"])
     assert owner.left() == [] and len(owner.archives()) == 1
 
 

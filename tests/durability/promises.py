@@ -34,7 +34,7 @@ def no_half_note(owner):
 def all_is_filed(owner, kinds, originals=()):
     """Each deposit has its outcome, its archive and at most its one note, and nothing is left."""
     home, outcomes = owner.home, owner.outcomes()
-    assert sorted(each.outcome for each in outcomes) == sorted(kinds), outcomes
+    assert sorted(each.kind for each in outcomes) == sorted(kinds), outcomes
     written = [each for each in outcomes if each.has_own_note]
     assert owner.notes() == sorted(owner.root / each.note for each in written), owner.notes()
     assert len(visible(home.vault / "sources") if written else []) == len(written), "a source"

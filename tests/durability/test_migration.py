@@ -67,5 +67,5 @@ def test_old_files_and_downloads_are_recognised(old, rebuilt):
     card["document"]["text"] += "\n\nA caption that an older parser left out."
     card_path.write_text(json.dumps(card))
     old.file()
-    found = {each.deposit: (each.outcome, each.earlier) for each in old.outcomes()}
+    found = {each.deposit: (each.kind, each.earlier) for each in old.outcomes()}
     assert (found[again.id], found[alike.id]) == (("duplicate", oaks.id), ("filed", bees.id))

@@ -128,6 +128,6 @@ def test_several_runs_at_once_make_each_note_exactly_once(owner, web):
     told = "".join(run.communicate()[0] for run in runs)
     assert [run.returncode for run in runs] == [0, 0, 0], told
     assert [note.stem for note in owner.notes()] == titles
-    assert [each.outcome for each in owner.outcomes()] == ["filed"] * len(titles)
+    assert [each.kind for each in owner.outcomes()] == ["filed"] * len(titles)
     assert len(web.requests) == len(titles)
     assert (owner.left(), owner.status().items) == ([], [])

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from retenu.filer.lane import Filer
+from retenu.sandbox.step import Child
 from retenu.spool import inbox, moved_aside
 from retenu.spool.deposit import read_entry
 from retenu.system.leases import Writers
@@ -95,8 +95,9 @@ def test_an_edit_saved_after_the_last_comparison_is_kept(owner, drop, monkeypatc
 
 def test_the_filers_step_cannot_have_a_file_outside_the_inbox_moved(owner, drop, monkeypatch):
     drop("bees.md", essay("Bees"))
+    owner.read()
     answer = ["filed", "", ["../filer.toml", "0" * 64, []]]
-    monkeypatch.setattr(Filer, "_call", lambda *_: answer)
+    monkeypatch.setattr(Child, "call", lambda *_, **__: answer)
     assert owner.kinds() == ["held"]
     assert (owner.root / "filer.toml").exists()
 

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import timeit
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,15 +26,14 @@ KEY, TOKEN, PASSWORD = "canary-model-key", "canary-joplin-token", "canary-prefec
 def inside(server, step, code):
     """Run `code` in place of the step's function. It may answer by raising a Failure."""
     code = f"from retenu.system.errors import Failure\n{code}"
-    step = replace(step, function="timeit:timeit")
-    return call(server, step, {"stmt": f"exec({code!r}, {{}})", "number": 1})
+    return call(server, step, timeit.timeit, stmt=f"exec({code!r}, {{}})", number=1)
 
 
 def probe_inside(server, step, targets):
     source = Path(probes.__file__).read_text()
     with pytest.raises(Failure) as answer:
-        inside(server, step, f"{source}\nraise Failure('probed', '|'.join(probe(**{targets!r})))")
-    assert answer.value.code == "probed", answer.value
+        inside(server, step, f"{source}\nraise Failure('empty', '|'.join(probe(**{targets!r})))")
+    assert answer.value.code == "empty", answer.value
     worked = set(filter(None, answer.value.message.split("|")))
     try:  # apart, since a refusal ends the step
         address = ("127.0.0.1", targets["port"])
@@ -81,12 +81,12 @@ def test_each_step_of_a_real_deposit_is_refused_what_works_unconfined(
 
     real_call = Child.call
 
-    def probed_call(child, arguments, function=None):
-        module, _, name = child.step.function.partition(":")
+    def probed_call(child, function, *descriptors, **arguments):
+        module, name = function.__module__, function.__name__
         if module != "timeit":
             worked[name] = probe_inside(warm(module), child.step, targets)
             told[name] = json.dumps(arguments)
-        return real_call(child, arguments, function)
+        return real_call(child, function, *descriptors, **arguments)
 
     monkeypatch.setattr(Child, "call", probed_call)
     with model_server() as model:

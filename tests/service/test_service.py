@@ -221,7 +221,7 @@ def test_sensor_catch_up_and_run_at_once_make_each_note_once(owner, service):
     eventually(lambda: not deposits & {item.id for item in owner.status().items})
     assert {service.api.ended(run["id"])["state_type"] for run in by_hand} == {"COMPLETED"}
     assert sorted(path.stem for path in owner.home.vault.glob("Race*")) == sorted(titles)
-    assert [each.outcome for each in owner.outcomes() if each.id in deposits] == ["filed"] * 12
+    assert [each.kind for each in owner.outcomes() if each.id in deposits] == ["filed"] * 12
 
 
 def test_a_folder_that_cannot_be_used_alerts_once_in_the_systems_words(owner, service, web):

@@ -44,7 +44,7 @@ CAPTIONS = (
 )
 
 
-def redacted(synthesis: Synthesis) -> str:
+def shown(synthesis: Synthesis) -> str:
     return " ".join([synthesis.summary, *(point.text for point in synthesis.points)])
 
 
@@ -54,7 +54,7 @@ def test_a_note_has_a_summary_points_and_tags_in_plain_words() -> None:
     assert synthesis.summary.startswith("A honey bee that has found flowers dances")
     assert 3 <= len(synthesis.points) <= 8
     assert not any(point.text in synthesis.summary for point in synthesis.points)
-    assert not set("*#[]") & set(redacted(synthesis))
+    assert not set("*#[]") & set(shown(synthesis))
     assert {"bees", "dance"} <= set(synthesis.tags)
 
 
@@ -73,7 +73,7 @@ def test_a_short_table_or_list_keeps_its_lines() -> None:
 
 def test_a_claim_that_the_author_refutes_is_not_given_as_theirs() -> None:
     claim = "The dance of the bees tells the hive nothing about flowers or food."
-    assert claim not in redacted(summarise(document(f"## Claim\n\n{claim}\n\n{BEES}")))
+    assert claim not in shown(summarise(document(f"## Claim\n\n{claim}\n\n{BEES}")))
 
 
 def test_the_authors_own_summing_up_is_in_the_summary() -> None:
@@ -99,7 +99,7 @@ def test_points_cover_a_long_source_from_end_to_end() -> None:
 
 
 def test_a_sentence_that_leans_on_the_one_before_is_passed_over() -> None:
-    assert "It changes slowly" not in redacted(summarise(document(BEES)))
+    assert "It changes slowly" not in shown(summarise(document(BEES)))
 
 
 def test_the_authors_thesis_and_bold_lead_ins_are_kept() -> None:
@@ -122,7 +122,7 @@ def test_references_code_and_boilerplate_are_left_out() -> None:
         "```\nThe bees dance to the flowers for food in this listing.\n```\n\n"
         "## References\n\nThe dance of the bees gives the direction of flowers and food, by Roy."
     )
-    words = redacted(summarise(document(text)))
+    words = shown(summarise(document(text)))
     assert [word for word in ("newsletter", "listing", "Roy") if word in words] == []
 
 
@@ -183,7 +183,7 @@ def test_any_text_gives_a_synthesis_with_verbatim_quotes(
 
 
 def test_an_essay_pasted_as_one_line_keeps_its_thesis_and_its_rules() -> None:
-    words = redacted(summarise(read_text(Raw(io.BytesIO(" ".join(RUCHER.split()).encode())))))
+    words = shown(summarise(read_text(Raw(io.BytesIO(" ".join(RUCHER.split()).encode())))))
     wanted = ["le moins possible.", "Peser avant", "Laisser le miel", "Noter chaque visite"]
     assert [phrase for phrase in wanted if phrase not in words] == []
     assert "#" not in words

@@ -5,7 +5,7 @@ from retenu.doctor.protections import missing_protections
 from retenu.home import Home
 from retenu.service.connection import Connection
 from retenu.settings import Settings
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def warn_of_gaps(settings: Settings) -> None:
@@ -17,7 +17,7 @@ def refuse_if_installed(settings: Settings) -> None:
     home = Home.of(settings)
     if Connection.is_own(home, "filer"):
         raise Failure(
-            "installed",
+            Code.INSTALLED,
             f"each side of {home.root} has its own account, and this would run both under yours. "
             "Use `sudo systemctl start retenu.target`, or `sudo retenu install --undo`",
         )

@@ -5,10 +5,11 @@ import time
 from retenu.cli._output import counted, say, warn
 from retenu.cli.status import describe
 from retenu.home import Home
-from retenu.owner.status import QUEUED, status
+from retenu.owner.status import status
 from retenu.records.history import History
 from retenu.spool.deposit import Deposit
 from retenu.spool.inbox import Inbox
+from retenu.system.errors import Code
 
 _TICK, _PROGRESS_SECONDS = 0.03, 10
 
@@ -20,7 +21,7 @@ def wait_for(home: Home, deposits: list[Deposit]) -> bool:
     while left:
         began = time.monotonic()
         items = {item.id: item for item in status(home, inbox).items}
-        for id in [id for id in left if id not in items or items[id].code != QUEUED]:
+        for id in [id for id in left if id not in items or items[id].code != Code.QUEUED]:
             deposit = left.pop(id)
             if id in items:
                 say(describe(items[id]))
@@ -39,7 +40,7 @@ def _tell_outcome(home: Home, deposit: Deposit) -> bool:
     with History.open(home) as history:
         outcome = history.of_deposit(deposit.id)
     if outcome:
-        say(f"{outcome.outcome:9} {deposit.name}: {outcome.detail(home.root)}")
+        say(f"{outcome.kind:9} {deposit.name}: {outcome.detail(home.root)}")
     else:
         warn(f"{deposit.name} was taken out of the inbox before it was filed.")
     return bool(outcome)

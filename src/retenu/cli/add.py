@@ -7,7 +7,7 @@ from retenu.cli._options import owner_home
 from retenu.cli._output import complain, counted, say, warn
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 from retenu.text.tags import split_tags
 
 _MOST_LINES = 10
@@ -58,5 +58,5 @@ def _from_stdin(door: Door) -> list[Deposit]:
     if sys.stdin.isatty():
         warn("Type or paste the text, then press Ctrl-D.")
     if not sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        raise Failure("empty", "there is nothing on standard input")
+        raise Failure(Code.EMPTY, "there is nothing on standard input")
     return door.file(sys.stdin.buffer, STANDARD_INPUT)

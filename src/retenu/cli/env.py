@@ -8,7 +8,7 @@ from retenu.cli._options import owner_home
 from retenu.cli._output import say
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.settings import SIDES
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.invocation import retenu_command, script
 
 
@@ -22,7 +22,7 @@ def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
     if not arguments.side and Connection.is_own(home, "filer"):
         message = "each side has its own server: run `retenu env reader` or `retenu env filer`"
-        raise Failure("two-servers", message)
+        raise Failure(Code.TWO_SERVERS, message)
     for name, value in (Connection.of(home, arguments.side).exports() | NO_TELEMETRY).items():
         say(f"export {name}={shlex.quote(value)}")
     missing = [script(name) for name in ("prefect", "retenu") if not shutil.which(name)]

@@ -15,7 +15,7 @@ from retenu.install.manifest import Manifest
 from retenu.owner.web_page.access import link
 from retenu.service.connection import Connection
 from retenu.settings import KEYS, SIDES, load
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +27,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     dry_run = arguments.dry_run
     if sys.platform != "linux" or not (dry_run or os.path.isdir("/run/systemd/system")):
-        raise Failure("cannot-install", "it takes Linux, started by systemd. Use `retenu up`")
+        raise Failure(Code.CANNOT_INSTALL, "it takes Linux, started by systemd. Use `retenu up`")
     if os.geteuid() != 0 and not dry_run:
         undo = " --undo" if arguments.undo else ""
-        raise Failure("cannot-install", f"it takes root: run `sudo retenu install{undo}`")
+        raise Failure(Code.CANNOT_INSTALL, f"it takes root: run `sudo retenu install{undo}`")
     os.umask(0o022)
     before = Manifest.read()
     if not arguments.undo:
@@ -60,9 +60,9 @@ def _checked_site(before: Manifest | None) -> Installation:
         if before and (before.owner, Path(before.home)) != (owner.uid, home.root):
             message = f"{before.home} is installed, and a machine takes one: "
             message += "`sudo retenu install --undo` removes its services"
-            raise Failure("cannot-install", message)
+            raise Failure(Code.CANNOT_INSTALL, message)
         if home.has_supervisor() or (not before and any(map(home.has_worker, SIDES))):
-            raise Failure("already-running", f"stop the service of {home.root} first")
+            raise Failure(Code.ALREADY_RUNNING, f"stop the service of {home.root} first")
         site.check()
     return site
 

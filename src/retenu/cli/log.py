@@ -22,11 +22,11 @@ def main(arguments: argparse.Namespace) -> int:
         at = datetime.fromisoformat(each.at)
         if arguments.json:
             row = {"id": each.id, "at": at.isoformat(timespec="seconds"), "source": each.source}
-            row |= {"door": each.door, "outcome": each.outcome}
+            row |= {"door": each.door, "outcome": each.kind}
             say_json({**row, "note": each.note_in(home.root)})
         else:
             when = f"{at.astimezone():%Y-%m-%d %H:%M}"
-            say(f"{when}  {one_line(each.door):11} {each.outcome:9} {one_line(each.source, 200)}")
+            say(f"{when}  {one_line(each.door):11} {each.kind:9} {one_line(each.source, 200)}")
             say(f"{'':18}{each.detail(home.root)}")
     if not outcomes and not arguments.json:
         warn("Nothing went in" + (" since then." if arguments.since else " yet."))

@@ -12,12 +12,13 @@ from retenu.cli._output import say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import permissions as filer_steps
 from retenu.home import Home
-from retenu.owner.status import QUEUED, status
+from retenu.owner.status import status
 from retenu.reader import permissions as reader_steps
 from retenu.settings import SIDES, Settings, load
 from retenu.spool import moved_aside
 from retenu.spool.drain.lane import Lane, Result
-from retenu.system.errors import ADVICE
+from retenu.spool.kinds import ResultKind
+from retenu.system.errors import ADVICE, Code
 
 _FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
 _PAUSE_PER_LOOK = 50
@@ -40,7 +41,7 @@ def main(arguments: argparse.Namespace) -> int:
     run = Run()
     while run.both_sides(settings):
         pass
-    counts = [f"{count} {kind}" for kind, count in run.counts.items() if kind != "read"]
+    counts = [f"{count} {kind}" for kind, count in run.counts.items() if kind != ResultKind.READ]
     if run.turned_away:
         say(f"Another {' and another '.join(run.turned_away)} is at work, and will do the rest.")
     elif not counts:
@@ -49,10 +50,10 @@ def main(arguments: argparse.Namespace) -> int:
         say(", ".join(counts) + ".")
     left = status(home)
     # What another writer is about to do is no cause for concern.
-    waiting = [item for item in left.waiting if item.code != QUEUED or not run.turned_away]
+    waiting = [item for item in left.waiting if item.code != Code.QUEUED or not run.turned_away]
     if left.held or waiting:
         warn(f"{len(waiting)} waiting and {len(left.held)} held in all: `retenu status` says why.")
-    return int(bool(run.counts["held"] or run.counts["waiting"]))
+    return int(bool(run.counts[ResultKind.HELD] or run.counts[ResultKind.WAITING]))
 
 
 class Run:
@@ -67,7 +68,7 @@ class Run:
         from retenu.filer.lane import Filer
         from retenu.reader.lane import Reader
 
-        skipped, filer = self.counts["skipped"], Filer(settings)
+        skipped, filer = self.counts[ResultKind.SKIPPED], Filer(settings)
         moved_aside.bring_back_changed(filer.home.inbox)  # before the reader looks
         with ThreadPoolExecutor(1) as thread:
             lanes = (Reader(settings), Reader(settings, slow=True))
@@ -82,7 +83,7 @@ class Run:
         self._drain(filer)
         for reading in readings:
             reading.result()
-        return self.counts["skipped"] > skipped
+        return self.counts[ResultKind.SKIPPED] > skipped
 
     def _drain(self, lane: Lane) -> None:
         from retenu.spool.drain.loop import Busy, drain

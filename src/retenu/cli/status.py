@@ -4,10 +4,10 @@ import argparse
 
 from retenu.cli._output import counted, say, say_json
 from retenu.home import Home
-from retenu.owner.status import QUEUED, Item, status
+from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.settings import load_readable
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 
 _MOST_QUEUED = 20
 
@@ -35,8 +35,8 @@ def main(arguments: argparse.Namespace) -> int:
     say(f"{counts}. The service {service}.")
     if vault_fault:
         say(f"No note can be filed. {vault_fault}.")
-    queued = [item for item in found.waiting if item.code == QUEUED]
-    failed = [item for item in found.waiting if item.code != QUEUED]
+    queued = [item for item in found.waiting if item.code == Code.QUEUED]
+    failed = [item for item in found.waiting if item.code != Code.QUEUED]
     for item in (*found.held, *failed, *queued[:_MOST_QUEUED]):
         say(describe(item))
     if queued[_MOST_QUEUED:]:
@@ -60,7 +60,7 @@ def _vault_fault(home: Home) -> Failure | None:
 
 def describe(item: Item) -> str:
     head = f"{'held' if item.held else 'waiting':9} {item.name} ({item.id})"
-    if item.code == QUEUED:
+    if item.code == Code.QUEUED:
         return f"{head}: {item.message}"
     return "\n          ".join(filter(None, (head, f"{item.code}: {item.message}", item.advice)))
 

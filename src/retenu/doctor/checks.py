@@ -11,7 +11,7 @@ from retenu.doctor.protections import missing_protections
 from retenu.sandbox import confine
 from retenu.settings import Settings
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def can_read(who: str, folder: Path, what: str) -> Check:
@@ -54,7 +54,7 @@ def confinement(who: str, settings: Settings, leaks: Iterable[str]) -> Check:
     def judge() -> str:
         gaps, found = missing_protections(settings), "; ".join(dict.fromkeys(leaks))
         if found and not (gaps or confine.gaps()):
-            raise Failure("unconfined", f"a confined step could {found}")
+            raise Failure(Code.UNCONFINED, f"a confined step could {found}")
         if gaps:
             return f"missing: {'; '.join(gaps)}" + (f". A step could {found}" if found else "")
         return "Landlock and seccomp refused every canary"

@@ -5,7 +5,7 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.sandbox import confine
 from retenu.settings import Settings
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def missing_protections(settings: Settings) -> list[str]:
@@ -20,5 +20,5 @@ def missing_protections(settings: Settings) -> list[str]:
             if folder.resolve().is_relative_to(home.vault.resolve())
         ][:1]
     if gaps and settings.require_confinement:
-        raise Failure("unconfined", "; ".join(gaps))
+        raise Failure(Code.UNCONFINED, "; ".join(gaps))
     return gaps

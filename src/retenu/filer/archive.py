@@ -11,10 +11,9 @@ from pathlib import Path
 from retenu.filer.check_card import invalid
 from retenu.filer.note.file_names import legal_name
 from retenu.records import scan_archive
-from retenu.records.open_ledger import DAMAGED
 from retenu.records.outcome import NAME, NOTE, Outcome
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 ORIGINAL = "original"
 Contents = Mapping[str, bytes | Path]
@@ -46,7 +45,7 @@ class Archive:
     def stage(self, outcome: Outcome, contents: Contents) -> Outcome:
         """The outcome is written last: a staged folder that has one is whole."""
         if os.path.lexists(final := self.root / outcome.archive):
-            raise Failure(DAMAGED, f"the ledger does not know {final}", temporary=True)
+            raise Failure(Code.LEDGER_DAMAGED, f"the ledger does not know {final}", temporary=True)
         folder = self.staged(outcome)
         durable.make_folder(folder.parent)
         durable.discard(folder)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from retenu.spool.card import Card, first_complaint
 from retenu.spool.deposit import Deposit, short_id
 from retenu.system import untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MAX_CARD_BYTES = 400 << 20
 
@@ -38,7 +38,7 @@ def parse(data: bytes) -> Card:
         for complaint in error.errors():
             version = complaint["input"]
             if complaint["loc"] == ("format",) and isinstance(version, int) and version > 1:
-                raise Failure("newer-format", f"the card has format {version}, not 1") from None
+                raise Failure(Code.NEWER_FORMAT, f"the card has format {version}, not 1") from None
         raise invalid(first_complaint(error)) from None
 
 
@@ -59,4 +59,4 @@ def check(card: Card, deposit: Deposit) -> None:
 
 
 def invalid(why: str) -> Failure:
-    return Failure("invalid-card", f"the card was refused: {why}")
+    return Failure(Code.INVALID_CARD, f"the card was refused: {why}")

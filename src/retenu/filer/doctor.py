@@ -5,14 +5,13 @@ from pathlib import Path
 
 from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check, attempted
-from retenu.filer import permissions
+from retenu.filer import permissions, steps
 from retenu.home import Home
 from retenu.records.open_ledger import open_ledger
 from retenu.sandbox import self_test
 from retenu.sandbox.step import call
 from retenu.settings import Settings
-from retenu.spool.failure_records import ABSENT
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def run_checks(settings: Settings) -> Iterator[Check]:
@@ -45,10 +44,15 @@ def _ledger(home: Home) -> str:
 def _destination(settings: Settings, home: Home) -> str:
     is_vault = settings.destination == "vault"
     try:
-        step = permissions.step(settings, "check_destination")
-        call(permissions.server(), step, permissions.settings_for_step(settings))
+        step = permissions.step(settings)
+        call(
+            permissions.server(),
+            step,
+            steps.check_destination,
+            **permissions.settings_for_step(settings),
+        )
     except Failure as failure:
-        if is_vault or failure.code != ABSENT:
+        if is_vault or failure.code != Code.DESTINATION_ABSENT:
             raise
         return f"deposits wait until it is open again: {failure.message}"
     return f"the vault {home.vault} takes notes" if is_vault else "Joplin accepts the token"

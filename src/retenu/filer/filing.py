@@ -18,6 +18,7 @@ from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
 from retenu.spool.exchange import card_name
+from retenu.spool.kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.text import one_line
 
@@ -38,7 +39,7 @@ class Filing:
         destination = destinations.connect(self.settings.destination, self.settings)
         destination.check()
         title = one_line(card.document.title) or deposit.name
-        outcome = self._blank(deposit, "filed", title)
+        outcome = self._blank(deposit, OutcomeKind.FILED, title)
         outcome = replace(outcome, destination=self.settings.destination)
         outcome = describe(outcome, deposit, card, self.ledger)
         if not deposit.again:
@@ -51,7 +52,7 @@ class Filing:
         return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
 
     def dismiss(self, deposit: Deposit, entry: Entry) -> Outcome:
-        outcome = self._blank(deposit, "dismissed", deposit.name)
+        outcome = self._blank(deposit, OutcomeKind.DISMISSED, deposit.name)
         outcome = replace(outcome, remark=entry.oddities())
         outcome = self.archive.stage(outcome, self._originals(deposit, entry))
         self.ledger.begin(outcome, DONE, "")
@@ -65,7 +66,7 @@ class Filing:
             card = check_card.parse((self.archive.folder(outcome) / CARD).read_bytes())
             return self._write_note(outcome, card, resumed=True)
         remark = "dismissed while being filed: its note may exist"
-        outcome = self.archive.amend(replace(outcome, outcome="dismissed", remark=remark))
+        outcome = self.archive.amend(replace(outcome, kind=OutcomeKind.DISMISSED, remark=remark))
         self.ledger.advance([outcome], DONE)
         return outcome
 
@@ -84,7 +85,7 @@ class Filing:
         if deposit and deposit.listed and not entry.is_within(kept):  # edited since
             kept |= self.orphan_cards.keep_list(entry)
         if not entry.is_dropped_file():
-            entry.remove_if_within(kept, oddities=outcome.outcome == "dismissed")
+            entry.remove_if_within(kept, oddities=outcome.kind == OutcomeKind.DISMISSED)
         elif (sha256 := untrusted_files.sha256_at(entry.path)) in kept:
             return MoveAside(entry.name, sha256, [each.id for each in together])
         self.finish(together)
@@ -106,11 +107,11 @@ class Filing:
         self.ledger.advance([outcome], DONE)
         return outcome
 
-    def _blank(self, deposit: Deposit, word: str, title: str) -> Outcome:
+    def _blank(self, deposit: Deposit, kind: OutcomeKind, title: str) -> Outcome:
         id = self.ledger.free_id(deposit.id)
         given = {key: getattr(deposit, key) for key in ("entry", "at", "door", "source", "why")}
         given |= {"archive": folder_for(title, id), "url": deposit.url}
-        return Outcome(id, deposit.id, outcome=word, title=title, **given)
+        return Outcome(id, deposit.id, kind=kind, title=title, **given)
 
     def _originals(self, deposit: Deposit, entry: Entry) -> Contents:
         if deposit.listed and not self._is_last(deposit, entry):

@@ -2,10 +2,10 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from retenu.filer import permissions
+from retenu.filer import permissions, steps
 from retenu.filer.step_report import MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger
@@ -15,13 +15,15 @@ from retenu.settings import Settings
 from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.drain.lane import Job, Result, Survey
-from retenu.spool.failure_records import ABSENT, NO_RECORD, FailureRecord, FailureRecords
+from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.kinds import OutcomeKind, ResultKind
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
-_KINDS = ("filed", "duplicate", "revision", "dismissed", "skipped")
+_KINDS: dict[str, OutcomeKind | ResultKind] = {kind: kind for kind in OutcomeKind}
+_KINDS[ResultKind.SKIPPED] = ResultKind.SKIPPED
 _BATCH = 5
 
 
@@ -60,22 +62,26 @@ class Filer:
 
     def work(self, job: Job, lock: int) -> Result:
         record = job.record
-        arguments = permissions.settings_for_step(self.settings) | {
-            "id": job.id,
-            "entry": job.deposit and job.deposit.entry,
-            "card": job.card,
-            "dismissed": job.dismissed,
-            "tried_before": record != FailureRecord() or job.id == self._last_id,
-            "read_again": record.code == "invalid-card" and job.requested_at > record.answered,
-        }
+        tried_before = record != NO_RECORD or job.id == self._last_id
         self._last_id = job.id
-        kind, detail, progress = self._call(arguments, lock)
+        with self._step(lock) as child:
+            kind, detail, progress = child.call(
+                steps.work,
+                lock,
+                **permissions.settings_for_step(self.settings),
+                id=job.id,
+                entry=job.deposit.entry if job.deposit else None,
+                card=job.card,
+                dismissed=job.dismissed,
+                tried_before=tried_before,
+                read_again=record.code == Code.INVALID_CARD and job.requested_at > record.answered,
+            )
         if kind not in _KINDS:
-            raise Failure("crashed", "its process answered nonsense")
+            raise Failure(Code.CRASHED, "its process answered nonsense")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
         keep = FailureRecord(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
-        return Result(job.id, job.name, kind, one_line(detail, 2_000), keep=keep)
+        return Result(job.id, job.name, _KINDS[kind], one_line(detail, 2_000), keep=keep)
 
     def on_release(self) -> None:
         if self._child:
@@ -85,17 +91,19 @@ class Filer:
     def _move_aside(self, move: MoveAside, lock: int) -> None:
         is_plain_name = "/" not in move.entry and move.entry not in ("", ".", "..")
         if not (is_plain_name and re.fullmatch("[0-9a-f]{64}", move.sha256)):
-            raise Failure("crashed", "its process answered nonsense")
+            raise Failure(Code.CRASHED, "its process answered nonsense")
         moved_aside.move_aside(self.home.inbox, move.entry, move.sha256)
-        arguments = permissions.settings_for_step(self.settings) | {"outcomes": move.outcomes}
-        self._call(arguments, lock, "finish")
+        with self._step(lock) as child:
+            settings = permissions.settings_for_step(self.settings)
+            child.call(steps.finish, lock, **settings, outcomes=move.outcomes)
 
-    def _call(self, arguments: dict[str, object], lock: int, function: str = "work") -> Any:
+    @contextlib.contextmanager
+    def _step(self, lock: int) -> Iterator[Child]:
         """One child files card after card: it has the same rights for each, and forks are dear."""
-        step = permissions.step(self.settings, function)
+        step = permissions.step(self.settings)
         self._child = self._child or Child(permissions.server(), step, [lock])
         try:
-            return self._child.call(arguments, step.function)
+            yield self._child
         except BaseException:
             self.on_release()
             raise
@@ -118,7 +126,7 @@ class Filer:
                 continue  # the last link of its file is clearing it away
             if not job.card and job.record.settled and not self._is_half_dismissed(job):
                 self.failures.remove(id)
-            elif job.record.settled or not (job.card or job.record.code == ABSENT):
+            elif job.record.settled or not (job.card or job.record.code == Code.DESTINATION_ABSENT):
                 jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
             else:
                 jobs[id] = job
@@ -133,15 +141,24 @@ class Filer:
         return True  # its step will say what is wrong with the ledger
 
     def _destination_is_absent(self) -> bool:
-        step = permissions.step(self.settings, "check_destinations_in_use")
+        step = permissions.step(self.settings)
         with contextlib.suppress(OSError):
             try:
-                call(permissions.server(), step, permissions.settings_for_step(self.settings))
+                call(
+                    permissions.server(),
+                    step,
+                    steps.check_destinations_in_use,
+                    **permissions.settings_for_step(self.settings),
+                )
             except Failure as failure:
-                return failure.code == ABSENT
+                return failure.code == Code.DESTINATION_ABSENT
         return False
 
 
 def _only_waits_for_destination(job: Job) -> bool:
     record = job.record
-    return record.code == ABSENT and not record.running and job.requested_at <= record.answered
+    return (
+        record.code == Code.DESTINATION_ABSENT
+        and not record.running
+        and job.requested_at <= record.answered
+    )

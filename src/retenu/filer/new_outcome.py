@@ -39,14 +39,14 @@ def compared(
     destination: Destination,
     resume: Callable[[Row], Outcome],
 ) -> Outcome:
-    word, row, changes = decide.compare(new, card.document, ledger, archive)
+    kind, row, changes = decide.compare(new, card.document, ledger, archive)
     if not row:
         return new
     earlier = resume(row)  # "already filed" must be true when we say it
     here = earlier.destination == new.destination
     note, change = destination.look_up(earlier) if here else (earlier.note, "")
-    new = replace(new, outcome=word, earlier=earlier.id, earlier_note=note or earlier.note)
-    if word != "duplicate":
+    new = replace(new, kind=kind, earlier=earlier.id, earlier_note=note or earlier.note)
+    if kind != "duplicate":
         return replace(new, changes=list(changes))
     remark = change and f"that note was {change} since; `retenu add --again` files it anew"
     return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)

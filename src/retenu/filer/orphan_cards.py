@@ -17,6 +17,7 @@ from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit, moment, readable_name, short_id
 from retenu.spool.exchange import card_name
 from retenu.spool.inbox import Inbox
+from retenu.spool.kinds import OutcomeKind
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 from retenu.text.url_key import link_key
@@ -31,14 +32,18 @@ class OrphanCards:
     def resolve(self, id: str, name: str) -> str:
         """Deal with a card whose deposit is not in the inbox, and say what it was."""
         data = check_card.read_bytes(self.home.exchange / name)
-        rows = [row.outcome for row in self.ledger.of_deposit(id) if row.outcome.outcome != "aside"]
+        rows = [
+            row.outcome
+            for row in self.ledger.of_deposit(id)
+            if row.outcome.kind != OutcomeKind.ASIDE
+        ]
         if hashlib.sha256(data).hexdigest() in (outcome.files.get(CARD) for outcome in rows):
             self._remove(self.home.exchange / name)
             return "already archived"
         card = check_card.parse(data)
         if card.deposit != id:
             raise check_card.invalid(f"it is a second card for the deposit {card.deposit}")
-        if rows and rows[0].outcome == "dismissed":
+        if rows and rows[0].kind == "dismissed":
             return self.set_aside(id, name, "its deposit was dismissed")
         if card.sha256 and self._has_changed(card):
             return self.set_aside(id, name, "its file changed after it was read")
@@ -93,7 +98,7 @@ class OrphanCards:
 
     def remove_card_if_archived(self, outcome: Outcome) -> None:
         path = self.home.exchange / card_name(outcome.deposit)
-        if outcome.outcome == "dismissed" and os.path.lexists(path):
+        if outcome.kind == OutcomeKind.DISMISSED and os.path.lexists(path):
             self.set_aside(outcome.deposit, path.name, "its deposit was dismissed")
         with contextlib.suppress(FileNotFoundError, Failure):  # any other is reported as a stray
             if hashlib.sha256(check_card.read_bytes(path)).hexdigest() == outcome.files.get(CARD):
@@ -106,7 +111,9 @@ class OrphanCards:
         else:
             name, now = readable_name(path.name), moment(time.time())
             folder = folder_for(f"Set aside - {name}", id)
-            outcome = Outcome(id, deposit, "", "aside", now, "", name, name, folder, remark=remark)
+            outcome = Outcome(
+                id, deposit, "", OutcomeKind.ASIDE, now, "", name, name, folder, remark=remark
+            )
             self.archive.unstage(id)
             outcome = self.archive.stage(outcome, contents)
             self.ledger.begin(outcome, DONE, "")

@@ -1,13 +1,14 @@
 """All that the filer's steps may use. Anything that is not named here is refused."""
 
 from dataclasses import replace
+from typing import TypedDict
 
 from retenu.home import Home
 from retenu.sandbox import network_gate
 from retenu.sandbox.forkserver import ForkServer
 from retenu.sandbox.step import Step, warm
 from retenu.settings import KEYS, Settings
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _MODULE = "retenu.filer.steps"
 _SECONDS = 1800
@@ -17,31 +18,35 @@ def server() -> ForkServer:
     return warm(_MODULE)
 
 
-def step(settings: Settings, function: str = "work") -> Step:
+def step(settings: Settings) -> Step:
     home = Home.of(settings)
     return Step(
-        f"{_MODULE}:{function}",
         _SECONDS,
-        Failure("io-error", "filing took more than 30 minutes", temporary=True),
+        Failure(Code.IO_ERROR, "filing took more than 30 minutes", temporary=True),
         network_gate.only(settings.joplin_url) if settings.joplin_token else network_gate.closed,
         write=(home.vault, home.archive, home.ledger.parent),
         remove=(home.inbox, home.exchange),
     )
 
 
-def upkeep(settings: Settings, function: str) -> Step:
+def upkeep(settings: Settings) -> Step:
     """Even to read the ledger, SQLite may have to undo a write that a crash cut short."""
     home = Home.of(settings)
     return replace(
-        step(settings, function),
+        step(settings),
         seconds=24 * 3600,
-        overtime=Failure("io-error", "going through the archive took more than a day"),
+        overtime=Failure(Code.IO_ERROR, "going through the archive took more than a day"),
         read=(home.vault, home.archive, home.inbox, home.exchange),
         write=(home.ledger.parent,),
         remove=(),
     )
 
 
-def settings_for_step(settings: Settings) -> dict[str, object]:
+class StepSettings(TypedDict):
+    root: str
+    given: dict[str, str]
+
+
+def settings_for_step(settings: Settings) -> StepSettings:
     given = {k: v for k, v in settings.given.items() if KEYS[k].side == "filer" or k == "INBOX"}
     return {"root": str(settings.root), "given": given}

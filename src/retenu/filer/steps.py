@@ -14,8 +14,9 @@ from retenu.records.outcome import Outcome
 from retenu.settings import parse
 from retenu.spool.deposit import Deposit
 from retenu.spool.exchange import card_name
+from retenu.spool.kinds import OutcomeKind, ResultKind
 from retenu.system import untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def warm_up() -> None:
@@ -73,24 +74,29 @@ def work(
         if inbox_entry and deposit and dismissed:
             return _archive(filing, filing.dismiss(deposit, inbox_entry))
         if not card or not os.path.lexists(home.exchange / card) or (entry and not deposit):
-            return Report("skipped", "it has changed or gone")
+            return Report(ResultKind.SKIPPED, "it has changed or gone")
         if not (inbox_entry and deposit):
             if dismissed:
                 return Report(
-                    "dismissed", filing.orphan_cards.set_aside(id, card, "it was dismissed")
+                    OutcomeKind.DISMISSED,
+                    filing.orphan_cards.set_aside(id, card, "it was dismissed"),
                 )
-            return Report("skipped", filing.orphan_cards.resolve(id, card))
+            return Report(ResultKind.SKIPPED, filing.orphan_cards.resolve(id, card))
         try:
             outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
         except Failure as failure:
-            if failure.code == "invalid-card" and not Entry(home.inbox, deposit.entry).deposit(id):
-                return Report("skipped", "it changed while it was filed")
+            if failure.code == Code.INVALID_CARD and not Entry(home.inbox, deposit.entry).deposit(
+                id
+            ):
+                return Report(ResultKind.SKIPPED, "it changed while it was filed")
             if not (
                 (read_again or _was_read_as_a_text(home, deposit))
-                and failure.code == "invalid-card"
+                and failure.code == Code.INVALID_CARD
             ):
                 raise
-            return Report("skipped", filing.orphan_cards.set_aside(id, card, failure.message))
+            return Report(
+                ResultKind.SKIPPED, filing.orphan_cards.set_aside(id, card, failure.message)
+            )
         return _archive(filing, outcome)
 
 
@@ -114,4 +120,4 @@ def finish(lock: int, *, root: str, given: dict[str, str], outcomes: list[str]) 
 
 def _archive(filing: Filing, outcome: Outcome) -> Report:
     next_step = filing.archive_and_clear(outcome)
-    return Report(outcome.outcome, outcome.detail(filing.home.root), next_step)
+    return Report(outcome.kind, outcome.detail(filing.home.root), next_step)

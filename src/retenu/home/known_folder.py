@@ -12,10 +12,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
-
-ABSENT = "folder-absent"
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class FolderRecord:
 class KnownFolder:
     """One of a home's folders. `name` is what `retenu accept` calls it."""
 
-    code = ABSENT
+    code = Code.FOLDER_ABSENT
 
     def __init__(self, name: str, path: Path, root: Path, records: Path) -> None:
         self.name, self.path, self.root = name, path, root

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from retenu.home.known_folder import KnownFolder
 from retenu.system import untrusted_files
+from retenu.system.errors import Code
 
 SOURCES = "sources"
 _NOTE_ID = re.compile(rb"^retenu_id: *[\"']?([0-9a-f]{12})", re.M)
@@ -30,7 +31,7 @@ class InboxFolder(KnownFolder):
 class VaultFolder(KnownFolder):
     """Its record lies beside the ledger, where the filer's confined step can reach it."""
 
-    code = "destination-absent"
+    code = Code.DESTINATION_ABSENT
 
     def __init__(self, path: Path, root: Path, ledger: Path, archive: Path) -> None:
         super().__init__("vault", path, root, ledger.parent)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Owner:
     def of(cls, uid: int) -> "Owner":
         if uid == 0:
             message = "root cannot own the notes: run `sudo retenu install` from your own account"
-            raise Failure("cannot-install", message)
+            raise Failure(Code.CANNOT_INSTALL, message)
         try:
             account = pwd.getpwuid(uid)
         except KeyError:
-            raise Failure("cannot-install", f"user {uid} has no account") from None
+            raise Failure(Code.CANNOT_INSTALL, f"user {uid} has no account") from None
         return cls(uid, account.pw_gid, account.pw_name, Path(account.pw_dir))
 
     @contextlib.contextmanager
@@ -58,7 +58,7 @@ def uid(side: str) -> int | None:
         return None
     if account.pw_gecos != _comment(side):
         message = f"an account named {name(side)} exists, and retenu did not make it"
-        raise Failure("cannot-install", message)
+        raise Failure(Code.CANNOT_INSTALL, message)
     return account.pw_uid
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import retenu
 from retenu.install import acl
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 # Each unit sees an empty folder in the place of these.
 HIDDEN = tuple(map(Path, ("/home", "/root", "/run/user", "/tmp", "/var/tmp")))
@@ -25,7 +25,7 @@ def check(program: Iterable[Path], hidden: Collection[Path], uids: Collection[in
     seen: set[str] = set()
     for part in program:
         for fault in _faults(part, hidden, uids, seen):
-            raise Failure("unsafe-program", fault)
+            raise Failure(Code.UNSAFE_PROGRAM, fault)
 
 
 def _faults(

@@ -12,7 +12,7 @@ from retenu.install import acl, check_python
 from retenu.install.accounts import Owner
 from retenu.sandbox.network_gate import endpoint
 from retenu.settings import SIDES, Settings
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _SPECIAL_IN_UNITS = set("\"'\\:%$")
 
@@ -99,4 +99,4 @@ def numeric(host: str) -> str:
 
 
 def _refusal(message: str) -> Failure:
-    return Failure("cannot-install", message)
+    return Failure(Code.CANNOT_INSTALL, message)

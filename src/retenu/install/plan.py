@@ -19,7 +19,7 @@ from retenu.owner.private_folder import private_folder
 from retenu.service.connection import Connection
 from retenu.settings import SIDES, template
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 UNITS = Path("/etc/systemd/system")
 _NO_ACCOUNT = -1
@@ -139,6 +139,6 @@ def _command(*command: str) -> Action:
     def run() -> None:
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
-            raise Failure("cannot-install", f"{command[0]} failed: {done.stderr.strip()}")
+            raise Failure(Code.CANNOT_INSTALL, f"{command[0]} failed: {done.stderr.strip()}")
 
     return Action(shlex.join(command), run)

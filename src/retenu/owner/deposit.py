@@ -24,7 +24,7 @@ from retenu.spool.links.remarks import join_reasons
 from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.spool.size_limit import within_limit
 from retenu.system import durable
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 from retenu.text.url_key import link_key
 
 
@@ -93,13 +93,13 @@ class Door:
 def _encoded(record: dict[str, object]) -> bytes:
     data = json.dumps(record, indent=1).encode()
     if len(data) > MAX_RECORD_BYTES:
-        raise Failure("too-large", "its link, reason and tags are over 1 MB")
+        raise Failure(Code.TOO_LARGE, "its link, reason and tags are over 1 MB")
     return data
 
 
 def _refuse_if_too_large(deposits: list[Deposit]) -> None:
     for deposit in deposits:
-        if deposit.fault and deposit.fault[0] == "too-large":
+        if deposit.fault and deposit.fault[0] == Code.TOO_LARGE:
             raise Failure(*deposit.fault)
 
 

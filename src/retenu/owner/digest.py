@@ -9,6 +9,7 @@ from retenu.home import Home
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
+from retenu.spool.kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 
@@ -22,7 +23,7 @@ def digest(home: Home, since: float) -> str:
         repeats = [
             _repeat(each, history.get(each.earlier or ""))
             for each in outcomes
-            if each.outcome == "duplicate"
+            if each.kind == OutcomeKind.DUPLICATE
         ]
     notes = [each for each in outcomes if each.has_own_note]
     sections = {day: list(map(_entry, group)) for day, group in groupby(notes, _day)}
@@ -47,7 +48,7 @@ def _entry(outcome: Outcome) -> str:
 
 
 def _lines(outcome: Outcome) -> Iterator[str]:
-    revised = ", a revision" if outcome.outcome == "revision" else ""
+    revised = ", a revision" if outcome.kind == OutcomeKind.REVISION else ""
     yield f"- **{escape_markdown(outcome.title)}** ({_source(outcome)}{revised})"
     if outcome.summary:
         yield escape_markdown(one_line(outcome.summary, _SUMMARY_LETTERS))

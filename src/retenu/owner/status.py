@@ -7,13 +7,11 @@ from retenu.home import Home
 from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog
 from retenu.spool.deposit import Deposit, readable_name, short_id
-from retenu.spool.failure_records import ABSENT, NO_RECORD, FailureRecord, FailureRecords
+from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.spool.requests import ask
-from retenu.system.errors import ADVICE, Failure
+from retenu.system.errors import ADVICE, Code, Failure
 from retenu.system.text import one_line
-
-QUEUED = "queued"
 
 
 @dataclass(frozen=True)
@@ -57,12 +55,12 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         if not record.settled:
             name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
             code, message, advice = _reason(id, deposit, record, backlog)
-            held = record.held and code != QUEUED
+            held = record.held and code != Code.QUEUED
             door = deposit.door if deposit else ""
             found.items.append(Item(id, name, code, message, advice, held, door, dismissed))
     for file in moved_aside.changed(home.inbox):
         (name,) = _names([file.path.name])
-        found.items.append(Item(short_id(name), name, QUEUED, "it changed after it was filed"))
+        found.items.append(Item(short_id(name), name, Code.QUEUED, "it changed after it was filed"))
     return found
 
 
@@ -82,7 +80,7 @@ def _find(items: list[Item], id: str) -> Item:
     found = [item for item in items if id and item.id.startswith(id.lower())]
     if len(found) != 1:
         count = "several ids begin with" if found else "nothing waiting or held has the id"
-        raise Failure("unknown-id", f"{count} {one_line(id, 40)}")
+        raise Failure(Code.UNKNOWN_ID, f"{count} {one_line(id, 40)}")
     return found[0]
 
 
@@ -99,16 +97,16 @@ def _reason(
     asked = backlog.requests.latest.get(id, 0) > record.answered
     if record.code and not asked and not (record.running and record.held):
         code, message = one_line(record.code, 40), one_line(record.message)
-        if record.held or code == ABSENT:
+        if record.held or code == Code.DESTINATION_ABSENT:
             return code, message, ADVICE.get(code, "")
-        advice = "" if code == "fetch-failed" else ADVICE.get(code, "")  # a site mends itself
+        advice = "" if code == Code.FETCH_FAILED else ADVICE.get(code, "")  # a site mends itself
         return code, message, f"It will be tried again {_when(record)}. {advice}".strip()
     if id in backlog.requests.dismissed:
-        return QUEUED, "to be dismissed", ""
+        return Code.QUEUED, "to be dismissed", ""
     if id in backlog.cards:
-        return QUEUED, "read, and to be filed", ""
+        return Code.QUEUED, "read, and to be filed", ""
     if deposit and deposit.entry in backlog.scan.open:
-        return QUEUED, "a program is still writing it", ""
+        return Code.QUEUED, "a program is still writing it", ""
     if record.slow:
-        return QUEUED, "long work: a transcription or a scan", ""
-    return QUEUED, "being read" if record.running else "to be read", ""
+        return Code.QUEUED, "long work: a transcription or a scan", ""
+    return Code.QUEUED, "being read" if record.running else "to be read", ""

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import httpx
 
 from retenu.reader.sources.input import takes_long
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MAX_DOWNLOAD_BYTES = 200 << 20
 MAX_MEDIA_BYTES = 2 << 30
@@ -53,10 +53,10 @@ def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | No
             _check_status(response)
             _save(response, out, may_take_long)
     except (httpx.TooManyRedirects, httpx.DecodingError, httpx.InvalidURL, UnicodeError) as error:
-        raise Failure("fetch-failed", str(error)) from None
+        raise Failure(Code.FETCH_FAILED, str(error)) from None
     except httpx.RequestError as error:
         message = f"{error.request.url.host}: {str(error) or type(error).__name__}"
-        raise Failure("fetch-failed", message, temporary=True) from None
+        raise Failure(Code.FETCH_FAILED, message, temporary=True) from None
     content_type = response.headers.get("content-type")
     return {"url": str(response.url), "content_type": content_type, "name": _name(response)}
 
@@ -65,7 +65,7 @@ def _check_redirect(response: httpx.Response) -> None:
     if response.has_redirect_location:
         scheme = re.match(r"\s*([a-z][a-z0-9+.-]*):", response.headers["location"], re.I)
         if scheme and scheme[1].lower() not in ("http", "https"):
-            raise Failure("address-refused", f"it redirects to a {scheme[1][:20]}: address")
+            raise Failure(Code.ADDRESS_REFUSED, f"it redirects to a {scheme[1][:20]}: address")
         response.stream.close()  # type: ignore[union-attr]
         response.stream = httpx.ByteStream(b"")  # or httpx reads its body, however long
         response.headers.pop("content-encoding", None)
@@ -77,11 +77,11 @@ def _check_status(response: httpx.Response) -> None:
         return
     message = f"HTTP {status} {response.reason_phrase} from {response.url.host}"
     if status in (401, 402, 403, 407, 451) or response.headers.get("cf-mitigated") == "challenge":
-        raise Failure("blocked", message)
+        raise Failure(Code.BLOCKED, message)
     if status < 500 and status not in (408, 425, 429):
-        raise Failure("fetch-failed", message)
+        raise Failure(Code.FETCH_FAILED, message)
     wait = _retry_after(response.headers.get("retry-after", "")) or (status == 429)
-    raise Failure("fetch-failed", message, temporary=True, retry_after=float(wait))
+    raise Failure(Code.FETCH_FAILED, message, temporary=True, retry_after=float(wait))
 
 
 def _retry_after(header: str) -> float:
@@ -99,7 +99,7 @@ def _save(response: httpx.Response, out: BinaryIO, may_take_long: bool) -> None:
     if is_media and not may_take_long:
         raise takes_long("a recording to download and transcribe")
     limit = MAX_MEDIA_BYTES if is_media else MAX_DOWNLOAD_BYTES
-    too_large = Failure("too-large", f"the download is over {limit >> 20:,} MB")
+    too_large = Failure(Code.TOO_LARGE, f"the download is over {limit >> 20:,} MB")
     announced = response.headers.get("content-length", "")
     if announced.isdecimal() and int(announced) > limit:
         raise too_large
@@ -108,7 +108,7 @@ def _save(response: httpx.Response, out: BinaryIO, may_take_long: bool) -> None:
         len(re.findall("gzip|deflate|br|zstd", response.headers.get("content-encoding", ""), re.I))
         > 1
     ):
-        raise Failure("fetch-failed", "the download is compressed several times over")
+        raise Failure(Code.FETCH_FAILED, "the download is compressed several times over")
     for chunk in response.iter_bytes():
         if out.tell() + len(chunk) > limit:
             raise too_large

@@ -15,9 +15,10 @@ from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.exchange import card_name
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.kinds import ResultKind
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(\[[^\]]*\]|[^:/?#]*)", re.I)
 
@@ -71,22 +72,22 @@ class Reader:
         assert deposit
         if deposit.fault:
             code, message = deposit.fault
-            raise Failure(code, message, temporary=code in ("permission", "io-error"))
+            raise Failure(code, message, temporary=code in (Code.PERMISSION, Code.IO_ERROR))
         if deposit.is_link:  # before a link that works once is used up
             durable.try_write(self.home.exchange)
         try:
             reading, sha256 = self._read(deposit)
         except Exception as error:
             if self._has_changed(job):
-                return Result(job.id, job.name, "skipped", "it changed while it was read")
-            if isinstance(error, Failure) and error.code == "slow" and not self.slow:
+                return Result(job.id, job.name, ResultKind.SKIPPED, "it changed while it was read")
+            if isinstance(error, Failure) and error.code == Code.SLOW and not self.slow:
                 handed = FailureRecord(slow=True, answered=job.requested_at)
-                return Result(job.id, job.name, "deferred", error.message, keep=handed)
+                return Result(job.id, job.name, ResultKind.DEFERRED, error.message, keep=handed)
             raise
         if self._has_changed(job):
-            return Result(job.id, job.name, "skipped", "it changed while it was read")
+            return Result(job.id, job.name, ResultKind.SKIPPED, "it changed while it was read")
         self._publish(deposit, reading, sha256)
-        return Result(job.id, job.name, "read")
+        return Result(job.id, job.name, ResultKind.READ)
 
     def _read(self, deposit: Deposit) -> tuple[Reading, str | None]:
         pipeline = Pipeline(self.settings, self.slow, None if deposit.again else deposit.known_text)

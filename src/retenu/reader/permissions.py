@@ -7,7 +7,7 @@ from retenu.sandbox import confine, network_gate
 from retenu.sandbox.forkserver import ForkServer
 from retenu.sandbox.step import Step, warm
 from retenu.settings import Settings
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _MODULE = "retenu.reader.steps"
 FETCH_SECONDS, PARSE_SECONDS, MODEL_SECONDS, SLOW_SECONDS = 120, 600, 3 * 3600, 12 * 3600
@@ -22,24 +22,22 @@ def server() -> ForkServer:
     return warm(_MODULE)
 
 
-def fetch(settings: Settings, slow: bool, function: str = "fetch") -> Step:
+def fetch(settings: Settings, slow: bool) -> Step:
     seconds = SLOW_SECONDS if slow else FETCH_SECONDS
-    late = Failure("fetch-failed", f"the download timed out after {seconds} s", temporary=True)
-    return Step(
-        f"{_MODULE}:{function}", seconds, late, network_gate.public_web(settings.allow_hosts)
-    )
+    late = Failure(Code.FETCH_FAILED, f"the download timed out after {seconds} s", temporary=True)
+    return Step(seconds, late, network_gate.public_web(settings.allow_hosts))
 
 
 def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> Step:
     seconds = SLOW_SECONDS if slow else PARSE_SECONDS
-    late = Failure("too-large", f"reading it took more than {seconds // 60} minutes")
+    late = Failure(Code.TOO_LARGE, f"reading it took more than {seconds // 60} minutes")
     if not speech_model:
-        return Step(f"{_MODULE}:parse", seconds, late)
+        return Step(seconds, late)
     confine.refuse_if_exposed([settings.root, Path.home()], [speech_model])
     # In a hub's cache, the files of `snapshots/X` are links into `blobs`.
     blobs = speech_model.parent.parent / "blobs"
     linked = (blobs,) if speech_model.parent.name == "snapshots" else ()
-    return Step(f"{_MODULE}:parse", seconds, late, read=(speech_model, *linked))
+    return Step(seconds, late, read=(speech_model, *linked))
 
 
 def model_url(settings: Settings) -> str:
@@ -47,8 +45,8 @@ def model_url(settings: Settings) -> str:
 
 
 def ask_model(settings: Settings) -> Step:
-    late = Failure("model-failed", "the model took more than three hours", temporary=True)
-    return Step(f"{_MODULE}:ask_model", MODEL_SECONDS, late, network_gate.only(model_url(settings)))
+    late = Failure(Code.MODEL_FAILED, "the model took more than three hours", temporary=True)
+    return Step(MODEL_SECONDS, late, network_gate.only(model_url(settings)))
 
 
 def speech_models(settings: Settings) -> Path:
@@ -57,10 +55,9 @@ def speech_models(settings: Settings) -> Path:
 
 def fetch_speech_model(settings: Settings) -> Step:
     """This one sees no content, and a hub's mirror may well have a private address."""
-    late = Failure("fetch-failed", "the speech model's download timed out", temporary=True)
+    late = Failure(Code.FETCH_FAILED, "the speech model's download timed out", temporary=True)
     folder = speech_models(settings)
     return Step(
-        f"{_MODULE}:fetch_speech_model",
         3600,
         late,
         network_gate.anywhere,

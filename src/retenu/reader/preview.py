@@ -14,7 +14,7 @@ from retenu.spool.links.lists import MAX_LIST_BYTES, Link, links_in
 from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.spool.locator import Locator
 from retenu.spool.size_limit import within_limit
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 
 
 def preview(settings: Settings, thing: str) -> dict[str, Any]:
@@ -55,7 +55,9 @@ def _read(pipeline: Pipeline, thing: str) -> Reading:
 def _read_file(pipeline: Pipeline, file: BinaryIO, name: str) -> Reading:
     links = links_in(os.pread(file.fileno(), MAX_LIST_BYTES + 1, 0))
     if len(links) > 1:
-        raise Failure("unsupported", f"it is a list of {len(links)} links: preview them one by one")
+        raise Failure(
+            Code.UNSUPPORTED, f"it is a list of {len(links)} links: preview them one by one"
+        )
     if not links:
         return pipeline.read_file(file, name)
     return _read_link(pipeline, links[0])

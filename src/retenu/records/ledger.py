@@ -117,7 +117,7 @@ class Ledger:
         """Within the caller's transaction."""
         run, id = self.database.execute, outcome.id
         at = datetime.fromisoformat(outcome.at).timestamp()
-        columns = (id, state, outcome.deposit, outcome.outcome, at, outcome.fingerprint)
+        columns = (id, state, outcome.deposit, outcome.kind, at, outcome.fingerprint)
         values = (*columns, outcome.source_sha256, outcome.to_json())
         run("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         owner = id if outcome.has_own_note else outcome.earlier
@@ -136,7 +136,7 @@ class Ledger:
         with self.database:
             self.database.executemany(
                 "UPDATE outcomes SET state = ?, kind = ?, json = ? WHERE id = ?",
-                [(state, each.outcome, each.to_json(), each.id) for each in outcomes],
+                [(state, each.kind, each.to_json(), each.id) for each in outcomes],
             )
 
     def get(self, id: str) -> Row | None:

@@ -9,13 +9,12 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.records.outcome import Unreadable
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 FORMAT = 2  # format 1 has the same `outcomes` and `links`, so the owner reads either
-DAMAGED = "ledger-damaged"
 HAS_NOTE = "kind IN ('filed', 'revision')"
-_FAULTS = {"FULL": "disk-full", "PERM": "permission"}
-_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN", "READONLY"), "io-error")
+_FAULTS = {"FULL": Code.DISK_FULL, "PERM": Code.PERMISSION}
+_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN", "READONLY"), Code.IO_ERROR)
 
 
 @contextlib.contextmanager
@@ -28,7 +27,9 @@ def named_errors(path: Path) -> Iterator[None]:
             if path.exists():
                 path.open("r+b").close()
             durable.try_write(path.parent)
-        raise Failure(_FAULTS.get(kind, DAMAGED), f"{path}: {error}", temporary=True) from None
+        raise Failure(
+            _FAULTS.get(kind, Code.LEDGER_DAMAGED), f"{path}: {error}", temporary=True
+        ) from None
 
 
 @contextlib.contextmanager
@@ -44,10 +45,10 @@ def open_ledger(home: Home) -> Iterator[sqlite3.Connection | None]:
             stack.callback(database.close)
             (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
-            raise Failure("newer-format", f"{home.ledger} has format {version}, not {FORMAT}")
+            raise Failure(Code.NEWER_FORMAT, f"{home.ledger} has format {version}, not {FORMAT}")
         if not version and had_archive:
             message = f"{home.ledger} is missing or empty, but the archive is not"
-            raise Failure(DAMAGED, message, temporary=True)
+            raise Failure(Code.LEDGER_DAMAGED, message, temporary=True)
         yield database if version else None
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from retenu.system.errors import Failure
+from retenu.spool.kinds import OutcomeKind
+from retenu.system.errors import Code, Failure
 
 FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download
 NAME = "outcome.json"
@@ -23,7 +24,7 @@ class Outcome:
     id: str
     deposit: str  # the id it had in the inbox: a file dropped twice has the same one twice
     entry: str
-    outcome: str  # filed, duplicate, revision or dismissed; `aside` for what is only kept
+    kind: OutcomeKind  # `outcome` in the JSON
     at: str
     door: str
     source: str
@@ -49,7 +50,7 @@ class Outcome:
 
     @property
     def has_own_note(self) -> bool:
-        return self.outcome in ("filed", "revision")
+        return self.kind in (OutcomeKind.FILED, OutcomeKind.REVISION)
 
     @property
     def source_sha256(self) -> str | None:
@@ -64,11 +65,12 @@ class Outcome:
     def detail(self, home: Path) -> str:
         """What to tell the owner after the outcome's word."""
         where = self.note_in(home) or f"kept in {home / 'archive' / self.archive}"
-        text = f"already filed as {where}" if self.outcome == "duplicate" else where
+        text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text
 
     def to_json(self) -> bytes:
-        text = json.dumps({"format": FORMAT, **vars(self)}, indent=1, ensure_ascii=False)
+        fields = {"outcome" if key == "kind" else key: value for key, value in vars(self).items()}
+        text = json.dumps({"format": FORMAT, **fields}, indent=1, ensure_ascii=False)
         return text.encode("utf-8", "backslashreplace")  # JSON's own escape for a lone surrogate
 
     @classmethod
@@ -76,8 +78,8 @@ class Outcome:
         try:
             fields = json.loads(data)
             if (version := fields.pop("format")) > FORMAT:
-                raise Failure("newer-format", f"an outcome has format {version}, not {FORMAT}")
-            outcome = cls(**fields)
+                raise Failure(Code.NEWER_FORMAT, f"an outcome has format {version}, not {FORMAT}")
+            outcome = cls(kind=OutcomeKind(fields.pop("outcome")), **fields)
             datetime.fromisoformat(outcome.at)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise Unreadable(f"an outcome cannot be read: {error}") from None

@@ -13,7 +13,7 @@ from retenu.system.errors import Failure
 
 _OURS = re.compile(r".* \([0-9a-f]{12}\)", re.S)
 _TYPES: dict[str, type] = {"files": dict, "links": list, "tags": list, "changes": list}
-_TYPES |= dict.fromkeys(("id", "deposit", "entry", "outcome", "archive"), str)
+_TYPES |= dict.fromkeys(("id", "deposit", "entry", "archive"), str)
 
 
 def folders(archive: Path) -> Iterator[Path]:

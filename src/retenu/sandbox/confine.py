@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from retenu.sandbox import landlock, seccomp
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MEMORY_BYTES = 4 << 30
 _FILE_BYTES = 4 << 30
@@ -43,7 +43,7 @@ def refuse_if_exposed(private: Iterable[Path], grants: Iterable[str | Path] = ()
         for grant in (*programs(), *grants):
             if path.resolve().is_relative_to(os.path.realpath(grant)):
                 message = f"{path} lies in {grant}, which confined steps read. Keep them apart"
-                raise Failure("bad-setting", message)
+                raise Failure(Code.BAD_SETTING, message)
 
 
 def gaps() -> list[str]:

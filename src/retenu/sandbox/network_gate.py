@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 Gate = Callable[[str, int], socket.socket]
@@ -37,7 +37,9 @@ def is_listed(host: str, port: int, allowed: Collection[str]) -> bool:
 
 
 def closed(host: str, port: int) -> socket.socket:
-    raise Failure("address-refused", f"this step may not connect to {one_line(host, 100)}:{port}")
+    raise Failure(
+        Code.ADDRESS_REFUSED, f"this step may not connect to {one_line(host, 100)}:{port}"
+    )
 
 
 def public_web(allowed: Collection[str]) -> Gate:
@@ -50,7 +52,7 @@ def public_web(allowed: Collection[str]) -> Gate:
         ]
         if not usable:
             where = f"{one_line(host, 100)}:{port}"
-            raise Failure("address-refused", f"{where} is a private address ({addresses[0]})")
+            raise Failure(Code.ADDRESS_REFUSED, f"{where} is a private address ({addresses[0]})")
         return _connect(usable, port)
 
     return gate
@@ -80,7 +82,7 @@ def _resolve(host: str, port: int) -> list[str]:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except UnicodeError as error:
-        raise Failure("fetch-failed", f"not a host name: {error}") from None
+        raise Failure(Code.FETCH_FAILED, f"not a host name: {error}") from None
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 

@@ -15,13 +15,11 @@ def leaks(
     server: ForkServer, step: Step, unreadable: Iterable[Path], unwritable: Iterable[Path]
 ) -> list[str]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        arguments = {
-            "read": list(map(str, unreadable)),
-            "write": list(map(str, unwritable)),
-            "port": listener.getsockname()[1],
-        }
-        trial = replace(step, function=f"{__name__}:try_all", seconds=30)
-        return [str(leak) for leak in call(server, trial, arguments)]
+        read, write = list(map(str, unreadable)), list(map(str, unwritable))
+        port, trial = listener.getsockname()[1], replace(step, seconds=30)
+        return [
+            str(leak) for leak in call(server, trial, try_all, read=read, write=write, port=port)
+        ]
 
 
 def try_all(*, read: list[str], write: list[str], port: int) -> list[str]:

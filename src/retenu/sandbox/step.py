@@ -1,22 +1,23 @@
 """Runs one step in a child process, and trusts nothing that comes back."""
 
 import contextlib
-import re
 import select
 import socket
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, cast
 
 from retenu.sandbox import channel
 from retenu.sandbox.forkserver import ForkServer, describe_exit
 from retenu.sandbox.network_gate import Gate, closed
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.process import bare_environment
 from retenu.system.text import one_line
+
+P = ParamSpec("P")
 
 _MAX_CONNECTIONS = 2_000
 _MAX_RETRY_AFTER = 24 * 3600
@@ -32,9 +33,8 @@ _CALM_LIBRARIES = dict.fromkeys(("OPENBLAS_NUM_THREADS", "HF_HUB_DISABLE_XET", "
 
 @dataclass(frozen=True)
 class Step:
-    """A function (`module:name`), and all that it may use."""
+    """All that a confined function may use."""
 
-    function: str
     seconds: float
     overtime: Failure
     gate: Gate = closed
@@ -74,22 +74,22 @@ class Child:
         with theirs:
             self._leash = server.spawn([theirs.fileno(), *files])
 
-    def call(self, arguments: Mapping[str, object], function: str | None = None) -> Any:
-        """Call `function(*files, **arguments)`, and return its JSON or raise its Failure."""
+    def call(self, function: Callable[P, object], *_: P.args, **arguments: P.kwargs) -> Any:
+        """Call `function` in the child, and return its JSON or raise its Failure.
+
+        Its positional arguments are the descriptors that the child was started with.
+        """
         step = self.step
         try:
-            request = {
-                "function": function or step.function,
-                "with": arguments,
-                "grants": step.grants(),
-            }
+            name = f"{function.__module__}:{function.__qualname__}"
+            request = {"function": name, "with": arguments, "grants": step.grants()}
             channel.send(self._channel, channel.CALL, request)
             return _converse(self._channel, step)
         except (EOFError, ConnectionError):
             ended = describe_exit(self._leash.recv(16) if _readable(self._leash, 5) else b"")
-            raise Failure("crashed", f"the process for it {ended}", temporary=True) from None
+            raise Failure(Code.CRASHED, f"the process for it {ended}", temporary=True) from None
         except (ValueError, TypeError, KeyError, TimeoutError) as error:
-            raise Failure("crashed", f"its process answered nonsense: {error}") from None
+            raise Failure(Code.CRASHED, f"its process answered nonsense: {error}") from None
 
     def close(self) -> None:
         self._leash.close()
@@ -97,11 +97,15 @@ class Child:
 
 
 def call(
-    server: ForkServer, step: Step, arguments: Mapping[str, object], files: Sequence[int] = ()
+    server: ForkServer,
+    step: Step,
+    function: Callable[P, object],
+    *descriptors: P.args,
+    **arguments: P.kwargs,
 ) -> Any:
     """One call in a child of its own, which so learns nothing of any other."""
-    with contextlib.closing(Child(server, step, files)) as child:
-        return child.call(arguments)
+    with contextlib.closing(Child(server, step, cast(Sequence[int], descriptors))) as child:
+        return child.call(function, *descriptors, **arguments)
 
 
 def _converse(child: socket.socket, step: Step) -> Any:
@@ -152,11 +156,9 @@ def _readable(peer: socket.socket, seconds: float) -> bool:
 
 
 def _checked_failure(body: Any) -> Failure:
-    if not re.fullmatch(r"[a-z-]{1,30}", body["code"]):
-        raise ValueError("a malformed error code")
     delay = float(body["retry_after"])
     return Failure(
-        body["code"],
+        Code(body["code"]),
         one_line(body["message"], 1_000),
         temporary=body["temporary"] is True,
         retry_after=min(delay, _MAX_RETRY_AFTER) if delay > 0 else 0,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from retenu.home import Home
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 # For a server, a worker and the prefect command alike.
 NO_TELEMETRY = {
@@ -69,4 +69,4 @@ class Connection:
                 return file.read(4096).decode(errors="replace").strip()
         except FileNotFoundError:
             message = f"{self.folder.parent.parent} has no Prefect server yet"
-            raise Failure("no-server", message) from None
+            raise Failure(Code.NO_SERVER, message) from None

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from retenu.settings import SIDES
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 Definition = dict[str, Any]
@@ -111,4 +111,4 @@ def _list(entry: dict[str, Any], key: str, where: str) -> list[Any]:
 
 
 def _refusal(path: Path, why: str) -> Failure:
-    return Failure("bad-setting", f"{path}: {one_line(why, 300)}")
+    return Failure(Code.BAD_SETTING, f"{path}: {one_line(why, 300)}")

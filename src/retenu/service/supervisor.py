@@ -18,7 +18,7 @@ from retenu.service.child_process import ChildProcess, stop
 from retenu.service.connection import Connection
 from retenu.settings import KEYS, SIDES, Settings
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.process import bare_environment
 
 _TICK, _STEADY_SECONDS, _LONGEST_PAUSE = 0.5, 60, 60
@@ -89,7 +89,7 @@ class Supervisor:
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else "stopped"
         why = f"the {part.name} {how}{f': {part.last_words()}' if code > 0 else ''} ({part.log})"
         if self._unready and part.quick_deaths >= _DEATHS_BEFORE_READY:
-            raise Failure("cannot-start", why)
+            raise Failure(Code.CANNOT_START, why)
         self.say(f"warning: {why}; restarting it")
         part.start_at = time.monotonic() + min(2**part.quick_deaths // 4, _LONGEST_PAUSE)
         if part is self.server:  # it may come back with nothing, and workers register at start
@@ -119,7 +119,7 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _alone(self) -> Iterator[None]:
-        taken = Failure("already-running", f"the service of {self.home.root} is already running")
+        taken = Failure(Code.ALREADY_RUNNING, f"the service of {self.home.root} is already running")
         lock = FileLock(self.home.service_lock, timeout=1)
         try:
             lock.acquire()
@@ -155,11 +155,13 @@ def _listen(host: str, port: int, key: str = "PORT") -> socket.socket:
             found.append(socket.create_server((host, port), family=family))
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
-                raise Failure("bad-setting", f"cannot listen on {host}:{port}: {error}") from None
+                raise Failure(
+                    Code.BAD_SETTING, f"cannot listen on {host}:{port}: {error}"
+                ) from None
         return bool(found)
 
     if not _soon(bound):
-        raise Failure("port-busy", f"port {port} ({key}) is already in use")
+        raise Failure(Code.PORT_BUSY, f"port {port} ({key}) is already in use")
     return found[0]
 
 

@@ -15,7 +15,7 @@ from retenu.spool.links.lists import MAX_LIST_BYTES, Links, read_links
 from retenu.spool.links.remarks import join_reasons
 from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.system import untrusted_files
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
 FORMAT = 1
@@ -42,7 +42,7 @@ class Deposit:
     tags: tuple[str, ...] = ()
     again: bool = False
     known_text: str | None = None  # the fingerprint that this source had when last filed
-    fault: tuple[str, str] | None = None  # the code and message of an entry we cannot read
+    fault: tuple[Code, str] | None = None  # the code and message of an entry we cannot read
 
     @property
     def is_link(self) -> bool:
@@ -90,7 +90,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
             return _read_file(path / name, deposit) if name else [deposit]
         return _read_file(path, replace(deposit, file=entry))
     except untrusted_files.NotRegular as error:
-        failure = Failure("unsupported", str(error))
+        failure = Failure(Code.UNSUPPORTED, str(error))
     except (OSError, Failure) as error:
         marker = path / DEPOSIT_FILE if is_folder else path
         if isinstance(error, FileNotFoundError) and not os.path.lexists(marker):
@@ -120,7 +120,7 @@ def _listed(whole: Deposit, found: Links) -> list[Deposit]:
     """One deposit for each link. The words beside it join those given for the whole file."""
     given = len(whole.why) + sum(len(tag) + 1 for tag in whole.tags)
     if given * len(found.links) > _MAX_REPEATED_LETTERS:
-        raise Failure("too-large", "its reason and tags are too long for so many links")
+        raise Failure(Code.TOO_LARGE, "its reason and tags are too long for so many links")
     shared = vars(whole) | {"listed": True, "siblings": len(found.links) - 1}
     refusal = not_a_web_link()
     deposits = []
@@ -146,7 +146,7 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
         record = json.loads(data)
         if record["format"] > FORMAT:
             raise Failure(
-                "newer-format", f"{DEPOSIT_FILE} has format {record['format']}, not {FORMAT}"
+                Code.NEWER_FORMAT, f"{DEPOSIT_FILE} has format {record['format']}, not {FORMAT}"
             )
         name, url = record["file"], record["url"]
         if not all(isinstance(value, str | None) for value in (name, url)):
@@ -167,4 +167,4 @@ def _read_record(folder: Path, deposit: Deposit) -> Deposit:
             known_text=str(record["known_text"]) if record["known_text"] else None,
         )
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
-        raise Failure("corrupt", f"{DEPOSIT_FILE} cannot be read: {error!r}") from None
+        raise Failure(Code.CORRUPT, f"{DEPOSIT_FILE} cannot be read: {error!r}") from None

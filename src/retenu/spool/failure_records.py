@@ -9,13 +9,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 FORMAT = 1
 DELAYS = (30, 120, 600, 3600, 6 * 3600)
 MAX_ATTEMPTS = len(DELAYS) + 1
-ABSENT = "destination-absent"  # uses up no attempts: the destination may be away for days
 _ABSENT_DELAY = 5
 MAX_RETRY_AFTER = 24 * 3600
 _NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
@@ -46,7 +45,7 @@ class FailureRecord:
         return by_hand or wait <= 0 or wait > self._longest_wait() + 1
 
     def _longest_wait(self) -> float:
-        if self.code == "cancelled":
+        if self.code == Code.CANCELLED:
             return math.inf
         if self.told_to_wait:
             return MAX_RETRY_AFTER
@@ -58,8 +57,10 @@ class FailureRecord:
         )
 
     def failed(self, failure: Failure) -> "FailureRecord":
-        attempts = self.attempts - (failure.code == ABSENT)
-        held = failure.code != ABSENT and (not failure.temporary or attempts >= MAX_ATTEMPTS)
+        attempts = self.attempts - (failure.code == Code.DESTINATION_ABSENT)
+        held = failure.code != Code.DESTINATION_ABSENT and (
+            not failure.temporary or attempts >= MAX_ATTEMPTS
+        )
         return replace(
             self,
             attempts=attempts,
@@ -76,7 +77,9 @@ NO_RECORD = FailureRecord()
 
 
 def _delay(code: str, attempts: int) -> int:
-    return _ABSENT_DELAY if code == ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
+    return (
+        _ABSENT_DELAY if code == Code.DESTINATION_ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
+    )
 
 
 _FIELD_TYPES = {key: type(value) for key, value in asdict(FailureRecord(due=0.0)).items()}
@@ -135,4 +138,6 @@ class FailureRecords:
 
 def _refusal(message: str) -> FailureRecord:
     """No request makes it due, since an attempt would overwrite what we cannot read."""
-    return FailureRecord(held=True, code="newer-format", message=one_line(message), answered=2**63)
+    return FailureRecord(
+        held=True, code=Code.NEWER_FORMAT, message=one_line(message), answered=2**63
+    )

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from retenu.spool.deposit import DEPOSIT_FOLDER, Deposit, read_entry
 from retenu.system import untrusted_files
+from retenu.system.errors import Code
 from retenu.system.leases import Writers, writers_of
 
 QUIET_SECONDS = 1.0
@@ -127,7 +128,7 @@ def _is_left_alone(entry: os.DirEntry[str], scan: Scan) -> bool:
 def _faulty(deposits: list[Deposit]) -> bool:
     """A fault may pass with no change to the entry, unless it lies in its size or in a link."""
     fault = deposits[0].fault if deposits and not deposits[0].listed else None
-    return fault is not None and fault[0] != "too-large"
+    return fault is not None and fault[0] != Code.TOO_LARGE
 
 
 def _has_writer(path: str) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from retenu.spool.failure_records import FailureRecord, FailureRecords
+from retenu.system.errors import Code
 
-CANCELLED = "cancelled"
 _CANCELLED_SECONDS = 3600
 _UNANSWERED = -1  # matches no request, so the deposit is due as it is after `retenu retry`
 
@@ -21,7 +21,7 @@ def mark_cancelled(failures: FailureRecords, ids: Collection[str]) -> None:
         cancelled = replace(
             _refunded(record),
             held=False,
-            code=CANCELLED,
+            code=Code.CANCELLED,
             message="its run was cancelled in Prefect",
             told_to_wait=False,
             due=time.time() + _CANCELLED_SECONDS,
@@ -38,7 +38,7 @@ def mark_stopped(failures: FailureRecords, ids: Collection[str]) -> None:
 def make_due(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that wait or are held. A record of a newer format is never overwritten."""
     for id, record in failures.read().items():
-        if id in ids and record.code not in ("", "newer-format") and not record.running:
+        if id in ids and record.code not in ("", Code.NEWER_FORMAT) and not record.running:
             failures.save(id, replace(record, answered=_UNANSWERED))
 
 

@@ -5,7 +5,7 @@ import io
 import os
 from typing import BinaryIO, cast
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MAX_FILE_BYTES = 2 << 30
 
@@ -30,4 +30,4 @@ class _Counted:
 
 def _check(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise Failure("too-large", f"the file is over {MAX_FILE_BYTES >> 30} GB")
+        raise Failure(Code.TOO_LARGE, f"the file is over {MAX_FILE_BYTES >> 30} GB")

@@ -1,37 +1,84 @@
 """The one error type: a stable code, the original message, and what to do."""
 
 import errno
+from enum import StrEnum
 
-ADVICE = {
-    "unsupported": "Save it as PDF, HTML or text and deposit that; dismiss this one.",
-    "corrupt": "Replace it with a sound copy, or dismiss it.",
-    "encrypted": "Deposit a copy saved without its password; dismiss this one.",
-    "empty": "Deposit a copy that has text in it; dismiss this one.",
-    "not-found": "Check the path, or give the whole link.",
-    "unknown-id": "`retenu status` lists the ids.",
-    "too-large": "Deposit it in smaller parts; dismiss this one.",
-    "fetch-failed": "Open the link in a browser. If it works, retry; if not, dismiss it.",
-    "address-refused": "If the host is yours, add it to ALLOW_HOSTS in reader.toml and retry.",
-    "blocked": "Open it in your browser, save the page and deposit that file.",
-    "missing-tool": "Install the tool, then retry.",
-    "model-failed": "Check the model's server and the LLM_ settings in reader.toml, then retry.",
-    "invalid-card": "Retry to have the deposit read again, or dismiss it.",
-    "permission": "Give the process that right, then retry. The doctor command checks them all.",
-    "destination-absent": "Bring the destination back: filing then resumes by itself.",
-    "destination-refused": "Check the destination's settings in filer.toml, then retry.",
-    "disk-full": "Free some space, then retry.",
-    "io-error": "Check the disk or the mount, then retry.",
-    "crashed": "Retry. If it crashes again, dismiss it and report the message as a bug.",
-    "cancelled": "`retenu retry ID` starts it again; `retenu dismiss ID` drops it.",
-    "folder-absent": "Work resumes by itself once the folder is back.",
-    "bad-setting": "Correct the setting.",
-    "newer-format": "Upgrade retenu: a newer version wrote this.",
-    "unconfined": "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
-    "no-server": "Start one with `retenu up`, or name yours in PREFECT_API_URL.",
-    "port-busy": "Stop what uses it, or set another port in filer.toml.",
-    "unsafe-program": "Install retenu under /opt, with the system's Python: "
+
+class Code(StrEnum):
+    """Public interface: docs/commands.md says what each one means."""
+
+    QUEUED = "queued"
+    UNSUPPORTED = "unsupported"
+    CORRUPT = "corrupt"
+    ENCRYPTED = "encrypted"
+    EMPTY = "empty"
+    TOO_LARGE = "too-large"
+    FETCH_FAILED = "fetch-failed"
+    ADDRESS_REFUSED = "address-refused"
+    BLOCKED = "blocked"
+    MISSING_TOOL = "missing-tool"
+    MODEL_FAILED = "model-failed"
+    INVALID_CARD = "invalid-card"
+    DESTINATION_ABSENT = "destination-absent"
+    DESTINATION_REFUSED = "destination-refused"
+    FOLDER_ABSENT = "folder-absent"
+    PERMISSION = "permission"
+    DISK_FULL = "disk-full"
+    IO_ERROR = "io-error"
+    CRASHED = "crashed"
+    CANCELLED = "cancelled"
+    LEDGER_DAMAGED = "ledger-damaged"
+    NEWER_FORMAT = "newer-format"
+    NOT_FOUND = "not-found"
+    UNKNOWN_ID = "unknown-id"
+    BAD_SETTING = "bad-setting"
+    UNCONFINED = "unconfined"
+    CANNOT_INSTALL = "cannot-install"
+    UNSAFE_PROGRAM = "unsafe-program"
+    INSTALLED = "installed"
+    ALREADY_RUNNING = "already-running"
+    PORT_BUSY = "port-busy"
+    CANNOT_START = "cannot-start"
+    NO_SERVER = "no-server"
+    TWO_SERVERS = "two-servers"
+    BAD_REQUEST = "bad-request"
+    BAD_TOKEN = "bad-token"
+    FORBIDDEN = "forbidden"
+    SLOW = "slow"
+    VIDEO = "video"
+    NEEDS_MODEL = "needs-model"
+
+
+ADVICE: dict[str, str] = {
+    Code.UNSUPPORTED: "Save it as PDF, HTML or text and deposit that; dismiss this one.",
+    Code.CORRUPT: "Replace it with a sound copy, or dismiss it.",
+    Code.ENCRYPTED: "Deposit a copy saved without its password; dismiss this one.",
+    Code.EMPTY: "Deposit a copy that has text in it; dismiss this one.",
+    Code.NOT_FOUND: "Check the path, or give the whole link.",
+    Code.UNKNOWN_ID: "`retenu status` lists the ids.",
+    Code.TOO_LARGE: "Deposit it in smaller parts; dismiss this one.",
+    Code.FETCH_FAILED: "Open the link in a browser. If it works, retry; if not, dismiss it.",
+    Code.ADDRESS_REFUSED: "If the host is yours, add it to ALLOW_HOSTS in reader.toml and retry.",
+    Code.BLOCKED: "Open it in your browser, save the page and deposit that file.",
+    Code.MISSING_TOOL: "Install the tool, then retry.",
+    Code.MODEL_FAILED: "Check the model's server and the LLM_ settings in reader.toml, then retry.",
+    Code.INVALID_CARD: "Retry to have the deposit read again, or dismiss it.",
+    Code.PERMISSION: "Give the process that right, then retry. The doctor command checks them all.",
+    Code.DESTINATION_ABSENT: "Bring the destination back: filing then resumes by itself.",
+    Code.DESTINATION_REFUSED: "Check the destination's settings in filer.toml, then retry.",
+    Code.DISK_FULL: "Free some space, then retry.",
+    Code.IO_ERROR: "Check the disk or the mount, then retry.",
+    Code.CRASHED: "Retry. If it crashes again, dismiss it and report the message as a bug.",
+    Code.CANCELLED: "`retenu retry ID` starts it again; `retenu dismiss ID` drops it.",
+    Code.FOLDER_ABSENT: "Work resumes by itself once the folder is back.",
+    Code.BAD_SETTING: "Correct the setting.",
+    Code.NEWER_FORMAT: "Upgrade retenu: a newer version wrote this.",
+    Code.UNCONFINED: "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
+    Code.NO_SERVER: "Start one with `retenu up`, or name yours in PREFECT_API_URL.",
+    Code.PORT_BUSY: "Stop what uses it, or set another port in filer.toml.",
+    Code.UNSAFE_PROGRAM: "Install retenu under /opt, with the system's Python: "
     "see docs/install.md in its repository.",
-    "ledger-damaged": "Run `retenu verify --rebuild`.",
+    Code.LEDGER_DAMAGED: "Run `retenu verify --rebuild`.",
 }
 
 
@@ -39,10 +86,10 @@ class Failure(Exception):
     """A cause we can name. A temporary one is tried again; any other waits for the owner."""
 
     def __init__(
-        self, code: str, message: str, *, temporary: bool = False, retry_after: float = 0
+        self, code: Code, message: str, *, temporary: bool = False, retry_after: float = 0
     ) -> None:
         super().__init__(code, message)
-        self.code = code
+        self.code = Code(code)
         self.message = message
         self.temporary = temporary
         self.retry_after = retry_after
@@ -56,10 +103,10 @@ def as_failure(error: Exception) -> Failure:
     if isinstance(error, Failure):
         return error
     if isinstance(error, MemoryError):
-        return Failure("too-large", "it needs more memory than one step may use")
+        return Failure(Code.TOO_LARGE, "it needs more memory than one step may use")
     if isinstance(error, OSError):
         if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-            return Failure("permission", str(error), temporary=True)
+            return Failure(Code.PERMISSION, str(error), temporary=True)
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        return Failure("disk-full" if full else "io-error", str(error), temporary=True)
-    return Failure("crashed", f"{type(error).__name__}: {error}")
+        return Failure(Code.DISK_FULL if full else Code.IO_ERROR, str(error), temporary=True)
+    return Failure(Code.CRASHED, f"{type(error).__name__}: {error}")

@@ -6,13 +6,13 @@ from datetime import datetime
 from pathlib import Path
 
 from retenu.filer.destinations import Filed
-from retenu.filer.destinations.joplin_api import REFUSED, Api, Item, Upload
+from retenu.filer.destinations.joplin_api import Api, Item, Upload
 from retenu.filer.note.compose import Note, link
 from retenu.filer.note.file_names import folded, legal_name
 from retenu.records.outcome import TEXT, Outcome
 from retenu.settings import Settings
 from retenu.system import untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 
@@ -137,5 +137,8 @@ def _suffix(original: Path) -> str:
 
 def connect(settings: Settings) -> Joplin:
     if not settings.joplin_token:  # DESTINATION has changed since
-        raise Failure(REFUSED, "its note belongs in Joplin, but JOPLIN_TOKEN is no longer set")
+        raise Failure(
+            Code.DESTINATION_REFUSED,
+            "its note belongs in Joplin, but JOPLIN_TOKEN is no longer set",
+        )
     return Joplin(Api(settings.joplin_url, settings.joplin_token), settings.joplin_notebook)

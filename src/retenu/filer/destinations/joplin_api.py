@@ -9,14 +9,12 @@ from urllib.parse import quote, quote_plus
 
 import httpx
 
-from retenu.spool.failure_records import ABSENT
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 Item = dict[str, Any]
 Upload = tuple[str, bytes | IO[bytes]]  # a file's name and content
 
-REFUSED = "destination-refused"
 _GREETING = "JoplinClipperServer"
 _PING_SECONDS, _CALL_SECONDS = 10, 120
 _NOTHING_BEHIND_THE_PROXY = (502, 503, 504)
@@ -59,7 +57,9 @@ class Api:
         try:
             self.post(path, item, upload)
         except Failure as failure:
-            if failure.code == ABSENT or not self.get(f"{path}/{item['id']}", "id"):
+            if failure.code == Code.DESTINATION_ABSENT or not self.get(
+                f"{path}/{item['id']}", "id"
+            ):
                 raise
 
     def _ping(self) -> None:
@@ -67,11 +67,17 @@ class Api:
         try:
             reply = self._send("GET", "ping", {}, _PING_SECONDS)
         except httpx.RequestError as error:
-            raise self._failure(ABSENT, f"does not answer: {error}", temporary=True) from None
+            raise self._failure(
+                Code.DESTINATION_ABSENT, f"does not answer: {error}", temporary=True
+            ) from None
         if reply.status_code in _NOTHING_BEHIND_THE_PROXY:
-            raise self._failure(ABSENT, f"does not answer: {_complaint(reply)}", temporary=True)
+            raise self._failure(
+                Code.DESTINATION_ABSENT, f"does not answer: {_complaint(reply)}", temporary=True
+            )
         if reply.text != _GREETING:
-            raise self._failure(REFUSED, f"is some other program: {_complaint(reply)}")
+            raise self._failure(
+                Code.DESTINATION_REFUSED, f"is some other program: {_complaint(reply)}"
+            )
         self._greeted = True
 
     def _call(
@@ -89,7 +95,9 @@ class Api:
             problem = _complaint(reply)
         # An absence is waited out for ever, which a call that always breaks must not be.
         self._ping()
-        raise self._failure(REFUSED, f"broke off {method} /{path}: {problem}", temporary=True)
+        raise self._failure(
+            Code.DESTINATION_REFUSED, f"broke off {method} /{path}: {problem}", temporary=True
+        )
 
     def _send(
         self, method: str, path: str, query: Mapping[str, str], seconds: float, **body: Any
@@ -105,13 +113,17 @@ class Api:
     def _item(self, reply: httpx.Response) -> Item:
         if reply.status_code != 200:
             passing = reply.is_server_error or reply.status_code == 429
-            raise self._failure(REFUSED, f"answered {_complaint(reply)}", temporary=passing)
+            raise self._failure(
+                Code.DESTINATION_REFUSED, f"answered {_complaint(reply)}", temporary=passing
+            )
         try:
             return dict(reply.json()) if reply.content else {}
         except (ValueError, TypeError):
-            raise self._failure(REFUSED, f"answered nonsense: {reply.text}") from None
+            raise self._failure(
+                Code.DESTINATION_REFUSED, f"answered nonsense: {reply.text}"
+            ) from None
 
-    def _failure(self, code: str, what: str, temporary: bool = False) -> Failure:
+    def _failure(self, code: Code, what: str, temporary: bool = False) -> Failure:
         # Before the message is shortened, which could leave half a token.
         for form in (self._token, quote(self._token), quote_plus(self._token)):
             what = what.replace(form, "[token]")

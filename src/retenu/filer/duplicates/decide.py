@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from retenu.filer import check_card
 from retenu.filer.archive import Archive
@@ -13,6 +13,7 @@ from retenu.records import scan_archive
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import CARD, Outcome
 from retenu.spool.card import Document
+from retenu.spool.kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.errors import Failure
 from retenu.text.fingerprint import FEW_WORDS
@@ -26,30 +27,30 @@ _MOST_HTML_BYTES = 5_000_000
 class Match(NamedTuple):
     """`row` is the earlier note that the deposit repeats, revises or, if `filed`, resembles."""
 
-    outcome: Literal["filed", "duplicate", "revision"]
+    kind: OutcomeKind
     row: Row | None = None
     changes: tuple[list[str], ...] = ()
 
 
 def compare(new: Outcome, document: Document, ledger: Ledger, archive: Archive) -> Match:
     if new.sha256 and (row := ledger.note_for_bytes(new.sha256)):
-        return Match("duplicate", row)
+        return Match(OutcomeKind.DUPLICATE, row)
     same_link = ledger.with_link(new.links)
     revision = resembling = None
     for row, kept in _with_texts(same_link, archive):
         changes = _changes(new, document.text, row.outcome, kept, archive)
         if kept and not changes and not _links_differ(document.text, kept):
-            return Match("duplicate", row)
-        revision = revision or Match("revision", row, tuple(changes) if kept else ())
+            return Match(OutcomeKind.DUPLICATE, row)
+        revision = revision or Match(OutcomeKind.REVISION, row, tuple(changes) if kept else ())
     candidates = ledger.with_text(new.fingerprint or "") + ledger.resembling(document.text)
     for row, kept in _with_texts(same_link + candidates, archive):
         # A row of `same_link` has another address if this link was found to repeat it.
         is_elsewhere = not set(row.outcome.links) & set(new.links)
         if kept and is_elsewhere and resemble(document.text, kept):
             if _is_copy(new, document, row.outcome, kept, archive):
-                return Match("duplicate", row)
+                return Match(OutcomeKind.DUPLICATE, row)
             resembling = resembling or row
-    return revision or Match("filed", resembling)
+    return revision or Match(OutcomeKind.FILED, resembling)
 
 
 def _with_texts(rows: list[Row], archive: Archive) -> Iterator[tuple[Row, str]]:

@@ -11,6 +11,7 @@ from retenu.filer.note.front_matter import Value, escape_property, escape_proper
 from retenu.filer.note.translations import Wording, wording
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Point
+from retenu.spool.kinds import OutcomeKind
 from retenu.spool.locator import Locator, Place
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
@@ -123,7 +124,7 @@ class Note:
         )
         lines = [
             (words.deposited, given),
-            (words.revises if outcome.outcome == "revision" else words.resembles, earlier),
+            (words.revises if outcome.kind == OutcomeKind.REVISION else words.resembles, earlier),
             (words.kept, kept),
             (words.original, original),
             (words.archive, escape_markdown(f"archive/{outcome.archive}")),

@@ -10,12 +10,11 @@ from retenu.filer.archive import Archive
 from retenu.home import Home
 from retenu.records import scan_archive
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
-from retenu.records.open_ledger import DAMAGED, open_ledger
+from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import NAME, NOTE, Outcome, Unreadable
 from retenu.settings import Settings
-from retenu.spool.failure_records import ABSENT
 from retenu.system import untrusted_files
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 
 ARCHIVE, LEDGER, INFO = "archive", "ledger", "info"
 _INDEXES = (
@@ -44,7 +43,7 @@ def audit(settings: Settings) -> tuple[int, list[Finding]]:
     try:
         rows, indexed = _snapshot(home)
     except Failure as failure:
-        if failure.code != DAMAGED:
+        if failure.code != Code.LEDGER_DAMAGED:
             raise
         alone = [each for folder in final for each in _check_alone(folder, say_so=False)]
         return len(final), [Finding(LEDGER, failure.message), *alone]
@@ -62,7 +61,7 @@ def _snapshot(home: Home) -> tuple[list[Row], set[tuple[object, ...]]]:
         copy = Ledger.in_memory(database)
         (verdict,) = copy.database.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
-            raise Failure(DAMAGED, f"{home.ledger}: {verdict}")
+            raise Failure(Code.LEDGER_DAMAGED, f"{home.ledger}: {verdict}")
         copy.migrate(home.archive)  # as the filer will, if it has not yet
         return copy.everything()[::-1], _index_of(copy)
 
@@ -163,6 +162,6 @@ def _reach(name: str, settings: Settings) -> destinations.Destination:
     try:
         destination.check()
     except (Failure, OSError) as error:  # that it would refuse a new note is no matter here
-        if as_failure(error).code == ABSENT:
+        if as_failure(error).code == Code.DESTINATION_ABSENT:
             raise
     return destination

@@ -14,12 +14,13 @@ from retenu.filer.inbox_entry import Entry
 from retenu.home import Home
 from retenu.records import scan_archive
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger
-from retenu.records.open_ledger import DAMAGED, named_errors, open_ledger
+from retenu.records.open_ledger import named_errors, open_ledger
 from retenu.records.outcome import CARD, NOTE, Outcome, Unreadable
 from retenu.spool.deposit import DEPOSIT_FOLDER
 from retenu.spool.exchange import card_name
+from retenu.spool.kinds import OutcomeKind
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 class Rebuilt(NamedTuple):
@@ -33,7 +34,7 @@ def rebuild(home: Home) -> Rebuilt:
         with open_ledger(home):  # refuses a newer format, and undoes a write cut short
             pass
     except Failure as failure:
-        if failure.code != DAMAGED:
+        if failure.code != Code.LEDGER_DAMAGED:
             raise
     found = _read_archive(home.archive)
     new = durable.scratch(home.ledger.parent, "rebuild")
@@ -71,7 +72,9 @@ def _lacks_note(outcome: Outcome) -> bool:
 
 
 def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tuple[int, list[str]]:
-    newest = {outcome.deposit: outcome.id for _, outcome in found if outcome.outcome != "aside"}
+    newest = {
+        outcome.deposit: outcome.id for _, outcome in found if outcome.kind != OutcomeKind.ASIDE
+    }
     entries = {outcome.entry: Entry(home.inbox, outcome.entry) for _, outcome in found}
     rows, unfinished = 0, []
     for folder, outcome in found:
@@ -86,7 +89,7 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
             state = PENDING
         ledger.add(outcome, state, scan_archive.text_to_index(folder, outcome))
         rows += 1
-        if state != FINISHED and outcome.outcome != "aside":
+        if state != FINISHED and outcome.kind != "aside":
             unfinished.append(outcome.deposit)
     return rows, unfinished
 
@@ -94,7 +97,7 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
 def _was_overtaken(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
     """It failed before the old ledger had it, and a repeat was filed: let it start afresh."""
     card = check_card.parse((archive.staged(outcome) / CARD).read_bytes())
-    return decide.compare(outcome, card.document, ledger, archive).outcome == "duplicate"
+    return decide.compare(outcome, card.document, ledger, archive).kind == OutcomeKind.DUPLICATE
 
 
 def _lingers(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:

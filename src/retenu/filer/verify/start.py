@@ -4,25 +4,27 @@ from collections.abc import Callable
 
 from filelock import FileLock, Timeout
 
-from retenu.filer import permissions
+from retenu.filer import permissions, steps
 from retenu.filer.lane import Filer
 from retenu.filer.verify.check import Finding
 from retenu.filer.verify.rebuild import Rebuilt
-from retenu.records.open_ledger import DAMAGED
 from retenu.sandbox.step import call
 from retenu.settings import Settings
 from retenu.spool.deposit import DEPOSIT_FOLDER
 from retenu.spool.failure_records import FailureRecord, FailureRecords
+from retenu.system.errors import Code
 
 
 def verify(settings: Settings) -> tuple[int, list[Finding]]:
-    step = permissions.upkeep(settings, "verify")
-    count, findings = call(permissions.server(), step, permissions.settings_for_step(settings))
+    step = permissions.upkeep(settings)
+    count, findings = call(
+        permissions.server(), step, steps.verify, **permissions.settings_for_step(settings)
+    )
     return int(count), [Finding(*map(str, finding)) for finding in findings]
 
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
-    filer, step = Filer(settings), permissions.upkeep(settings, "rebuild")
+    filer, step = Filer(settings), permissions.upkeep(settings)
     descriptors: list[int] = []
     lock = FileLock(filer.lock, on_acquired=descriptors.append)
     try:
@@ -32,7 +34,13 @@ def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> R
         lock.acquire()
     try:
         done = Rebuilt(
-            *call(permissions.server(), step, permissions.settings_for_step(settings), descriptors)
+            *call(
+                permissions.server(),
+                step,
+                steps.rebuild,
+                descriptors[0],
+                **permissions.settings_for_step(settings),
+            )
         )
         _make_due(filer.failures, done.unfinished)
     finally:
@@ -43,7 +51,7 @@ def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> R
 def _make_due(failures: FailureRecords, unfinished: list[str]) -> None:
     """As attempts that were cut short, which the filer takes up even if they have no card."""
     records = failures.read()
-    waiting = [id for id, record in records.items() if record.code == DAMAGED]
+    waiting = [id for id, record in records.items() if record.code == Code.LEDGER_DAMAGED]
     forgotten = [id for id in unfinished if id not in records]
     for id in waiting + forgotten:
         if DEPOSIT_FOLDER.fullmatch(f"{id}.deposit"):  # it becomes a file's name

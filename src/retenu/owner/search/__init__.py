@@ -12,7 +12,7 @@ from retenu.owner.search.tokenise import phrases
 from retenu.records.history import History
 from retenu.records.open_ledger import named_errors
 from retenu.records.outcome import Outcome
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _OLDER_INDEX = "search-1.sqlite"
 
@@ -47,7 +47,7 @@ def search(
             with named_errors(path):
                 ids = best(history)
         except Failure as failure:
-            if failure.code != "ledger-damaged":
+            if failure.code != Code.LEDGER_DAMAGED:
                 raise
             # If a new index fails too, the fault does lie with the ledger.
             drop_index(home)

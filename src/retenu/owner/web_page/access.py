@@ -9,7 +9,7 @@ from retenu.home import Home
 from retenu.owner.private_folder import private_folder
 from retenu.settings import Settings
 from retenu.system import durable
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -24,7 +24,7 @@ def token(settings: Settings) -> str:
             durable.publish(path, new, key=secrets.token_hex(6), mode=0o600)
     found = path.read_text("ascii", "replace").strip()
     if len(found) < _SHORTEST_TOKEN or not found.isascii():
-        raise Failure("bad-setting", f"{path} is not a token: remove it to have a new one made")
+        raise Failure(Code.BAD_SETTING, f"{path} is not a token: remove it to have a new one made")
     return found
 
 

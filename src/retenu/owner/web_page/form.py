@@ -12,7 +12,7 @@ from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_links
 from retenu.spool.links.urls import as_url
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 from retenu.text.tags import split_tags
 
@@ -33,8 +33,8 @@ async def read(request: Request) -> FormData:
     except (MultiPartException, ClientDisconnect, ValueError) as error:
         if "exceeded maximum size" in str(error):  # Starlette has no type for this
             raise _text_too_large() from None
-        raise Failure("bad-request", f"the form cannot be read: {error}") from None
-    raise Failure("bad-request", "send a form, as multipart/form-data")
+        raise Failure(Code.BAD_REQUEST, f"the form cannot be read: {error}") from None
+    raise Failure(Code.BAD_REQUEST, "send a form, as multipart/form-data")
 
 
 async def _read_encoded(request: Request) -> FormData:
@@ -48,22 +48,24 @@ async def _read_encoded(request: Request) -> FormData:
 
 
 def _text_too_large() -> Failure:
-    return Failure("too-large", "the text is over 1 MB: split a list of links, or send a file")
+    return Failure(Code.TOO_LARGE, "the text is over 1 MB: split a list of links, or send a file")
 
 
 def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
     """All is checked before the first deposit, so that a refusal means that nothing went in."""
     if unknown := form.keys() - {"file", *_MAX_LETTERS}:
         name = one_line(min(unknown), 40)
-        raise Failure("bad-request", f"no field is named {name}: use text, file, url, why or tags")
+        raise Failure(
+            Code.BAD_REQUEST, f"no field is named {name}: use text, file, url, why or tags"
+        )
     text, typed, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
     uploads, url = _uploads(form), as_url(typed)
     if typed and not url:
-        raise Failure("bad-request", "url must be an http or https link")
+        raise Failure(Code.BAD_REQUEST, "url must be an http or https link")
     if url and len(uploads) + bool(text) > 1:
-        raise Failure("bad-request", "url is the address of one file, or of the text")
+        raise Failure(Code.BAD_REQUEST, "url is the address of one file, or of the text")
     if not (text or uploads or url):
-        raise Failure("empty", "there is no text, file or url")
+        raise Failure(Code.EMPTY, "there is no text, file or url")
     if not url:
         for upload in uploads:
             _refuse_long_list(upload)
@@ -94,10 +96,10 @@ def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
 def _field(form: FormData, name: str) -> str:
     values = form.getlist(name)
     if any(isinstance(value, UploadFile) for value in values):
-        raise Failure("bad-request", f"{name} takes text: send a file as file")
+        raise Failure(Code.BAD_REQUEST, f"{name} takes text: send a file as file")
     text = "\n".join(map(str, values)).strip()
     if len(text) > _MAX_LETTERS[name]:
-        raise Failure("too-large", f"{name} takes {_MAX_LETTERS[name]:,} characters at most")
+        raise Failure(Code.TOO_LARGE, f"{name} takes {_MAX_LETTERS[name]:,} characters at most")
     return text
 
 
@@ -107,7 +109,7 @@ def _uploads(form: FormData) -> list[UploadFile]:
         if isinstance(value, UploadFile) and value.size:
             uploads.append(value)
         elif isinstance(value, UploadFile) and value.filename:
-            raise Failure("empty", f"{one_line(value.filename, 200)} is empty")
+            raise Failure(Code.EMPTY, f"{one_line(value.filename, 200)} is empty")
         elif isinstance(value, str) and value:
-            raise Failure("bad-request", "file takes a file, with its name: send text as text")
+            raise Failure(Code.BAD_REQUEST, "file takes a file, with its name: send text as text")
     return uploads

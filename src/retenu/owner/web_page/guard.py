@@ -10,13 +10,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from retenu.owner.web_page import access
 from retenu.settings import Settings
-from retenu.system.errors import Failure, as_failure
+from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
 MAX_BYTES = 200 << 20
 
-_STATUS = {"bad-request": 400, "empty": 400, "bad-token": 401, "forbidden": 403}
-_STATUS |= {"unknown-id": 404, "too-large": 413}
+_STATUS = {Code.BAD_REQUEST: 400, Code.EMPTY: 400, Code.BAD_TOKEN: 401, Code.FORBIDDEN: 403}
+_STATUS |= {Code.UNKNOWN_ID: 404, Code.TOO_LARGE: 413}
 # No Cross-Origin-Opener-Policy: the bookmarklet speaks to the window that it opened.
 _HEADERS = [
     (
@@ -68,18 +68,20 @@ class Guard:
     def _check(self, path: str, headers: Headers) -> None:
         host, origin = headers.get("host", ""), headers.get("origin")
         if not access.is_our_host(self.settings, host):
-            raise Failure("forbidden", "this host name is neither PAGE_HOST nor that of PAGE_URL")
+            raise Failure(
+                Code.FORBIDDEN, "this host name is neither PAGE_HOST nor that of PAGE_URL"
+            )
         if origin is not None and not access.is_our_origin(self.settings, host, origin):
-            raise Failure("forbidden", "another site may not use this page")
+            raise Failure(Code.FORBIDDEN, "another site may not use this page")
         if path not in self.public:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             is_right = hmac.compare_digest(given.strip().encode(), self.token.encode())
             if scheme.lower() != "bearer" or not is_right:
-                raise Failure("bad-token", "send the header `Authorization: Bearer TOKEN`")
+                raise Failure(Code.BAD_TOKEN, "send the header `Authorization: Bearer TOKEN`")
         _check_size(int(headers.get("content-length", 0)))
 
 
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         message = f"one request takes {MAX_BYTES >> 20} MB at most: use the inbox or `retenu add`"
-        raise Failure("too-large", message)
+        raise Failure(Code.TOO_LARGE, message)

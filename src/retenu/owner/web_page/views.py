@@ -8,12 +8,12 @@ from markdown_it import MarkdownIt
 
 from retenu.home import Home
 from retenu.owner.search import search
-from retenu.owner.status import QUEUED, status
+from retenu.owner.status import status
 from retenu.records import read_archive
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.inbox import Inbox
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 _MOST_RECENT, _MOST_QUEUED = 30, 10
@@ -22,8 +22,8 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolin
 
 def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     items = status(home, inbox).items[::-1]  # before the ledger, so that none falls between
-    queued = [item for item in items if item.code == QUEUED]
-    shown = [item for item in items if item.code != QUEUED] + queued[:_MOST_QUEUED]
+    queued = [item for item in items if item.code == Code.QUEUED]
+    shown = [item for item in items if item.code != Code.QUEUED] + queued[:_MOST_QUEUED]
     with History.open(home) as history:
         outcomes = history.latest(_MOST_RECENT)
     return {
@@ -42,7 +42,7 @@ def note(home: Home, id: str) -> dict[str, Any]:
     with History.open(home) as history:
         outcome = history.get(id)
     if not outcome or not (body := read_archive.note_body(home, outcome)):
-        raise Failure("unknown-id", "the archive has no such note")
+        raise Failure(Code.UNKNOWN_ID, "the archive has no such note")
     return _row(outcome) | {"html": _html(body), "place": one_line(outcome.detail(home.root))}
 
 
@@ -51,7 +51,7 @@ def _row(outcome: Outcome) -> dict[str, Any]:
     return {
         "id": outcome.id,
         "note": outcome.id if outcome.has_own_note else outcome.earlier,
-        "outcome": outcome.outcome,
+        "outcome": outcome.kind,
         "title": one_line(outcome.title, 200),
         "summary": one_line(outcome.summary, 240),
         "site": one_line(site[1], 80) if site else "",

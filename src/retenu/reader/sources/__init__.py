@@ -8,7 +8,7 @@ from retenu.reader.sources.finalise import finish
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.unsupported import refusal
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 class Kind(NamedTuple):
@@ -53,19 +53,19 @@ def read(raw: Raw) -> tuple[Document, str]:
     try:
         sample = sniff.Sample(raw)
         if not sample.head.strip():
-            raise Failure("empty", "the file is empty")
+            raise Failure(Code.EMPTY, "the file is empty")
         kind = next((kind for kind in KINDS if kind.matches(sample)), None)
         if kind is None:
             raise refusal(sample)
         if raw.video and not kind.module.startswith("speech."):
-            raise Failure("corrupt", "the site sent neither captions nor sound for the video")
+            raise Failure(Code.CORRUPT, "the site sent neither captions nor sound for the video")
         reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
         raw.file.seek(0)
         return finish(reader(raw), raw), kind.suffix
     except (Failure, MemoryError, ImportError):
         raise
     except Exception as error:  # each parser has its own, and raises built-in ones too
-        raise Failure("corrupt", f"{type(error).__name__}: {error}") from error
+        raise Failure(Code.CORRUPT, f"{type(error).__name__}: {error}") from error
 
 
 def warm_up() -> None:

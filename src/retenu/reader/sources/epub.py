@@ -8,7 +8,7 @@ from retenu.reader.sources.markdown_builder import Draft
 from retenu.reader.sources.office.zip_package import Package, describe, resolve
 from retenu.reader.sources.web.whole_html import chapter_markdown
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _PICTURE = re.compile(rb"<(?:\w+:)?(?:img|image)\b")
 
@@ -17,16 +17,16 @@ def read_epub(raw: Raw) -> Document:
     package, draft = Package(raw), Draft()
     rootfile = package.xml("META-INF/container.xml").find(".//{*}rootfile")
     if rootfile is None:
-        raise Failure("corrupt", "the book does not say where its contents are")
+        raise Failure(Code.CORRUPT, "the book does not say where its contents are")
     index = rootfile.get("full-path", "")
     book = package.xml(index)
     items = {item.get("id"): item for item in book.iter("{*}item")}
     spine = [items[key] for ref in book.iter("{*}itemref") if (key := ref.get("idref")) in items]
     chapters = {resolve(index, item.get("href", "")): item for item in spine}
     if _encrypted_parts(package) & chapters.keys():
-        raise Failure("encrypted", "the book is protected by DRM")
+        raise Failure(Code.ENCRYPTED, "the book is protected by DRM")
     if not any(part in package for part in chapters):
-        raise Failure("corrupt", "the book's chapters are missing from the file")
+        raise Failure(Code.CORRUPT, "the book's chapters are missing from the file")
 
     pictures = 0
     for position, (part, item) in enumerate(chapters.items()):

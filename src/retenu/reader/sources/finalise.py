@@ -11,7 +11,7 @@ from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.sniff import file_name
 from retenu.spool.card import Document, Mark
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.text.markdown import headings
 
 _UNFIT = re.compile("[\0\r\ud800-\udfff]")
@@ -22,7 +22,7 @@ def finish(document: Document, raw: Raw) -> Document:
     check_length(len(document.text))
     text, marks = _normalise(document.text, document.marks)
     if not text.strip():
-        raise Failure("empty", "there is no text in it")
+        raise Failure(Code.EMPTY, "there is no text in it")
     changes = {
         "text": text,
         "marks": marks,

@@ -10,7 +10,7 @@ from retenu.reader.sources.pdf.line import MAX_PAGES, Page
 from retenu.reader.sources.pdf.paragraphs import gather
 from retenu.reader.sources.pdf.render import name_pages, to_markdown
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF")
 _HEIC = re.compile(rb"....ftyp(?:hei[cx]|mif1)", re.S)
@@ -24,14 +24,14 @@ def read_image(raw: Raw) -> Document:
         with Image.open(raw.file, formats=_FORMATS) as image:
             pages = _recognise_pages(image, raw)
     except Image.DecompressionBombError as error:
-        raise Failure("too-large", str(error)) from error
+        raise Failure(Code.TOO_LARGE, str(error)) from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         if _HEIC.match(raw.read(12)):
-            raise Failure("unsupported", "it is a HEIC picture; export it as JPEG") from error
-        raise Failure("corrupt", str(error)) from error
+            raise Failure(Code.UNSUPPORTED, "it is a HEIC picture; export it as JPEG") from error
+        raise Failure(Code.CORRUPT, str(error)) from error
     text, marks = to_markdown(gather(pages))
     if not text:
-        raise Failure("empty", "no text was recognised in the picture")
+        raise Failure(Code.EMPTY, "no text was recognised in the picture")
     blank = [page.number for page in pages if not page.lines]
     return Document(
         kind="document",
@@ -44,9 +44,9 @@ def read_image(raw: Raw) -> Document:
 def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page]:
     count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # others only animate
     if count > MAX_PAGES:
-        raise Failure("too-large", f"it has {count:,} pages; the limit is {MAX_PAGES:,}")
+        raise Failure(Code.TOO_LARGE, f"it has {count:,} pages; the limit is {MAX_PAGES:,}")
     if not (installed := ocr.languages()):
-        raise Failure("missing-tool", f"reading a picture needs Tesseract; {ocr.INSTALL}")
+        raise Failure(Code.MISSING_TOOL, f"reading a picture needs Tesseract; {ocr.INSTALL}")
     ocr.check_quick(count, raw)
     pages = []
     for index in range(count):
@@ -59,7 +59,7 @@ def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page]:
 def _prepared(image: Image.Image) -> Image.Image:
     """Upright, grey, on white, and at a size that Tesseract reads well."""
     if image.width * image.height > _MAX_PIXELS:
-        raise Failure("too-large", f"the picture has more than {_MAX_PIXELS:,} pixels")
+        raise Failure(Code.TOO_LARGE, f"the picture has more than {_MAX_PIXELS:,} pixels")
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16"):  # converting would clip it to white
         image = image.convert("I").point(lambda value: value * (1 / 256))

@@ -5,9 +5,9 @@ from datetime import date
 from typing import BinaryIO
 
 from retenu.spool.card import Count, Language, Line, Strict
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
-SLOW, VIDEO, NEEDS_MODEL = "slow", "video", "needs-model"
+SLOW, VIDEO, NEEDS_MODEL = Code.SLOW, Code.VIDEO, Code.NEEDS_MODEL
 MAX_TEXT = 20_000_000  # characters
 
 
@@ -53,4 +53,4 @@ def takes_long(work: str) -> Failure:
 
 def check_length(characters: int) -> None:
     if characters > MAX_TEXT:
-        raise Failure("too-large", f"it has more than {MAX_TEXT:,} characters of text")
+        raise Failure(Code.TOO_LARGE, f"it has more than {MAX_TEXT:,} characters of text")

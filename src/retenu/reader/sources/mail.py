@@ -14,7 +14,7 @@ from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import Draft
 from retenu.reader.sources.web.whole_html import message_markdown
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _ESCAPED_QUOTE = re.compile(r"^\\>", re.M)
 
@@ -22,11 +22,11 @@ _ESCAPED_QUOTE = re.compile(r"^\\>", re.M)
 def read_mail(raw: Raw) -> Document:
     data = raw.read()
     if len(re.findall(rb"^From \S+ +\w{3} \w{3} .*\d{4}\s*^[\w-]+:", data, re.M)) > 1:
-        raise Failure("unsupported", "it is a mailbox of several messages; deposit each one")
+        raise Failure(Code.UNSUPPORTED, "it is a mailbox of several messages; deposit each one")
     message, draft = parse_message(data), Draft()
     _add(draft, message)
     if not draft.size and draft.unread:
-        raise Failure("empty", f"the message has no text, only {', '.join(draft.unread[:5])}")
+        raise Failure(Code.EMPTY, f"the message has no text, only {', '.join(draft.unread[:5])}")
     return draft.document(header(message, "subject"), _sender(message), _day(message))
 
 
@@ -53,8 +53,8 @@ def _add(draft: Draft, part: Message) -> None:
     name = part.get_filename()
     if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
         if part.get_param("smime-type") == "signed-data":
-            raise Failure("unsupported", "the message is wrapped in its S/MIME signature")
-        raise Failure("encrypted", "the message is encrypted")
+            raise Failure(Code.UNSUPPORTED, "the message is wrapped in its S/MIME signature")
+        raise Failure(Code.ENCRYPTED, "the message is encrypted")
     if kind == "multipart/alternative" and inner:
         versions = [Draft() for _ in inner]
         for version, one in zip(versions, inner, strict=True):
@@ -91,7 +91,7 @@ def _is_inline(part: Message) -> bool:
 def _plain(part: Message) -> str:
     text = decode(content(part), part.get_content_charset()).strip()
     if text.startswith("-----BEGIN PGP MESSAGE-----"):
-        raise Failure("encrypted", "the message is encrypted")
+        raise Failure(Code.ENCRYPTED, "the message is encrypted")
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \n(?:>+ ?)?(?=.)", joint, text)

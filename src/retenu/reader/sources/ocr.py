@@ -14,7 +14,7 @@ from retenu.reader.extras import tesseract_advice
 from retenu.reader.sources.clean_text import one_line
 from retenu.reader.sources.input import Raw, takes_long
 from retenu.reader.sources.pdf.line import Line
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 INSTALL = tesseract_advice()
 LONGEST_SIDE = 4_200  # pixels; more is slower and no better
@@ -103,10 +103,12 @@ def _run(*arguments: str, image: bytes = b"") -> str:
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads mostly wait for each other
         )
     except subprocess.TimeoutExpired as error:
-        raise Failure("too-large", f"Tesseract took over {_SECONDS_A_PAGE} s on a page") from error
+        raise Failure(
+            Code.TOO_LARGE, f"Tesseract took over {_SECONDS_A_PAGE} s on a page"
+        ) from error
     except OSError as error:
-        raise Failure("missing-tool", f"Tesseract cannot start ({error}); {INSTALL}") from error
+        raise Failure(Code.MISSING_TOOL, f"Tesseract cannot start ({error}); {INSTALL}") from error
     if done.returncode:
         said = one_line(done.stderr.decode(errors="replace"))[-300:]
-        raise Failure("crashed", f"Tesseract ended with status {done.returncode}: {said}")
+        raise Failure(Code.CRASHED, f"Tesseract ended with status {done.returncode}: {said}")
     return done.stdout.decode(errors="replace")

@@ -10,7 +10,7 @@ from retenu.reader.sources.charset import decode
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.one_line_markdown import restore_breaks
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.text.markdown import headings, plain
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
@@ -26,7 +26,7 @@ def read_text(raw: Raw) -> Document:
     charset = _CHARSET.search(raw.content_type or "")
     whole = decode(raw.read(), charset[1] if charset else None).strip("\n").rstrip()
     if not any(c.isprintable() and not c.isspace() for c in whole):
-        raise Failure("empty", "the file has no text in it")
+        raise Failure(Code.EMPTY, "the file has no text in it")
     fields, body = _split_front_matter(whole)
     # A file that is all front matter has nothing else to keep.
     text = _hash_headings(restore_breaks(body or whole))

@@ -3,7 +3,7 @@
 import re
 
 from retenu.reader.sources.sniff import BINARY_SUFFIXES, Sample
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
@@ -19,22 +19,22 @@ _OTHER_KINDS = {
 def refusal(sample: Sample) -> Failure:
     if sample.head.startswith(_COMPOUND_FILE):
         if _is_locked(sample):
-            return Failure("encrypted", "the Office file is protected by a password")
+            return Failure(Code.ENCRYPTED, "the Office file is protected by a password")
         return Failure(
-            "unsupported",
+            Code.UNSUPPORTED,
             "it is in an old binary Office format (.doc, .xls, .ppt, .msg); "
             "save it as .docx, .xlsx, .pptx or .eml",
         )
     if sample.suffix in BINARY_SUFFIXES:
-        return Failure("corrupt", f"it is named {sample.suffix}, but its content is not that")
+        return Failure(Code.CORRUPT, f"it is named {sample.suffix}, but its content is not that")
     if sample.parts:
-        return Failure("unsupported", "it is a zip archive; deposit the files that are in it")
+        return Failure(Code.UNSUPPORTED, "it is a zip archive; deposit the files that are in it")
     if sample.text.startswith("<"):
-        return Failure("unsupported", "it is XML data, such as a feed or a drawing")
+        return Failure(Code.UNSUPPORTED, "it is XML data, such as a feed or a drawing")
     for signature, name in _OTHER_KINDS.items():
         if re.match(signature, sample.head, re.S):
-            return Failure("unsupported", f"it is {name}, which cannot be read")
-    return Failure("unsupported", "it is not a kind of file that can be read")
+            return Failure(Code.UNSUPPORTED, f"it is {name}, which cannot be read")
+    return Failure(Code.UNSUPPORTED, "it is not a kind of file that can be read")
 
 
 def _is_locked(sample: Sample) -> bool:

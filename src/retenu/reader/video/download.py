@@ -10,7 +10,7 @@ from yt_dlp.networking import Request  # type: ignore[import-untyped]
 from yt_dlp.utils import parse_m3u8_attributes  # type: ignore[import-untyped]
 
 from retenu.reader.video.tracks import Info
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _BLOCK = 1 << 20
 
@@ -18,7 +18,7 @@ _BLOCK = 1 << 20
 def download(out: BinaryIO, site: Any, track: Info, limit: int) -> None:
     def check(size: int) -> None:
         if size > limit:
-            raise Failure("too-large", f"the video's track is over {limit // 1_000_000:,} MB")
+            raise Failure(Code.TOO_LARGE, f"the video's track is over {limit // 1_000_000:,} MB")
 
     check(track.get("filesize") or 0)
     size = 0
@@ -57,7 +57,9 @@ class _Track:
     def _get(self, url: str, start: int = 0, size: int = 0) -> Iterator[bytes]:
         with self._open(url, start, size) as response:
             if size and response.status != 206:
-                raise Failure("fetch-failed", "the site did not send the part that was asked for")
+                raise Failure(
+                    Code.FETCH_FAILED, "the site did not send the part that was asked for"
+                )
             yield from iter(lambda: response.read(_BLOCK), b"")
 
     def _ranges(self, url: str, size: int) -> Iterator[bytes]:
@@ -72,7 +74,9 @@ class _Track:
                     start += len(block)
                     yield block
             if start == before:
-                raise Failure("fetch-failed", "the site stopped sending the track", temporary=True)
+                raise Failure(
+                    Code.FETCH_FAILED, "the site stopped sending the track", temporary=True
+                )
 
     def _stream(self, url: str) -> Iterator[bytes]:
         """The segments of an HLS playlist, end to end."""
@@ -106,7 +110,7 @@ class _Track:
         if settings["METHOD"] == "NONE":
             return b"", ""
         if settings["METHOD"] != "AES-128" or settings.get("KEYFORMAT", "identity") != "identity":
-            raise Failure("blocked", "the video is protected by DRM")
+            raise Failure(Code.BLOCKED, "the video is protected by DRM")
         return b"".join(self._get(urljoin(url, settings["URI"]))), settings.get("IV", "")
 
 

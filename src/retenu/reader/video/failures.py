@@ -8,7 +8,7 @@ from yt_dlp.networking.exceptions import (  # type: ignore[import-untyped]
 )
 
 from retenu.reader.extras import install_command
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _NO_VIDEO = re.compile(r"unsupported url|no (?:\w+ )?(?:video|media)|not a video", re.I)
 _REFUSAL = re.compile(
@@ -39,15 +39,15 @@ class Log:
 
     def withheld_captions(self) -> Failure | None:
         said = [line for line in self.warnings if _ABOUT_CAPTIONS.search(line)]
-        return next((f for f in map(_from_words, said) if f and f.code != "unsupported"), None)
+        return next((f for f in map(_from_words, said) if f and f.code != Code.UNSUPPORTED), None)
 
     def withheld_video(self) -> Failure:
-        causes = [f for f in map(_from_words, self.warnings) if f and f.code != "unsupported"]
+        causes = [f for f in map(_from_words, self.warnings) if f and f.code != Code.UNSUPPORTED]
         if causes:
             return causes[-1]
         if gone := [line for line in self.warnings if re.search("unavailable|removed", line)]:
-            return Failure("fetch-failed", _ADVICE.sub("", gone[-1]))
-        return Failure("unsupported", "no video with sound or captions was found on the page")
+            return Failure(Code.FETCH_FAILED, _ADVICE.sub("", gone[-1]))
+        return Failure(Code.UNSUPPORTED, "no video with sound or captions was found on the page")
 
 
 def explain(error: BaseException) -> Failure:
@@ -59,18 +59,18 @@ def explain(error: BaseException) -> Failure:
         if isinstance(cause, HTTPError):
             return _from_status(cause.status, message, cause.response.get_header("Retry-After", ""))
         if isinstance(cause, TransportError):
-            return Failure("fetch-failed", message, temporary="CERTIFICATE" not in message)
+            return Failure(Code.FETCH_FAILED, message, temporary="CERTIFICATE" not in message)
         cause = cause and (getattr(cause, "cause", None) or cause.__cause__ or cause.__context__)
     upgrade = install_command("video", upgrade="yt-dlp")
     unknown = f"{message} (sites change often: `{upgrade}` may help)"
-    return _from_words(message) or Failure("fetch-failed", unknown)
+    return _from_words(message) or Failure(Code.FETCH_FAILED, unknown)
 
 
 def _from_status(status: int, message: str, retry_after: str = "") -> Failure:
     if status in (401, 402, 403, 412, 451):
-        return Failure("blocked", message)
+        return Failure(Code.BLOCKED, message)
     return Failure(
-        "fetch-failed",
+        Code.FETCH_FAILED,
         message,
         temporary=status in (408, 429) or status >= 500,
         retry_after=int(retry_after[:9]) if retry_after.isdecimal() else 0,
@@ -83,7 +83,7 @@ def _from_words(line: str) -> Failure | None:
         return _from_status(int(status[1]), message)
     words = re.sub(r"https?://\S+", "", message)
     if _PASSING.search(words):
-        return Failure("fetch-failed", message, temporary=True)
+        return Failure(Code.FETCH_FAILED, message, temporary=True)
     if _REFUSAL.search(words):
-        return Failure("blocked", message)
-    return Failure("unsupported", message) if _NO_VIDEO.search(words) else None
+        return Failure(Code.BLOCKED, message)
+    return Failure(Code.UNSUPPORTED, message) if _NO_VIDEO.search(words) else None

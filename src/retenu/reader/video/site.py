@@ -10,7 +10,7 @@ from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Chapter, Video, takes_long
 from retenu.reader.sources.speech.transcribe import check_duration, require_whisper
 from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MAX_CAPTIONS = 200_000_000
 MAX_SOUND = 2_000_000_000
@@ -20,7 +20,7 @@ _MAX_CHAPTERS = 500
 def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video:
     """Write the captions to `out`. With none, write the sound if `audio`, or ask for more time."""
     if find_spec("yt_dlp") is None:
-        raise Failure("missing-tool", f"a video link needs yt-dlp: {install_command('video')}")
+        raise Failure(Code.MISSING_TOOL, f"a video link needs yt-dlp: {install_command('video')}")
     from yt_dlp.utils import YoutubeDLError  # type: ignore[import-untyped]
 
     from retenu.reader.video.download import download
@@ -55,12 +55,14 @@ def _one_video(found: Any) -> Info:
     while found and "entries" in found:
         entries = list(found["entries"])
         if len(entries) > 1:
-            raise Failure("unsupported", "the link leads to several videos; deposit each one")
+            raise Failure(Code.UNSUPPORTED, "the link leads to several videos; deposit each one")
         found = entries[0] if entries else None
     if not found:
-        raise Failure("unsupported", "no video was found on the page")
+        raise Failure(Code.UNSUPPORTED, "no video was found on the page")
     if found.get("live_status") in ("is_live", "is_upcoming"):
-        raise Failure("fetch-failed", "the broadcast is not over", temporary=True, retry_after=3600)
+        raise Failure(
+            Code.FETCH_FAILED, "the broadcast is not over", temporary=True, retry_after=3600
+        )
     return dict(found)
 
 
@@ -71,10 +73,10 @@ def _as_cues(data: bytes, extension: str) -> bytes:
         try:
             return str(dfxp2srt(data)).encode()
         except (ValueError, SyntaxError) as error:
-            raise Failure("corrupt", f"the site's captions are unreadable: {error}") from error
+            raise Failure(Code.CORRUPT, f"the site's captions are unreadable: {error}") from error
     plain = data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
     if plain.startswith(b"<") or not (b"-->" in plain or plain.startswith(b"WEBVTT")):
-        raise Failure("blocked", "the site lists captions for the video, but did not send them")
+        raise Failure(Code.BLOCKED, "the site lists captions for the video, but did not send them")
     return data
 
 

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 
 from retenu.spool.drain.lane import Job, Lane, Result
-from retenu.spool.failure_records import ABSENT, MAX_ATTEMPTS
-from retenu.system.errors import Failure, as_failure
+from retenu.spool.failure_records import MAX_ATTEMPTS
+from retenu.spool.kinds import ResultKind
+from retenu.system.errors import Code, Failure, as_failure
 
 Work = Callable[[], Result]
 Retrier = Callable[[Job, Work], Result]
@@ -14,7 +15,12 @@ Retrier = Callable[[Job, Work], Result]
 # These hold the lane, so they stay short; later retries are new runs.
 QUICK_DELAYS = (1, 2)
 _MAX_QUICK_WAIT = 3
-_WORTH_A_QUICK_RETRY = ("fetch-failed", "model-failed", "destination-refused", "crashed")
+_WORTH_A_QUICK_RETRY = (
+    Code.FETCH_FAILED,
+    Code.MODEL_FAILED,
+    Code.DESTINATION_REFUSED,
+    Code.CRASHED,
+)
 
 
 class TransientFailure(Failure):
@@ -45,7 +51,7 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
         began = time.monotonic()
         try:
             if _keeps_dying(job):
-                raise Failure("crashed", f"its process died {job.record.attempts} times")
+                raise Failure(Code.CRASHED, f"its process died {job.record.attempts} times")
             lane.failures.save(job.id, record)
             return lane.work(job, lock)
         except Exception as error:
@@ -79,10 +85,20 @@ def _record(lane: Lane, job: Job, failure: Failure) -> Result:
     is_new_failure = (after.held, after.code) != (job.record.held, job.record.code)
     detail = str(failure)
     try:
-        if after.code == ABSENT:  # one absence is one piece of news, however many wait on it
-            is_new_failure = all(other.code != ABSENT for other in lane.failures.read().values())
+        if (
+            after.code == Code.DESTINATION_ABSENT
+        ):  # one absence is one piece of news, however many wait on it
+            is_new_failure = all(
+                other.code != Code.DESTINATION_ABSENT for other in lane.failures.read().values()
+            )
         lane.failures.save(job.id, after)
     except OSError as error:
         if str(error) not in detail:
             detail += f" (and this could not be recorded: {error})"
-    return Result(job.id, job.name, "held" if after.held else "waiting", detail, is_new_failure)
+    return Result(
+        job.id,
+        job.name,
+        ResultKind.HELD if after.held else ResultKind.WAITING,
+        detail,
+        is_new_failure,
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from retenu.settings import Settings
 from retenu.spool.deposit import Deposit
 from retenu.spool.failure_records import FailureRecord, FailureRecords
+from retenu.spool.kinds import OutcomeKind, ResultKind
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,18 @@ class Survey(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`kind` is an outcome, `read`, `deferred`, `skipped`, or for a failure `waiting` or `held`."""
+    """How one attempt at a job ended."""
 
     id: str
     name: str
-    kind: str
+    kind: OutcomeKind | ResultKind
     detail: str = ""
     is_new_failure: bool = False  # a failure that the owner has not been told of
     keep: FailureRecord | None = None  # what to remember of a job that did not fail
 
     @property
     def failed(self) -> bool:
-        return self.kind in ("waiting", "held")
+        return self.kind in (ResultKind.WAITING, ResultKind.HELD)
 
     def __str__(self) -> str:
         return f"{self.kind:9} {self.name}" + (f": {self.detail}" if self.detail else "")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retenu.spool.links.lists import Link, read_links
 from retenu.spool.links.urls import as_url
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def link_or_path(thing: str) -> Link | Path:
@@ -14,19 +14,19 @@ def link_or_path(thing: str) -> Link | Path:
     if os.path.isfile(thing):
         return Path(thing)
     if os.path.isdir(thing):
-        raise Failure("unsupported", "it is a folder: name the files in it")
+        raise Failure(Code.UNSUPPORTED, "it is a folder: name the files in it")
     if os.path.exists(thing):
-        raise Failure("unsupported", "it is not a regular file: pipe it to `-`")
+        raise Failure(Code.UNSUPPORTED, "it is not a regular file: pipe it to `-`")
     if as_url(thing.strip()):
         return Link(thing.strip())
     links = read_links(os.fsencode(thing)).links  # a link with a title or a remark
     if len(links) > 1:
-        raise Failure("unsupported", f"these are {len(links)} links: give them one by one")
+        raise Failure(Code.UNSUPPORTED, f"these are {len(links)} links: give them one by one")
     if links and as_url(links[0].typed):
         return links[0]
     if len(thing.split()) > 1 and re.search(r"https?://\S", thing, re.I):
         advice = "give the link alone, with --why, or pipe the text to `-`"
-        raise Failure("not-found", f"it is a text that mentions a link: {advice}")
+        raise Failure(Code.NOT_FOUND, f"it is a text that mentions a link: {advice}")
     if re.match(r"(?!https?:)[a-z][a-z0-9+.-]+:(//|\S+$)", thing, re.I):
-        raise Failure("address-refused", "only http and https links can be read")
-    raise Failure("not-found", "there is no such file, and it is not a web link")
+        raise Failure(Code.ADDRESS_REFUSED, "only http and https links can be read")
+    raise Failure(Code.NOT_FOUND, "there is no such file, and it is not a web link")

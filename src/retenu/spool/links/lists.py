@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from retenu.spool.links import remarks, shortcuts
 from retenu.spool.links.list_line import Line, link_with_remarks, read_line
 from retenu.spool.links.urls import WEB, as_url, not_a_web_link
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.text.tags import split_tags
 
 __all__ = ["MAX_LIST_BYTES", "Link", "Links", "as_url", "links_in", "not_a_web_link", "read_links"]
@@ -49,7 +49,9 @@ def read_links(data: bytes) -> Links:
         return Links([] if target is None else [Link(target)])
     if len(data) > MAX_LIST_BYTES:
         if _begins_as_a_list(data[:MAX_LIST_BYTES]):
-            raise Failure("too-large", f"it is a list of links of over {MAX_LIST_BYTES >> 20} MB")
+            raise Failure(
+                Code.TOO_LARGE, f"it is a list of links of over {MAX_LIST_BYTES >> 20} MB"
+            )
         return Links()
     lines = _lines(data)
     target = shortcuts.ini_target(lines)

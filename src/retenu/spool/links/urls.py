@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 WEB = re.compile(r"https?://\S+", re.I)
 # With no scheme, no www and no path, only these tell `site.org` from `notes.txt`.
@@ -41,4 +41,4 @@ def as_url(text: str) -> str | None:
 
 
 def not_a_web_link() -> Failure:
-    return Failure("unsupported", "it is not a valid http or https link")
+    return Failure(Code.UNSUPPORTED, "it is not a valid http or https link")

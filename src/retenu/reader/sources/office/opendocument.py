@@ -6,7 +6,7 @@ from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import Draft
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 _NOT_CONTENT = {"tracked-changes", "annotation", "ruby-text", "binary-data", "desc", "forms"}
@@ -19,7 +19,7 @@ def read_opendocument(raw: Raw) -> Document:
     package = Package(raw)
     manifest = "META-INF/manifest.xml"
     if manifest in package and b"encryption-data" in package.read(manifest):
-        raise Failure("encrypted", "the document is protected by a password")
+        raise Failure(Code.ENCRYPTED, "the document is protected by a password")
     root = package.xml("content.xml")
     reader = _Reader(root)
     for body in root.iterfind("{*}body"):

@@ -7,7 +7,7 @@ from retenu.reader.sources.markdown_builder import Draft
 from retenu.reader.sources.office.charts import add_drawings, keep_one_version, words
 from retenu.reader.sources.office.zip_package import Element, Package, number, tag
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _TITLES = ("title", "ctrTitle")
 _ON_EVERY_SLIDE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
@@ -32,7 +32,7 @@ def read_pptx(raw: Raw) -> Document:
             draft.unread.append(f"slide {position}, which is damaged")
             damaged += 1
     if damaged and not draft.size:
-        raise Failure("corrupt", f"could not read {draft.unread[0]}")
+        raise Failure(Code.CORRUPT, f"could not read {draft.unread[0]}")
     return draft.document(*package.about())
 
 

@@ -13,7 +13,7 @@ from retenu.reader.sources.markdown_builder import Draft
 from retenu.reader.sources.office.zip_package import Package
 from retenu.reader.sources.sniff import file_name
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _NEVER_COMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _EMPTY_RESULT = re.compile(rb'(?<= t="str")><f[^<]*+</f>')
@@ -45,7 +45,7 @@ def _check_parts(package: Package) -> int:
         if not re.search(r"/media/[^/]*(?<!\.xml)$", name, re.I):
             data = package.read(name)
             if b"<!ENTITY" in data.replace(b"\0", b""):
-                raise Failure("corrupt", "it declares XML entities, which are never expanded")
+                raise Failure(Code.CORRUPT, "it declares XML entities, which are never expanded")
             uncomputed += len(_NEVER_COMPUTED.findall(_EMPTY_RESULT.sub(b">", data)))
     return uncomputed
 

@@ -11,7 +11,7 @@ from lxml import etree
 
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 Element = etree._Element
 
@@ -30,11 +30,11 @@ class Package:
         self._zip = zipfile.ZipFile(raw.file)
         parts = self._zip.infolist()
         if len(parts) > MAX_PARTS:
-            raise Failure("too-large", f"the archive has more than {MAX_PARTS:,} parts")
+            raise Failure(Code.TOO_LARGE, f"the archive has more than {MAX_PARTS:,} parts")
         if sum(part.file_size - part.compress_size for part in parts) > MAX_GROWTH:
-            raise Failure("too-large", "the archive expands by more than 1 GB")
+            raise Failure(Code.TOO_LARGE, "the archive expands by more than 1 GB")
         if any(part.flag_bits & 1 for part in parts):
-            raise Failure("encrypted", "the archive is protected by a password")
+            raise Failure(Code.ENCRYPTED, "the archive is protected by a password")
         self._parts = {_key(part.filename): part for part in parts}
         self._left = MAX_READ
         self.names = [part.filename for part in parts]
@@ -44,14 +44,14 @@ class Package:
 
     def read(self, name: str) -> bytes:
         if name not in self:
-            raise Failure("corrupt", f"the archive lacks its part {field(name)}")
+            raise Failure(Code.CORRUPT, f"the archive lacks its part {field(name)}")
         part = self._parts[_key(name)]
         self._left -= part.file_size
         if self._left < 0:
-            raise Failure("too-large", "the archive's text expands to more than 200 MB")
+            raise Failure(Code.TOO_LARGE, "the archive's text expands to more than 200 MB")
         # Only with these methods, and a size to read, does zipfile stop at the declared size.
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Failure("unsupported", "the archive is compressed by an unusual method")
+            raise Failure(Code.UNSUPPORTED, "the archive is compressed by an unusual method")
         with self._zip.open(part) as file:
             return file.read(part.file_size + 1)
 
@@ -130,11 +130,11 @@ def parse_xml(data: bytes) -> Element:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         if "XML_PARSE_HUGE" in str(error):
-            raise Failure("too-large", str(error)) from error
+            raise Failure(Code.TOO_LARGE, str(error)) from error
         raise
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():  # type: ignore[union-attr]
-        raise Failure("corrupt", "it declares XML entities, which are never expanded")
+        raise Failure(Code.CORRUPT, "it declares XML entities, which are never expanded")
     return root
 
 

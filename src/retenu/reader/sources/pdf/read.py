@@ -19,7 +19,7 @@ from retenu.reader.sources.pdf.paragraphs import gather
 from retenu.reader.sources.pdf.render import name_pages, to_markdown
 from retenu.reader.sources.pdf.scans import is_scan, read_scans
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.text.markdown import plain
 
 _TAIL = 1_000_000
@@ -31,7 +31,7 @@ _MOST_BOOKMARKS = 20_000
 def read_pdf(raw: Raw) -> Document:
     with closing(_open(raw)) as pdf:
         if len(pdf) > MAX_PAGES:
-            raise Failure("too-large", f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
+            raise Failure(Code.TOO_LARGE, f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
         pages, scans, broken = _read_pages(pdf)
         unread = read_scans(pdf, scans, raw, is_all=not any(page.lines for page in pages))
         outline, fields = _outline(pdf), _metadata(pdf)
@@ -42,8 +42,8 @@ def read_pdf(raw: Raw) -> Document:
     strip_margins(pages, body)
     if not (paragraphs := gather(pages)):
         if broken:
-            raise Failure("corrupt", f"PDFium cannot load {name_pages(broken)}")
-        raise Failure("empty", "the PDF has no text")
+            raise Failure(Code.CORRUPT, f"PDFium cannot load {name_pages(broken)}")
+        raise Failure(Code.EMPTY, "the PDF has no text")
     headings.mark_headings(paragraphs, outline, body)
     text, marks = to_markdown(paragraphs)
     printed = re.search(r"^# (.+)", text, re.M)
@@ -64,11 +64,11 @@ def _open(raw: Raw) -> pypdfium2.PdfDocument:
         pdf = pypdfium2.PdfDocument(raw.file)
     except pypdfium2.PdfiumError as error:
         raise Failure(
-            "encrypted" if error.err_code in _LOCKED else "corrupt", str(error)
+            Code.ENCRYPTED if error.err_code in _LOCKED else Code.CORRUPT, str(error)
         ) from error
     if _is_cut_short(raw):  # PDFium would rebuild what it can, and say nothing
         pdf.close()
-        raise Failure("corrupt", "the PDF stops before its end: it was not copied in full")
+        raise Failure(Code.CORRUPT, "the PDF stops before its end: it was not copied in full")
     return pdf
 
 

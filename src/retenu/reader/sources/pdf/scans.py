@@ -10,7 +10,7 @@ from retenu.reader.sources import ocr
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Page
 from retenu.reader.sources.pdf.render import name_pages
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _UNMAPPED = re.compile("[\ue000-\uf8ff\ufffd]")
 _STAMP = 120  # characters that a scanner or an archive may print over a scan
@@ -40,7 +40,9 @@ def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], raw: Raw, is_all: 
         return []
     if not (installed := ocr.languages()):
         if is_all:
-            raise Failure("missing-tool", f"the PDF is a scan, and needs Tesseract; {ocr.INSTALL}")
+            raise Failure(
+                Code.MISSING_TOOL, f"the PDF is a scan, and needs Tesseract; {ocr.INSTALL}"
+            )
         numbers = name_pages([page.number for page in scans])
         return [f"{numbers}, scanned: reading scans needs Tesseract; {ocr.INSTALL}"]
     ocr.check_quick(len(scans), raw)

@@ -10,7 +10,7 @@ from retenu.reader.sources.charset import decode
 from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.speech.transcript import Cue, transcript
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _TIME = r"(?:\d{1,4}:)?\d{1,3}:\d\d?(?:[.,:]\d{1,6})?"
 _TIMING = re.compile(rf"^[ \t]*+({_TIME})[ \t]*+-->[ \t]*+({_TIME}).*", re.M)
@@ -34,7 +34,7 @@ def read_captions(raw: Raw) -> Document:
     text = decode(raw.read())
     preamble, *pieces = _TIMING.split(text)
     if not pieces and "-->" in text:
-        raise Failure("corrupt", "the captions have no readable timings")
+        raise Failure(Code.CORRUPT, "the captions have no readable timings")
     shown = list(_parse(pieces, is_numbered=bool(_COUNTER.search(f"\n{preamble}"))))
     check_length(sum(len(line) for cue in shown for line in cue.lines) // 3)
     shown.sort(key=lambda cue: cue.start)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retenu.reader.sources.clean_text import field
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 RATE = 16_000  # samples a second, as Whisper wants them
 WINDOW = 600  # seconds
@@ -32,10 +32,12 @@ class Sound:
                 file, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS
             )
         except av.FFmpegError as error:
-            raise Failure("corrupt", f"the recording cannot be opened: {error.strerror}") from error
+            raise Failure(
+                Code.CORRUPT, f"the recording cannot be opened: {error.strerror}"
+            ) from error
         if not self._container.streams.audio:
             self._container.close()
-            raise Failure("empty", "the video has no sound track")
+            raise Failure(Code.EMPTY, "the video has no sound track")
         self.seconds = (self._container.duration or 0) / av.time_base
         self.is_damaged = False
 
@@ -70,7 +72,7 @@ class Sound:
         if held:
             yield start / RATE, np.concatenate(pieces)
         elif self.is_damaged:
-            raise Failure("corrupt", "none of the recording's sound can be decoded")
+            raise Failure(Code.CORRUPT, "none of the recording's sound can be decoded")
 
     def _pieces(self) -> Iterator[Samples]:
         resampler, setup = None, None

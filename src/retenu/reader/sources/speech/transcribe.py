@@ -10,7 +10,7 @@ from retenu.reader.extras import install_command
 from retenu.reader.sources.input import NEEDS_MODEL, Raw, takes_long
 from retenu.reader.sources.speech.transcript import Cue, transcript
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 MAX_HOURS = 6
 MODEL_FILES = ("model.bin", "tokenizer.json")
@@ -19,12 +19,14 @@ _SURE = 0.8  # of a language, enough to keep it for the rest of the recording
 
 def require_whisper() -> None:
     if find_spec("faster_whisper") is None:
-        raise Failure("missing-tool", f"speech needs faster-whisper: {install_command('speech')}")
+        raise Failure(
+            Code.MISSING_TOOL, f"speech needs faster-whisper: {install_command('speech')}"
+        )
 
 
 def check_duration(seconds: float) -> None:
     if seconds > MAX_HOURS * 3600:
-        raise Failure("too-large", f"the recording lasts more than {MAX_HOURS} hours")
+        raise Failure(Code.TOO_LARGE, f"the recording lasts more than {MAX_HOURS} hours")
 
 
 def read_speech(raw: Raw) -> Document:
@@ -56,11 +58,11 @@ def _load(folder: str) -> Any:
     # Without these files, the library would turn to the network.
     for name in MODEL_FILES:
         if not Path(folder, name).is_file():
-            raise Failure("bad-setting", f"WHISPER_MODEL: there is no {name} in {folder}")
+            raise Failure(Code.BAD_SETTING, f"WHISPER_MODEL: there is no {name} in {folder}")
     try:
         return WhisperModel(folder, device="cpu", compute_type="int8")
     except (RuntimeError, ValueError) as error:
-        raise Failure("bad-setting", f"WHISPER_MODEL: {folder} did not load: {error}") from error
+        raise Failure(Code.BAD_SETTING, f"WHISPER_MODEL: {folder} did not load: {error}") from error
 
 
 def _transcribe(

@@ -9,7 +9,7 @@ from retenu.reader.sources.clean_text import escape, one_line
 from retenu.reader.sources.input import Video
 from retenu.reader.sources.markdown_builder import Draft
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _SENTENCE_END = re.compile(r"[.!?…。！？][\s\"'»”)]*$")
 _SOUND_LABEL = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
@@ -53,6 +53,6 @@ def transcript(cues: Iterable[Cue], video: Video | None, lang: str | None) -> Do
         is_punctuated = is_punctuated or bool(_SENTENCE_END.search(text))
         last = cue
     if not has_words:
-        raise Failure("empty", "nothing is said in the recording")
+        raise Failure(Code.EMPTY, "nothing is said in the recording")
     document = draft.document(video.title, video.author, video.published, kind="recording")
     return document.model_copy(update={"lang": video.lang or lang or detect(document.text)})

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from retenu.reader.sources.speech.transcribe import MODEL_FILES, require_whisper
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
@@ -14,7 +14,7 @@ def download_model(name: str, folder: str) -> str:
     """The model's own folder, under `folder`. `name` is a size or a repository's `owner/name`."""
     if not _NAME.fullmatch(name):
         raise Failure(
-            "bad-setting", f"WHISPER_MODEL: {name} is neither a folder nor a model's name"
+            Code.BAD_SETTING, f"WHISPER_MODEL: {name} is neither a folder nor a model's name"
         )
     model = Path(folder, name.replace("/", "--"))
     if not model.is_dir():
@@ -24,7 +24,7 @@ def download_model(name: str, folder: str) -> str:
         _download(name, partial)
         if missing := [file for file in MODEL_FILES if not (partial / file).is_file()]:
             message = f"{name} is not a model for faster-whisper: it has no {missing[0]}"
-            raise Failure("bad-setting", f"WHISPER_MODEL: {message}")
+            raise Failure(Code.BAD_SETTING, f"WHISPER_MODEL: {message}")
         partial.rename(model)
     return str(model)
 
@@ -37,7 +37,7 @@ def _download(name: str, folder: Path) -> None:
     import faster_whisper  # type: ignore[import-untyped]
 
     if "/" not in name and name not in (sizes := faster_whisper.available_models()):
-        raise Failure("bad-setting", f"WHISPER_MODEL: {name} is not one of {', '.join(sizes)}")
+        raise Failure(Code.BAD_SETTING, f"WHISPER_MODEL: {name} is not one of {', '.join(sizes)}")
     try:
         faster_whisper.download_model(name, output_dir=str(folder), use_auth_token=False)
     except Exception as error:  # its kinds differ from one version of the client to the next
@@ -51,5 +51,7 @@ def _explain(name: str, error: Exception) -> Failure:
     status = next((answer.status_code for answer in answers if answer is not None), None)
     reason = " ".join(str(error.__cause__ or error).split())
     if status in (401, 403, 404):
-        return Failure("bad-setting", f"WHISPER_MODEL: the hub does not give {name}: {reason}")
-    return Failure("fetch-failed", f"the model {name} did not download: {reason}", temporary=True)
+        return Failure(Code.BAD_SETTING, f"WHISPER_MODEL: the hub does not give {name}: {reason}")
+    return Failure(
+        Code.FETCH_FAILED, f"the model {name} did not download: {reason}", temporary=True
+    )

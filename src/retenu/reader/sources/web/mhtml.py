@@ -6,14 +6,14 @@ from retenu.reader.sources.input import Raw
 from retenu.reader.sources.mail import content, header, parse_message
 from retenu.reader.sources.web.read import read_html
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 
 def read_mhtml(raw: Raw) -> Document:
     archive = parse_message(raw.read())
     pages = [part for part in archive.walk() if "html" in part.get_content_subtype()]
     if not pages:
-        raise Failure("corrupt", "the saved page has no HTML in it")
+        raise Failure(Code.CORRUPT, "the saved page has no HTML in it")
     # The other pages are its frames.
     start = archive.get_param("start")
     page = next((part for part in pages if start and part["content-id"] == start), pages[0])

@@ -12,7 +12,7 @@ from retenu.reader.sources.web.metadata import declarations, describe
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.tree import parse, strip_unseen
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 # Short, and with a menu, so that trafilatura tries all its fallbacks on it.
 _SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/">Accueil</a></nav>
@@ -36,11 +36,11 @@ def read_html(raw: Raw) -> Document:
         [tab_title, *headline], kept or blocks + fallbacks, asks_password
     ):
         shown = f" ({tab_title})" if tab_title else ""
-        raise Failure("blocked", f"the site gave {wall}{shown} instead of the content")
+        raise Failure(Code.BLOCKED, f"the site gave {wall}{shown} instead of the content")
     if blocked_pages.only_asks_for_javascript(kept) or (has_scripts and not kept):
-        raise Failure("empty", "the page has no text; it seems to need JavaScript")
+        raise Failure(Code.EMPTY, "the page has no text; it seems to need JavaScript")
     if not kept:
-        raise Failure("empty", "the page has no text")
+        raise Failure(Code.EMPTY, "the page has no text")
 
     about = describe(declared, root, blocks[: blocks.index(kept[0]) + 3])
     cut = blocked_pages.stops_at_paywall(kept, blocks)

@@ -7,7 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from retenu.reader.sources.charset import characters
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)[^<>]{0,50}", re.I)
@@ -43,7 +43,7 @@ def parse(data: bytes, content_type: str | None) -> HtmlElement:
     try:
         root = document_fromstring(markup, parser, ensure_head_body=True)
     except etree.ParserError as error:
-        raise Failure("empty", "the page has no text") from error
+        raise Failure(Code.EMPTY, "the page has no text") from error
     _close_head(root)
     return root
 

@@ -9,7 +9,7 @@ from retenu.reader.sources.web.read import read_html
 from retenu.reader.sources.web.tree import parse
 from retenu.reader.video.links import is_video_link
 from retenu.spool.card import Document
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 # Characters of main text: a caption beside a player, a description where the page says it is one.
 _CAPTION, _DESCRIPTION = 300, 1_500
@@ -22,7 +22,7 @@ def read_page(raw: Raw) -> Document:
     try:
         document = read_html(raw)
     except Failure as failure:
-        if failure.code == "empty":
+        if failure.code == Code.EMPTY:
             _refuse_player(raw, 0)
         raise
     _refuse_player(raw, len(document.text))

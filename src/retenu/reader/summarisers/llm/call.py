@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -52,7 +52,7 @@ def failure(model: Model, message: str, retry_after: float = 0) -> Failure:
     if key := (model.key or "").strip():
         message = message.replace(key, "[key]")
     line = one_line(f"{model.provider}/{model.name}: {message}", _LONGEST_MESSAGE)
-    return Failure("model-failed", line, temporary=True, retry_after=retry_after)
+    return Failure(Code.MODEL_FAILED, line, temporary=True, retry_after=retry_after)
 
 
 def post(

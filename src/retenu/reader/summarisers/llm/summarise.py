@@ -13,7 +13,7 @@ from retenu.reader.summarisers.llm.reply import Reply, parse
 from retenu.reader.summarisers.llm.unsourced_numbers import figures, known_figures
 from retenu.reader.summarisers.sentences import Sentence, split_everything
 from retenu.spool.card import Document, Point, Synthesis
-from retenu.system.errors import Failure
+from retenu.system.errors import Code, Failure
 
 __all__ = ["PROVIDERS", "Model", "summarise"]
 
@@ -29,7 +29,7 @@ _CODE = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 def summarise(document: Document, model: Model) -> Synthesis:
     if model.provider not in PROVIDERS:
-        raise Failure("bad-setting", f"LLM_PROVIDER must be one of {', '.join(PROVIDERS)}")
+        raise Failure(Code.BAD_SETTING, f"LLM_PROVIDER must be one of {', '.join(PROVIDERS)}")
     without_model = select.summarise(document)
     if without_model.method == "whole":
         return without_model

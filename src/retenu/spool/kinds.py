@@ -1,0 +1,19 @@
+"""How a deposit ends, and how one attempt at it can end without that."""
+
+from enum import StrEnum, auto
+
+
+class OutcomeKind(StrEnum):
+    FILED = auto()
+    REVISION = auto()
+    DUPLICATE = auto()
+    DISMISSED = auto()
+    ASIDE = auto()  # not a deposit: a card or a file of links that is only kept
+
+
+class ResultKind(StrEnum):
+    READ = auto()  # its card is in the exchange
+    DEFERRED = auto()  # handed to another of the reader's lanes
+    SKIPPED = auto()  # it changed or went away meanwhile
+    WAITING = auto()  # failed, and will be tried again
+    HELD = auto()  # failed, and waits for the owner
