@@ -10,7 +10,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retenu.spool.deposit import DEPOSIT_FOLDER, Deposit, read_entry
+from retenu.spool.deposit import DEPOSIT_FILE, DEPOSIT_FOLDER, Deposit, read_entry
 from retenu.system import untrusted_files
 from retenu.system.errors import Code
 from retenu.system.leases import Writers, writers_of
@@ -86,6 +86,8 @@ class Inbox:
             except FileNotFoundError:
                 continue
             stamp = scan.stamps[name] = untrusted_files.stamp(status)
+            if id:
+                stamp += _deposit_file_stamp(entry)
             if stamp != known_stamp:
                 deposits = read_entry(self.folder, name)
                 if entry.is_file(follow_symlinks=False):
@@ -111,6 +113,14 @@ def folder_id(entry: os.DirEntry[str]) -> str | None:
     """The id in the name of a folder that `add` made."""
     match = DEPOSIT_FOLDER.fullmatch(entry.name)
     return match[1] if match and entry.is_dir(follow_symlinks=False) else None
+
+
+def _deposit_file_stamp(folder: os.DirEntry[str]) -> str:
+    """An edit in place does not change the stamp of the folder."""
+    try:
+        return untrusted_files.stamp(os.lstat(f"{folder.path}/{DEPOSIT_FILE}"))
+    except OSError:
+        return ""
 
 
 def _is_left_alone(entry: os.DirEntry[str], scan: Scan) -> bool:
