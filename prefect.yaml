@@ -23,6 +23,13 @@ deployments:
     work_pool: {name: reader}
     concurrency_limit: *one_at_a_time
 
+  - name: summarise
+    entrypoint: retenu.flows.reader.reader
+    description: Asks the language model, if one is set, so that it delays no fetch or read.
+    parameters: {model: true}
+    work_pool: {name: reader}
+    concurrency_limit: *one_at_a_time
+
   - name: drain
     entrypoint: retenu.flows.filer.filer
     description: Files each card of the exchange as a note, and archives its deposit.

@@ -15,7 +15,7 @@ _LONGEST_GATHER_SECONDS = 60
 
 
 def pending_file(lane: Lane) -> Path:
-    return lane.lock.with_suffix(".untold")
+    return lane.lock.with_name(f"{lane.name}.untold")
 
 
 class PendingAlerts:

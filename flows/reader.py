@@ -1,19 +1,37 @@
-"""The reader's flow."""
+"""The reader's flow. Each of its three deployments works through one lane:
+
+    drain        fetch -> read         files and links, several at a time
+    transcribe   fetch -> transcribe   recordings and long scans, which `drain` hands over
+    summarise    summarise             texts that wait for the language model, if one is set
+
+A deposit's last stage ends with its card in the exchange. `Pipeline.run` has the order.
+"""
 
 from prefect import flow
 from prefect.client.schemas.objects import State
 
-from retenu.flows.run_lane import drain_and_report
+from retenu.flows.run_lane import run_lane
 from retenu.reader.lane import Reader
+from retenu.reader.pipeline import Pipeline
 from retenu.settings import load
-from retenu.tasks.reader import read
+from retenu.spool.kinds import ReaderLane
+from retenu.tasks.reader import fetch, read, summarise, transcribe
+from retenu.tasks.stage_task import Tasks
+
+STAGES: Tasks = {
+    Pipeline.fetch: fetch,
+    Pipeline.read: read,
+    Pipeline.transcribe: transcribe,
+    Pipeline.summarise: summarise,
+}
 
 
-def lane(slow: bool = False) -> Reader:
-    return Reader(load("reader"), slow=slow)
+def lane(slow: bool = False, model: bool = False) -> Reader:
+    which = ReaderLane.MODEL if model else ReaderLane.SLOW if slow else ReaderLane.QUICK
+    return Reader(load("reader"), which)
 
 
 @flow(persist_result=False)
-def reader(by_hand: bool = True, slow: bool = False) -> State[None]:
+def reader(by_hand: bool = True, slow: bool = False, model: bool = False) -> State[None]:
     """Makes a card for each deposit that is due. By hand, all that are waiting are due."""
-    return drain_and_report(lambda: lane(slow), read, by_hand)
+    return run_lane(lambda: lane(slow, model), STAGES, by_hand=by_hand, shares_lock=True)

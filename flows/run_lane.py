@@ -13,21 +13,25 @@ from retenu.flows import report
 from retenu.flows.alert_event import send_alert
 from retenu.flows.pending_alerts import PendingAlerts, pending_file
 from retenu.flows.run_log import RunLog, remove_old_logs
-from retenu.spool.drain.lane import Lane, Result
-from retenu.spool.drain.loop import Busy, drain
+from retenu.spool.drain.lane import Job, Lane, Result
+from retenu.spool.drain.loop import drain
+from retenu.spool.drain.retries import Retrier
+from retenu.spool.drain.side_lock import Busy
 from retenu.spool.interruptions import make_due
 from retenu.system.errors import ADVICE, as_failure
 from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 from retenu.tasks.redact import label, redacted, run_name
-from retenu.tasks.retrying_task import Attempt, retrier
+from retenu.tasks.stage_task import Tasks, retrier_for
 
 
-def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) -> State[None]:
+def run_lane(
+    make_lane: Callable[[], Lane], tasks: Tasks, *, by_hand: bool, shares_lock: bool = False
+) -> State[None]:
     context = FlowRunContext.get()
     assert context
     try:
-        return _drain(context, make(), attempt, by_hand)
+        return _drain(context, make_lane(), tasks, by_hand, shares_lock)
     except Busy:
         return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
     except Exception as error:  # the whole side is stopped, not one deposit
@@ -38,15 +42,22 @@ def drain_and_report(make: Callable[[], Lane], attempt: Attempt, by_hand: bool) 
         return Failed(message=line)
 
 
-def _drain(context: FlowRunContext, lane: Lane, attempt: Attempt, by_hand: bool) -> State[None]:
+def _drain(
+    context: FlowRunContext, lane: Lane, tasks: Tasks, by_hand: bool, shares_lock: bool
+) -> State[None]:
     assert context.flow_run
     log = RunLog(lane.lock.parent, context.flow_run.id)
     if tried_before := log.deposits():  # Retry in the UI starts the same run again
         make_due(lane.failures, tried_before)
+
+    def start(job: Job) -> Retrier:
+        log.add(job)
+        return retrier_for(tasks, job)
+
     results: list[Result] = []
     try:
         with PendingAlerts(pending_file(lane), functools.partial(send_alert, context)) as alerts:
-            for result in drain(lane, by_hand=by_hand, retrier=retrier(attempt, log.add)):
+            for result in drain(lane, by_hand=by_hand, retrier_for=start, shares_lock=shares_lock):
                 results.append(result)
                 if result.is_new_failure:
                     alerts.add(report.failure_line(result))

@@ -1,1 +1,1 @@
-"""One Prefect task per deposit, around plain functions."""
+"""A Prefect task for each stage, around plain functions."""

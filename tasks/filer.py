@@ -1,5 +1,11 @@
-"""The filer's task: one run per card."""
+"""The filer's one stage."""
 
-from retenu.tasks.retrying_task import attempt_task
+from retenu.filer.lane import CardToFile
+from retenu.spool.drain.lane import Result
+from retenu.tasks.stage_task import stage_task
 
-file = attempt_task("file", "Checks one card, writes its note, and archives its deposit.")
+
+@stage_task
+def file(card: CardToFile) -> Result:
+    """Checks one card, writes its note, and archives its deposit."""
+    return card.file()

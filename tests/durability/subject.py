@@ -25,7 +25,8 @@ from retenu.reader import permissions as reader_steps
 from retenu.reader.lane import Reader
 from retenu.spool import inbox
 from retenu.spool.drain import scheduler
-from retenu.spool.drain.loop import Busy, drain
+from retenu.spool.drain.loop import drain
+from retenu.spool.drain.side_lock import Busy
 from retenu.system.errors import Failure, as_failure
 from support.owner import Owner, no_quick_retries
 
@@ -128,7 +129,7 @@ def perform(owner, command):
     lane = (Reader if tuple(command) == READ else Filer)(owner.settings)
     lane.concurrency = 1
     try:
-        results = list(drain(lane, by_hand=True, retrier=no_quick_retries))
+        results = list(drain(lane, by_hand=True, retrier_for=no_quick_retries))
     except Busy:
         return 0
     except (Failure, OSError) as error:  # as `cli.main` does

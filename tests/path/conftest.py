@@ -10,7 +10,7 @@ import pytest
 
 from retenu.cli import main
 from retenu.spool import failure_records, inbox
-from retenu.spool.drain import attempt, scheduler
+from retenu.spool.drain import retries, scheduler
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,7 @@ def no_pauses(monkeypatch):
     """A test of one of these pauses sets it again."""
     monkeypatch.setattr(inbox, "QUIET_SECONDS", 0)
     monkeypatch.setattr(scheduler, "SITE_GAP_SECONDS", 0)
-    monkeypatch.setattr(attempt, "QUICK_DELAYS", (0, 0))
+    monkeypatch.setattr(retries, "QUICK_DELAYS", (0, 0))
 
 
 @pytest.fixture

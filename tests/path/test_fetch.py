@@ -10,6 +10,7 @@ import pytest
 from retenu.reader import fetch, permissions
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
+from retenu.spool.kinds import ReaderLane
 from retenu.system.errors import Failure
 from support.owner import eventually, no_quick_retries
 from support.pdf import make_pdf
@@ -183,8 +184,13 @@ def test_a_link_to_a_pdf_is_read_as_one_whatever_its_type(owner, web):
 
 def test_slow_work_is_handed_over_and_delays_no_article(owner, web, silent):
     def lane(slow):
-        reader = Reader(owner.settings, slow=slow)
-        return [result.kind for result in drain(reader, by_hand=True, retrier=no_quick_retries)]
+        reader = Reader(owner.settings, ReaderLane.SLOW if slow else ReaderLane.QUICK)
+        return [
+            result.kind
+            for result in drain(
+                reader, by_hand=True, shares_lock=True, retrier_for=no_quick_retries
+            )
+        ]
 
     url, release = silent
     stall = web.routes["/silent"]

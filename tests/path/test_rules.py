@@ -14,6 +14,7 @@ from retenu.filer import permissions as filer_steps
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
+from retenu.spool.kinds import ReaderLane
 from retenu.system.errors import Failure
 from support.owner import Owner, no_quick_retries
 from support.pdf import make_pdf
@@ -150,11 +151,11 @@ def test_5_a_repeat_names_the_existing_note_and_files_nothing(owner):
 
 def test_6_an_error_that_nobody_foresaw_is_shown_in_its_own_words(owner):
     class Faulty(Reader):
-        def work(self, job, lock):
+        def work(self, job, lock, retrier):
             raise RuntimeError("the very words")
 
     deposit = owner.add(essay("Bees"))
-    (result,) = drain(Faulty(owner.settings), by_hand=True, retrier=no_quick_retries)
+    (result,) = drain(Faulty(owner.settings), by_hand=True, retrier_for=no_quick_retries)
     (item,) = owner.status().held
     assert result.is_new_failure
     assert (item.code, item.message) == ("crashed", "RuntimeError: the very words")
@@ -216,5 +217,5 @@ def test_an_idle_system_has_no_work_whatever_lies_in_its_folders(owner, drop):
     drop("mine/notes.md", essay("Mine"))
     drop("bees.md", essay("Bees"))
     assert sorted(owner.kinds()) == ["filed", "held"]
-    for lane in (Reader(owner.settings), Reader(owner.settings, slow=True), Filer(owner.settings)):
+    for lane in (*(Reader(owner.settings, lane) for lane in ReaderLane), Filer(owner.settings)):
         assert lane.survey(by_hand=False) == ([], False, False)

@@ -4,8 +4,8 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageOps
 
-from retenu.reader.sources.input import SLOW
-from support.office import document, marked, refusal
+from retenu.reader.detour import Need
+from support.office import document, marked, need, refusal
 from support.pdf import PICTURE, Text, build_pdf, column
 
 LINES = [
@@ -62,7 +62,7 @@ def test_scanned_pages_left_unread_are_named(tools):
 
 @pytest.mark.parametrize("kind", ["PDF", "TIFF"])
 def test_more_than_three_scanned_pages_take_the_slow_route(failing_tesseract, kind):
-    assert refusal(saved(picture(), kind, pages=4)).code == SLOW
+    assert need(saved(picture(), kind, pages=4)) is Need.TIME
     assert refusal(saved(picture(), kind, pages=3)).code == "crashed"
     assert refusal(saved(picture(), kind, pages=4), may_take_long=True).code == "crashed"
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from retenu.reader.sources.input import NEEDS_MODEL, SLOW, Video
+from retenu.reader.detour import Need
+from retenu.reader.sources.input import Video
 from retenu.reader.sources.speech import transcribe
 from retenu.reader.sources.speech.whisper_download import download_model
 from retenu.system.errors import Failure
-from support.office import document, refusal
+from support.office import document, need, refusal
 from support.video import ok, serve, silence, spoken
 
 MODEL = Path(__file__).parents[2] / ".parts" / "whisper"  # made by tests/parts/whisper.sh
@@ -33,8 +34,8 @@ def test_model_name_cannot_lead_out_of_its_folder(tmp_path):
 @pytest.mark.real
 class TestRealWhisper:
     def test_recording_asks_for_time_then_for_a_model(self):
-        assert refusal(silence()).code == SLOW
-        assert refusal(silence(), may_take_long=True).code == NEEDS_MODEL
+        assert need(silence()) is Need.TIME
+        assert need(silence(), may_take_long=True) is Need.SPEECH_MODEL
 
     def test_recording_that_is_too_long_or_broken_is_refused_at_once(self, monkeypatch):
         monkeypatch.setattr(transcribe, "MAX_HOURS", 1 / 3600)

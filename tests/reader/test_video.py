@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
-from retenu.reader.sources.input import SLOW, VIDEO
+from retenu.reader.detour import Need
 from retenu.reader.video import site as video_site
 from retenu.reader.video.links import is_video_link
 from retenu.reader.video.site import fetch_video
 from retenu.reader.video.tracks import best_captions, smallest_sound
 from retenu.system.errors import Failure
-from support.office import document, marked, refusal
+from support.office import document, marked, need
 from support.video import CAPTIONS, TITLE, ok, serve, silence, video_page
 
 PLAYER = '<video controls src="/a.mp4"></video>'
@@ -51,7 +51,7 @@ def test_only_a_known_sites_video_page_is_a_video_link(url, expected):
     ],
 )
 def test_page_that_is_chiefly_a_player_asks_for_its_video(body):
-    assert refusal(f"<html>{body}</html>", **FETCHED).code == VIDEO
+    assert need(f"<html>{body}</html>", **FETCHED) is Need.VIDEO
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ class TestRealYtDlp:
         assert "/talk.mp4" not in site.requested
 
     def test_video_with_no_captions_waits_for_time_then_gives_its_sound(self):
-        assert failure(video_page({})).code == SLOW
+        assert fetch(video_page({}))[1].need is Need.TIME
         assert fetch(video_page({}), audio=True)[0] == silence()
 
     def test_sound_past_the_limit_is_refused(self, monkeypatch):

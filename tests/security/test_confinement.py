@@ -12,7 +12,7 @@ import pytest
 from retenu.doctor.protections import missing_protections
 from retenu.filer import permissions as filer_steps
 from retenu.reader import permissions as reader_steps
-from retenu.reader import pipeline
+from retenu.reader import run_steps
 from retenu.sandbox import channel, confine, landlock
 from retenu.sandbox.step import Child, call, warm
 from retenu.system.errors import Failure
@@ -167,7 +167,9 @@ def test_what_a_step_returns_is_checked(owner, monkeypatch, kind, body):
         "    if isinstance(each, socket.socket) and each.fileno() > 2:\n"
         f"        each.sendall({message!r})"
     )
-    monkeypatch.setattr(pipeline, "call", lambda server, step, *_: inside(server, step, code))
+    monkeypatch.setattr(
+        run_steps, "call", lambda server, step, *_, **__: inside(server, step, code)
+    )
     owner.add("Some words.")
     (result,) = owner.run()
     assert result.failed

@@ -32,6 +32,12 @@ def document(data: str | bytes, name: str = "", **more) -> Document:
     return read(Raw(io.BytesIO(data.encode() if isinstance(data, str) else data), name, **more))[0]
 
 
+def need(content, **about):
+    """What the source asks for in place of giving a document."""
+    data = content.encode() if isinstance(content, str) else content
+    return sources.read(Raw(io.BytesIO(data), **about)).need
+
+
 def refusal(data: str | bytes, name: str = "", **more) -> Failure:
     try:
         found = document(data, name, **more)

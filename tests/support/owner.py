@@ -14,6 +14,7 @@ from retenu.reader.lane import Reader
 from retenu.records.history import History
 from retenu.settings import parse
 from retenu.spool.drain.loop import drain
+from retenu.spool.kinds import ReaderLane
 
 RETENU = [sys.executable, "-m", "retenu"]
 
@@ -27,8 +28,8 @@ def eventually(condition, seconds=90):
     return value
 
 
-def no_quick_retries(job, work):
-    return work()
+def no_quick_retries(job):
+    return lambda stage, subject: stage(subject)
 
 
 class Owner:
@@ -75,15 +76,15 @@ class Owner:
         return Door(self.home, "add", **words).thing(url)[0]
 
     def read(self, by_hand=True):
-        lanes = (Reader(self.settings), Reader(self.settings, slow=True))
-        return [r for x in lanes for r in drain(x, by_hand=by_hand, retrier=no_quick_retries)]
+        lanes = [Reader(self.settings, lane) for lane in ReaderLane]
+        return [r for x in lanes for r in drain(x, by_hand=by_hand, retrier_for=no_quick_retries)]
 
     def file(self, by_hand=True):
-        return list(drain(Filer(self.settings), by_hand=by_hand, retrier=no_quick_retries))
+        return list(drain(Filer(self.settings), by_hand=by_hand, retrier_for=no_quick_retries))
 
     def run(self):
         """The last result of each deposit, in the order in which they were reached."""
-        return [result for result in self.read() + self.file() if result.kind != "read"]
+        return [result for result in self.read() + self.file() if not result.is_routine]
 
     def kinds(self):
         return [result.kind for result in self.run()]

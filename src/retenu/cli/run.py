@@ -17,7 +17,9 @@ from retenu.reader import permissions as reader_steps
 from retenu.settings import SIDES, Settings, load
 from retenu.spool import moved_aside
 from retenu.spool.drain.lane import Lane, Result
-from retenu.spool.kinds import ResultKind
+from retenu.spool.drain.loop import Attempted, drain
+from retenu.spool.drain.side_lock import Busy
+from retenu.spool.kinds import ReaderLane, ResultKind
 from retenu.system.errors import ADVICE, Code
 
 _FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
@@ -41,7 +43,7 @@ def main(arguments: argparse.Namespace) -> int:
     run = Run()
     while run.both_sides(settings):
         pass
-    counts = [f"{count} {kind}" for kind, count in run.counts.items() if kind != ResultKind.READ]
+    counts = [f"{count} {kind}" for kind, count in run.counts.items()]
     if run.turned_away:
         say(f"Another {' and another '.join(run.turned_away)} is at work, and will do the rest.")
     elif not counts:
@@ -60,45 +62,54 @@ class Run:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.turned_away: dict[str, None] = {}
-        self._tried: dict[str, set[object]] = defaultdict(set)
+        self._attempted: dict[str, Attempted] = defaultdict(Attempted)
         self._printing = threading.Lock()
 
     def both_sides(self, settings: Settings) -> bool:
         """File while reading. True if a card was set aside, so that its deposit is unread again."""
         from retenu.filer.lane import Filer
-        from retenu.reader.lane import Reader
 
         skipped, filer = self.counts[ResultKind.SKIPPED], Filer(settings)
         moved_aside.bring_back_changed(filer.home.inbox)  # before the reader looks
         with ThreadPoolExecutor(1) as thread:
-            lanes = (Reader(settings), Reader(settings, slow=True))
-            readings = [thread.submit(self._drain, lane) for lane in lanes]
+            reading = thread.submit(self._read, settings)
             pause = _FILING_PAUSE_SECONDS
-            while wait(readings, pause).not_done:
+            while wait([reading], pause).not_done:
                 began = time.thread_time()
-                self._drain(filer)
+                self._drain("filer", filer)
                 # Beside a long list, each look at the folders is costly, so look less often.
                 spent = time.thread_time() - began
                 pause = min(max(_FILING_PAUSE_SECONDS, _PAUSE_PER_LOOK * spent), _MAX_PAUSE_SECONDS)
-        self._drain(filer)
-        for reading in readings:
-            reading.result()
+        self._drain("filer", filer)
+        reading.result()
         return self.counts[ResultKind.SKIPPED] > skipped
 
-    def _drain(self, lane: Lane) -> None:
-        from retenu.spool.drain.loop import Busy, drain
+    def _read(self, settings: Settings) -> None:
+        """The lanes share one lock, so they take turns until none of them has work."""
+        from retenu.reader.lane import Reader
 
+        order = (ReaderLane.QUICK, ReaderLane.MODEL, ReaderLane.SLOW)
+        lanes = [Reader(settings, lane) for lane in order]
+        while all(self._drain("reader", lane) for lane in lanes):
+            if not any(self._attempted[each.name].survey(each, by_hand=True).due for each in lanes):
+                return
+
+    def _drain(self, side: str, lane: Lane) -> bool:
+        """False if another writer holds the side's lock."""
         try:
-            for result in drain(lane, by_hand=True, tried=self._tried[lane.name]):
+            for result in drain(lane, by_hand=True, attempted=self._attempted[lane.name]):
                 self._tell(result)
-            self.turned_away.pop(lane.name, None)
         except Busy:
-            self.turned_away[lane.name] = None
+            self.turned_away[side] = None
+            return False
+        self.turned_away.pop(side, None)
+        return True
 
     def _tell(self, result: Result) -> None:
+        if result.is_routine:
+            return
         with self._printing:
             self.counts[result.kind] += 1
-            if result.kind != "read":
-                say(str(result))
-            if result.failed and (advice := ADVICE.get(result.detail.partition(":")[0])):
+            say(str(result))
+            if result.code and (advice := ADVICE.get(result.code)):
                 say(f"{'':10}{advice}")

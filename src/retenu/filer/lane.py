@@ -15,6 +15,7 @@ from retenu.settings import Settings
 from retenu.spool import moved_aside
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.drain.lane import Job, Result, Survey
+from retenu.spool.drain.retries import Retrier, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.spool.kinds import OutcomeKind, ResultKind
@@ -60,7 +61,10 @@ class Filer:
             durable.sweep(folder)
         moved_aside.sweep(self.home.inbox)
 
-    def work(self, job: Job, lock: int) -> Result:
+    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
+        return retrier(CardToFile.file, CardToFile(self, job, lock))
+
+    def file(self, job: Job, lock: int) -> Result:
         record = job.record
         tried_before = record != NO_RECORD or job.id == self._last_id
         self._last_id = job.id
@@ -153,6 +157,17 @@ class Filer:
             except Failure as failure:
                 return failure.code == Code.DESTINATION_ABSENT
         return False
+
+
+class CardToFile:
+    """One job, as the filer's stage takes it."""
+
+    def __init__(self, filer: Filer, job: Job, lock: int) -> None:
+        self._filer, self._job, self._lock = filer, job, lock
+
+    @retried_if_brief
+    def file(self) -> Result:
+        return self._filer.file(self._job, self._lock)
 
 
 def _only_waits_for_destination(job: Job) -> bool:

@@ -9,6 +9,7 @@ from retenu.spool.backlog import Backlog
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.kinds import ReaderLane
 from retenu.spool.requests import ask
 from retenu.system.errors import ADVICE, Code, Failure
 from retenu.system.text import one_line
@@ -107,6 +108,8 @@ def _reason(
         return Code.QUEUED, "read, and to be filed", ""
     if deposit and deposit.entry in backlog.scan.open:
         return Code.QUEUED, "a program is still writing it", ""
-    if record.slow:
+    if record.lane is ReaderLane.MODEL:
+        return Code.QUEUED, "read, and to be summarised by the model", ""
+    if record.lane is ReaderLane.SLOW:
         return Code.QUEUED, "long work: a transcription or a scan", ""
     return Code.QUEUED, "being read" if record.running else "to be read", ""

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from retenu.reader.sources.input import takes_long
+from retenu.reader.detour import Detour, takes_long
 from retenu.system.errors import Code, Failure
 
 MAX_DOWNLOAD_BYTES = 200 << 20
@@ -37,7 +37,7 @@ def address_to_fetch(url: str) -> str:
     return _ARXIV_ABSTRACT.sub(r"\1/pdf/", url)
 
 
-def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | None]:
+def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | None] | Detour:
     """Write the body to `out`; return its last address, its type and a name for it."""
     client = httpx.Client(
         headers=_HEADERS,
@@ -51,7 +51,9 @@ def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | No
     try:
         with client, client.stream("GET", address_to_fetch(url)) as response:
             _check_status(response)
-            _save(response, out, may_take_long)
+            if _is_media(response) and not may_take_long:
+                return takes_long("a recording to download and transcribe")
+            _save(response, out)
     except (httpx.TooManyRedirects, httpx.DecodingError, httpx.InvalidURL, UnicodeError) as error:
         raise Failure(Code.FETCH_FAILED, str(error)) from None
     except httpx.RequestError as error:
@@ -94,11 +96,13 @@ def _retry_after(header: str) -> float:
         return 0
 
 
-def _save(response: httpx.Response, out: BinaryIO, may_take_long: bool) -> None:
-    is_media = response.headers.get("content-type", "").lower().startswith(("audio/", "video/"))
-    if is_media and not may_take_long:
-        raise takes_long("a recording to download and transcribe")
-    limit = MAX_MEDIA_BYTES if is_media else MAX_DOWNLOAD_BYTES
+def _is_media(response: httpx.Response) -> bool:
+    content_type: str = response.headers.get("content-type", "")
+    return content_type.lower().startswith(("audio/", "video/"))
+
+
+def _save(response: httpx.Response, out: BinaryIO) -> None:
+    limit = MAX_MEDIA_BYTES if _is_media(response) else MAX_DOWNLOAD_BYTES
     too_large = Failure(Code.TOO_LARGE, f"the download is over {limit >> 20:,} MB")
     announced = response.headers.get("content-length", "")
     if announced.isdecimal() and int(announced) > limit:

@@ -4,38 +4,48 @@ import contextlib
 import os
 import re
 import time
+from collections.abc import Iterator
 
 from retenu.home import Home
-from retenu.reader.pipeline import Pipeline, Reading
+from retenu.reader.pipeline import Handover, Pipeline, Source
+from retenu.reader.results import KeptResults, Reading, discard_abandoned
+from retenu.reader.run_steps import model_is_local
 from retenu.settings import Settings
 from retenu.spool.backlog import Backlog, Scope
-from retenu.spool.card import Card
+from retenu.spool.card import Card, Download
 from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
 from retenu.spool.drain.lane import Job, Result, Survey
-from retenu.spool.exchange import card_name
+from retenu.spool.drain.retries import Retrier
+from retenu.spool.exchange import publish_card
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.kinds import ResultKind
+from retenu.spool.kinds import ReaderLane, ResultKind
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 
+_CONCURRENCY = 4
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(\[[^\]]*\]|[^:/?#]*)", re.I)
 
 
 class Reader:
-    """With `slow`, the lane for work of many minutes, which the quick one hands over."""
+    """One of the reader's lanes. The quick one hands the others what would hold it up."""
 
-    def __init__(self, settings: Settings, *, slow: bool = False) -> None:
-        self.settings, self.slow = settings, slow
+    def __init__(self, settings: Settings, lane: ReaderLane = ReaderLane.QUICK) -> None:
+        self.settings, self.lane = settings, lane
         self.home = Home.of(settings)
-        self.name, self.concurrency = ("transcriber", 1) if slow else ("reader", 4)
-        self.lock = self.home.state("reader") / f"{self.name}.lock"
+        self.name = "reader" if lane is ReaderLane.QUICK else f"reader-{lane}"
+        is_serial = lane is ReaderLane.SLOW or (
+            lane is ReaderLane.MODEL and model_is_local(settings)
+        )
+        self.concurrency = 1 if is_serial else _CONCURRENCY
+        self.lock = self.home.state("reader") / "reader.lock"
         self.failures = FailureRecords(self.home.failures("reader"))
+        self._stages_folder = self.home.state("reader") / "stages"
         self._inbox = Inbox.shared(self.home.inbox)
 
     def survey(self, by_hand: bool) -> Survey:
-        if self.slow and not any(record.slow for record in self.failures.read().values()):
+        if self.lane is not ReaderLane.QUICK and not self._has_records():
             return Survey([])
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.READER)
         scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
@@ -43,6 +53,7 @@ class Reader:
         unread = {each.id: each for each in scan.deposits if each.id not in done}
         for id in records.keys() - unread.keys() - (scan.skipped - done):
             self.failures.remove(id)
+            KeptResults(self._stages_folder, id).discard()
         paused_sites = {
             _site(unread[id])
             for id, record in records.items()
@@ -52,56 +63,70 @@ class Reader:
         due = []
         for id, deposit in unread.items():
             record = records.get(id, NO_RECORD)
-            if record.slow != self.slow or deposit.entry in arriving:
+            if record.lane is not self.lane or deposit.entry in arriving:
                 continue
             if backlog.is_due(id, by_hand):
-                site = _site(deposit)
+                downloads = deposit.is_link and self.lane is not ReaderLane.MODEL
+                site = _site(deposit) if downloads else None
                 if not site or site not in paused_sites or record.attempts:
-                    due.append(backlog.job(deposit, site, downloads=deposit.is_link))
+                    due.append(backlog.job(deposit, site, downloads))
         return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.still_changing))
 
     def sweep(self) -> None:
         for folder in (self.home.exchange, self.failures.folder):
             durable.sweep(folder)
+        discard_abandoned(self._stages_folder, self.failures.read)
 
     def on_release(self) -> None:
         """No child outlives its step."""
 
-    def work(self, job: Job, lock: int) -> Result:
+    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
+        try:
+            return self._run_stages(job, retrier)
+        except Exception:
+            if not self._has_changed(job):
+                raise
+        return _changed(job)
+
+    def _run_stages(self, job: Job, retrier: Retrier) -> Result:
         deposit = job.deposit
         assert deposit
         if deposit.fault:
             code, message = deposit.fault
             raise Failure(code, message, temporary=code in (Code.PERMISSION, Code.IO_ERROR))
-        if deposit.is_link:  # before a link that works once is used up
-            durable.try_write(self.home.exchange)
-        try:
-            reading, sha256 = self._read(deposit)
-        except Exception as error:
+        kept = KeptResults(self._stages_folder, deposit.id)
+        with (
+            self._open(deposit) as source,
+            Pipeline(self.settings, source, [self.lane], kept) as pipeline,
+        ):
+            reading = pipeline.run(retrier)
             if self._has_changed(job):
-                return Result(job.id, job.name, ResultKind.SKIPPED, "it changed while it was read")
-            if isinstance(error, Failure) and error.code == Code.SLOW and not self.slow:
-                handed = FailureRecord(slow=True, answered=job.requested_at)
-                return Result(job.id, job.name, ResultKind.DEFERRED, error.message, keep=handed)
-            raise
-        if self._has_changed(job):
-            return Result(job.id, job.name, ResultKind.SKIPPED, "it changed while it was read")
-        self._publish(deposit, reading, sha256)
-        return Result(job.id, job.name, ResultKind.READ)
+                return _changed(job)
+            if isinstance(reading, Handover):
+                return _handed_over(job, reading)
+            publish_card(self.home.exchange, _card(deposit, reading, pipeline.download()))
+        with contextlib.suppress(OSError):  # the next sweep tries again
+            kept.discard()
+        kind = ResultKind.SUMMARISED if self.lane is ReaderLane.MODEL else ResultKind.READ
+        return Result(job.id, job.name, kind)
 
-    def _read(self, deposit: Deposit) -> tuple[Reading, str | None]:
-        pipeline = Pipeline(self.settings, self.slow, None if deposit.again else deposit.known_text)
+    @contextlib.contextmanager
+    def _open(self, deposit: Deposit) -> Iterator[Source]:
+        known_text = None if deposit.again else deposit.known_text
         if deposit.is_link:
-            assert deposit.url
-            return pipeline.read_link(deposit.url), None
+            yield Source(deposit.url, known_text=known_text)
+            return
         assert deposit.file
+        name = readable_name(os.path.basename(deposit.file))
         with untrusted_files.open_regular(self.home.inbox / deposit.file) as file:
-            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
-            sha256 = None if too_large else untrusted_files.sha256(file)
-            name = readable_name(os.path.basename(deposit.file))
-            return pipeline.read_file(
-                file, "" if name == STANDARD_INPUT else name, deposit.url
-            ), sha256
+            is_too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            sha256 = None if is_too_large else untrusted_files.sha256(file)
+            yield Source(
+                deposit.url, file, "" if name == STANDARD_INPUT else name, sha256, known_text
+            )
+
+    def _has_records(self) -> bool:
+        return any(record.lane is self.lane for record in self.failures.read().values())
 
     def _has_changed(self, job: Job) -> bool:
         assert job.deposit
@@ -111,19 +136,27 @@ class Reader:
             return True
         return stamp != job.stamp and not job.deposit.listed
 
-    def _publish(self, deposit: Deposit, reading: Reading, sha256: str | None) -> None:
-        card = Card(
-            format=1,
-            deposit=deposit.id,
-            entry=short_id(deposit.entry),
-            sha256=sha256,
-            document=reading.document,
-            synthesis=reading.synthesis,
-            download=reading.download,
-        )
-        path = self.home.exchange / card_name(deposit.id)
-        with contextlib.suppress(FileExistsError):  # an earlier attempt got this far
-            durable.publish(path, card.model_dump_json().encode(), key=deposit.id)
+
+def _changed(job: Job) -> Result:
+    return Result(job.id, job.name, ResultKind.SKIPPED, "it changed while it was read")
+
+
+def _handed_over(job: Job, handover: Handover) -> Result:
+    record = FailureRecord(lane=handover.lane, answered=job.requested_at)
+    kind = ResultKind.READ if handover.lane is ReaderLane.MODEL else ResultKind.DEFERRED
+    return Result(job.id, job.name, kind, handover.why, keep=record)
+
+
+def _card(deposit: Deposit, reading: Reading, download: Download | None) -> Card:
+    return Card(
+        format=1,
+        deposit=deposit.id,
+        entry=short_id(deposit.entry),
+        sha256=reading.sha256,
+        document=reading.document,
+        synthesis=reading.synthesis,
+        download=download,
+    )
 
 
 def _site(deposit: Deposit) -> str | None:

@@ -1,195 +1,212 @@
-"""Fetch, parse, summarise: calls the confined steps in turn, and checks what each returns."""
+"""One source's way through the reader's stages: fetch, read (or transcribe), summarise."""
 
 import contextlib
 import os
 import tempfile
-import threading
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, BinaryIO
+from collections.abc import Collection
+from typing import BinaryIO, NamedTuple
 
-from pydantic import ValidationError
-
-from retenu.reader import permissions, steps
-from retenu.sandbox.step import Step, call
+from retenu.home import Home
+from retenu.reader import run_steps
+from retenu.reader.detour import Detour, Need
+from retenu.reader.results import KeptResults, Reading
+from retenu.reader.run_steps import Parsed
+from retenu.reader.steps import About
+from retenu.reader.video.links import is_video_link
 from retenu.settings import Settings
-from retenu.spool.card import Document, Download, Synthesis, first_complaint
-from retenu.spool.drain.attempt import QUICK_DELAYS, is_transient
+from retenu.spool.card import Download, Synthesis
+from retenu.spool.drain.retries import Retrier, retried_however_long, retried_if_brief
+from retenu.spool.kinds import ReaderLane
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system.errors import Code, Failure
 
 _MAX_KEPT_BYTES = 200 << 20
-_cores = threading.Semaphore(os.cpu_count() or 1)
+# After these the download is sound, and only this machine needs mending.
+_NOT_THE_DOWNLOADS_FAULT = (Code.MISSING_TOOL, Code.BAD_SETTING, Code.CRASHED)
 
 
-@dataclass(frozen=True)
-class Reading:
-    document: Document
-    synthesis: Synthesis
-    suffix: str
-    is_known: bool  # its text is what the owner's ledger already holds
-    download: Download | None = None
+class Source(NamedTuple):
+    """A link to fetch, or an open file. With a file, `url` is where it was saved from."""
+
+    url: str | None = None
+    file: BinaryIO | None = None
+    name: str = ""
+    sha256: str | None = None
+    known_text: str | None = None  # the fingerprint that it had when it was last filed
 
 
-@dataclass(frozen=True)
-class Pipeline:
-    """Raises a Failure with the code `slow` for work of many minutes, unless `may_take_long`."""
+class Handover(NamedTuple):
+    """The next stage belongs to another lane."""
 
-    settings: Settings
-    may_take_long: bool
-    known_text: str | None = None
+    lane: ReaderLane
+    why: str
 
-    def read_file(self, file: BinaryIO, name: str, url: str | None = None) -> Reading:
-        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+
+class Pipeline(contextlib.ExitStack):
+    """Runs the stages that belong to `lanes`, starting after those whose result is in `kept`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        source: Source,
+        lanes: Collection[ReaderLane],
+        kept: KeptResults | None = None,
+    ) -> None:
+        super().__init__()
+        self._settings, self._source, self._kept = settings, source, kept
+        self._may_take_long = ReaderLane.SLOW in lanes
+        self._may_ask_model = ReaderLane.MODEL in lanes
+        self._file = source.file  # for a link, the download once there is one
+        self._fetched = kept.fetched() if kept and not source.file else None
+        if kept and self._fetched:
+            self._file = self.enter_context(kept.open_download())
+        reading = kept.reading() if kept and self._file else None
+        self._reading = reading if reading and reading.sha256 == source.sha256 else None
+
+    def run(self, retrier: Retrier) -> Reading | Handover:
+        """`retrier` runs each stage: as a Prefect task, or plainly."""
+        if not self._file and (detour := retrier(Pipeline.fetch, self)):
+            return Handover(ReaderLane.SLOW, detour.why)
+        read = Pipeline.transcribe if self._may_take_long else Pipeline.read
+        if not self._reading and (detour := retrier(read, self)):
+            return Handover(ReaderLane.SLOW, detour.why)
+        assert self._reading
+        if self._reading.awaits_model and self._settings.llm_provider:
+            if not self._may_ask_model:
+                return Handover(ReaderLane.MODEL, "to be summarised by the model")
+            self._summarise_or_fall_back(retrier)
+        return self._reading
+
+    @retried_if_brief
+    def fetch(self) -> Detour | None:
+        assert self._source.url
+        return self._download(self._source.url, is_video=is_video_link(self._source.url))
+
+    @retried_if_brief
+    def read(self) -> Detour | None:
+        return self._read()
+
+    @retried_however_long
+    def transcribe(self) -> Detour | None:
+        """The same as `read`, with the time for a recording or a long scan."""
+        return self._read()
+
+    @retried_however_long
+    def summarise(self) -> None:
+        assert self._reading
+        self._finish_with(run_steps.ask_model(self._settings, self._reading.document))
+
+    def download(self) -> Download | None:
+        """What the card carries of a link."""
+        if not self._fetched:
+            return None
+        assert self._reading
+        assert self._file
+        document, suffix = self._reading.document, self._reading.suffix
+        size = os.fstat(self._file.fileno()).st_size
+        is_sound = document.kind == "recording" and suffix not in (".vtt", ".srt")
+        if is_sound or size > _MAX_KEPT_BYTES:  # of hours of sound, the transcript is what is kept
+            content, suffix = document.text.encode(), ".txt"
+        else:
+            content = os.pread(self._file.fileno(), size, 0)
+        with run_steps.invalid_reply_as_failure():
+            return Download(url=self._fetched.url, suffix=suffix, content=content)
+
+    def _download(self, url: str, *, is_video: bool) -> Detour | None:
+        # On disk if there is a home: the system's temporary folder may be in memory.
+        state = Home.of(self._settings).state("reader")
+        folder = state if os.access(state, os.W_OK) else None
+        with contextlib.ExitStack() as scratch:
+            file = scratch.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
+            fetched = run_steps.fetch(
+                self._settings, file, url, is_video=is_video, may_take_long=self._may_take_long
+            )
+            if isinstance(fetched, Detour):
+                return fetched
+            if self._kept:
+                self._kept.save_download(file, fetched)
+                # The parser gets a read-only descriptor, so it cannot alter what is archived.
+                self._file = self.enter_context(self._kept.open_download())
+            else:
+                self._file = file
+                self.enter_context(scratch.pop_all())
+        self._fetched = fetched
+        return None
+
+    def _read(self) -> Detour | None:
+        try:
+            parsed = self._parse_following_detours()
+        except Failure as failure:
+            # A wall or an error page must not be kept, or a retry would never ask the site again.
+            if self._kept and not (failure.temporary or failure.code in _NOT_THE_DOWNLOADS_FAULT):
+                self._kept.discard()
+            raise
+        if isinstance(parsed, Detour):
+            return parsed
+        is_worth_a_model = not parsed.is_known and parsed.synthesis.method != "whole"
+        self._reading = Reading(
+            document=parsed.document,
+            synthesis=parsed.synthesis,
+            suffix=parsed.suffix,
+            awaits_model=is_worth_a_model and bool(self._settings.llm_provider),
+            sha256=self._source.sha256,
+        )
+        # After a quick read with no model, the card follows at once and is itself the result.
+        if self._kept and (self._reading.awaits_model or self._may_take_long):
+            self._kept.save_reading(self._reading)
+        return None
+
+    def _parse_following_detours(self) -> Parsed | Detour:
+        """The only detour that is left over is one that asks for the slow lane."""
+        parsed = self._parse(may_be_video=bool(self._fetched and not self._fetched.video))
+        if isinstance(parsed, Detour) and parsed.need is Need.VIDEO and self._fetched:
+            parsed = self._download_video(self._fetched.url) or self._parse()
+        if isinstance(parsed, Detour) and parsed.need is Need.SPEECH_MODEL:
+            parsed = self._parse(with_speech_model=True)
+        if isinstance(parsed, Detour) and (parsed.need is not Need.TIME or self._may_take_long):
+            raise Failure(Code.CRASHED, f"its process asked again for {parsed.need}")
+        return parsed
+
+    def _download_video(self, url: str) -> Detour | None:
+        try:
+            return self._download(url, is_video=True)
+        except Failure as failure:
+            if failure.code != Code.UNSUPPORTED:
+                raise
+        return None  # yt-dlp knows no video there, so the page itself is read
+
+    def _parse(
+        self, *, may_be_video: bool = False, with_speech_model: bool = False
+    ) -> Parsed | Detour:
+        assert self._file
+        if os.fstat(self._file.fileno()).st_size > MAX_FILE_BYTES:
             raise Failure(Code.TOO_LARGE, f"the file is over {MAX_FILE_BYTES >> 30} GB")
-        with _invalid_reply_as_failure():
-            return self._with_model(self._parse(file, name=name, url=url))
+        source, fetched = self._source, self._fetched
+        about = About(
+            name=fetched.name if fetched else source.name,
+            url=fetched.url if fetched else source.url,
+            content_type=fetched.content_type if fetched else None,
+            video=fetched.video.model_dump(mode="json") if fetched and fetched.video else None,
+            may_take_long=self._may_take_long,
+            may_be_video=may_be_video,
+        )
+        model = run_steps.speech_model(self._settings) if with_speech_model else None
+        return run_steps.parse(self._settings, self._file, about, source.known_text, model)
 
-    def read_link(self, url: str) -> Reading:
-        with _invalid_reply_as_failure():
-            return self._with_model(self._follow(url))
-
-    def _follow(self, url: str) -> Reading:
-        from retenu.reader.video.links import is_video_link
-
-        if is_video_link(url):
-            return self._video(url)
-        with tempfile.TemporaryFile(dir=self._scratch_folder(), buffering=0) as file:
-            got = self._fetch(steps.fetch, file, url)
-            about = {key: got[key] for key in ("url", "name", "content_type")}
-            try:
-                return self._parse_download(file, may_be_video=True, **about)
-            except Failure as failure:
-                if failure.code != Code.VIDEO:
-                    raise
-            try:
-                return self._video(about["url"])
-            except Failure as refusal:
-                if refusal.code != Code.UNSUPPORTED:
-                    raise
-            return self._parse_download(file, **about)
-
-    def _video(self, url: str) -> Reading:
-        with tempfile.TemporaryFile(dir=self._scratch_folder(), buffering=0) as file:
-            return self._parse_download(
-                file, url=url, video=self._fetch(steps.fetch_video, file, url)
-            )
-
-    def _scratch_folder(self) -> Path | None:
-        """On disk if there is a home: the system's temporary folder may be in memory."""
-        folder = permissions.speech_models(self.settings).parent
-        return folder if os.access(folder, os.W_OK) else None
-
-    def _fetch(self, function: Callable[..., object], file: BinaryIO, url: str) -> Any:
-        step = permissions.fetch(self.settings, self.may_take_long)
-        return _call(step, function, {"url": url, "may_take_long": self.may_take_long}, file)
-
-    def _parse_download(self, file: BinaryIO, url: str, **about: Any) -> Reading:
-        # Read now: the parser gets a descriptor through which it could write.
-        size = os.fstat(file.fileno()).st_size
-        content = os.pread(file.fileno(), size, 0) if size <= _MAX_KEPT_BYTES else None
-        reading = self._parse(file, url=url, **about)
-        is_sound = reading.document.kind == "recording" and reading.suffix not in (".vtt", ".srt")
-        if content is None or is_sound:  # of hours of sound, the transcript is what is kept
-            content, reading = reading.document.text.encode(), replace(reading, suffix=".txt")
-        return replace(reading, download=Download(url=url, suffix=reading.suffix, content=content))
-
-    def _parse(self, file: BinaryIO, model: Path | None = None, **about: object) -> Reading:
-        arguments = about | {"may_take_long": self.may_take_long, "known_text": self.known_text}
-        step = permissions.parse(self.settings, self.may_take_long, model)
+    def _summarise_or_fall_back(self, retrier: Retrier) -> None:
         try:
-            with _cpu_slot():
-                got = _call(
-                    step, steps.parse, arguments | {"speech_model": model and str(model)}, file
-                )
+            retrier(Pipeline.summarise, self)
         except Failure as failure:
-            if failure.code != Code.NEEDS_MODEL or model:
+            if failure.code != Code.MODEL_FAILED or self._settings.llm_fallback != "excerpts":
                 raise
-            return self._parse(file, self._speech_model(), **about)
-        document = Document.model_validate(got["document"])
-        synthesis = Synthesis.model_validate(got["synthesis"])
-        return Reading(document, synthesis, str(got["suffix"]), got["is_known"] is True)
+            assert self._reading
+            excerpts = self._reading.synthesis
+            self._finish_with(excerpts.model_copy(update={"model_error": failure.message}))
 
-    def _speech_model(self) -> Path:
-        name = self.settings.whisper_model
-        if name.startswith(("/", "~", ".")):
-            if ((folder := Path(name).expanduser()) / "model.bin").is_file():
-                return folder
-            raise Failure(Code.MISSING_TOOL, f"WHISPER_MODEL: there is no model.bin in {name}")
-        cache = permissions.speech_models(self.settings)
-        cache.mkdir(parents=True, exist_ok=True)
-        step = permissions.fetch_speech_model(self.settings)
-        model = Path(
-            _call(step, steps.fetch_speech_model, {"name": name, "folder": str(cache)})
-        ).resolve()
-        if not model.is_relative_to(cache.resolve()):
-            raise ValueError("a model outside its folder")
-        return model
-
-    def _with_model(self, reading: Reading) -> Reading:
-        settings = self.settings
-        if not settings.llm_provider or reading.is_known or reading.synthesis.method == "whole":
-            return reading
-        model = {
-            "provider": settings.llm_provider,
-            "url": permissions.model_url(settings),
-            "name": settings.llm_model,
-            "key": settings.llm_key,
-            "language": settings.llm_language,
-            "context": settings.llm_context,
-        }
-        arguments = {"document": reading.document.model_dump(mode="json"), "model": model}
-        step, falls_back = permissions.ask_model(settings), settings.llm_fallback == "excerpts"
-        try:
-            answer = (
-                _insist(step, arguments) if falls_back else _call(step, steps.ask_model, arguments)
-            )
-            synthesis = Synthesis.model_validate(answer)
-        except Failure as failure:
-            if failure.code != Code.MODEL_FAILED or not falls_back:
-                raise
-            synthesis = reading.synthesis.model_copy(update={"model_error": failure.message})
-        return replace(reading, synthesis=synthesis)
-
-
-def _insist(step: Step, arguments: dict[str, Any]) -> Any:
-    """A note of excerpts is for good, so a hiccup must not be enough to cause one."""
-    for delay in QUICK_DELAYS:
-        began = time.monotonic()
-        try:
-            return _call(step, steps.ask_model, arguments)
-        except Failure as failure:
-            if not is_transient(failure, time.monotonic() - began):
-                raise
-            time.sleep(max(delay, failure.retry_after))
-    return _call(step, steps.ask_model, arguments)
-
-
-def _call(
-    step: Step, function: Callable[..., object], arguments: dict[str, Any], *files: BinaryIO
-) -> Any:
-    return call(
-        permissions.server(), step, function, *(file.fileno() for file in files), **arguments
-    )
-
-
-@contextlib.contextmanager
-def _cpu_slot() -> Iterator[None]:
-    """Short parses end sooner in turns than all at once. A long one is not waited for."""
-    has_one = _cores.acquire(timeout=0.3)
-    try:
-        yield
-    finally:
-        if has_one:
-            _cores.release()
-
-
-@contextlib.contextmanager
-def _invalid_reply_as_failure() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, KeyError) as error:
-        why = first_complaint(error) if isinstance(error, ValidationError) else repr(error)
-        raise Failure(Code.CRASHED, f"its process answered nonsense: {why}") from None
+    def _finish_with(self, synthesis: Synthesis) -> None:
+        assert self._reading
+        self._reading = self._reading.model_copy(
+            update={"synthesis": synthesis, "awaits_model": False}
+        )
+        if self._kept:
+            self._kept.save_reading(self._reading)

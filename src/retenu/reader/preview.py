@@ -6,9 +6,12 @@ import sys
 import tempfile
 from typing import Any, BinaryIO
 
-from retenu.reader.pipeline import Pipeline, Reading
+from retenu.reader.pipeline import Pipeline, Source
+from retenu.reader.results import Reading
 from retenu.settings import Settings
 from retenu.spool.deposit import readable_name
+from retenu.spool.drain.retries import retry_plainly
+from retenu.spool.kinds import ReaderLane
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, links_in
 from retenu.spool.links.urls import as_url, not_a_web_link
@@ -19,7 +22,7 @@ from retenu.system.errors import Code, Failure, as_failure
 
 def preview(settings: Settings, thing: str) -> dict[str, Any]:
     try:
-        reading = _read(Pipeline(settings, may_take_long=True), thing)
+        reading = _read(settings, thing)
     except Exception as error:
         failure = as_failure(error)
         return {"input": thing, "error": {"code": failure.code, "message": failure.message}}
@@ -39,31 +42,38 @@ def preview(settings: Settings, thing: str) -> dict[str, Any]:
     }
 
 
-def _read(pipeline: Pipeline, thing: str) -> Reading:
+def _read(settings: Settings, thing: str) -> Reading:
     if thing == "-":
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(within_limit(sys.stdin.buffer), copy)
             copy.flush()
-            return _read_file(pipeline, copy, "")
+            return _read_file(settings, copy, "")
     target = link_or_path(thing)
     if isinstance(target, Link):
-        return _read_link(pipeline, target.typed)
+        return _read_link(settings, target.typed)
     with target.open("rb") as file:
-        return _read_file(pipeline, file, readable_name(target.name))
+        return _read_file(settings, file, readable_name(target.name))
 
 
-def _read_file(pipeline: Pipeline, file: BinaryIO, name: str) -> Reading:
+def _read_file(settings: Settings, file: BinaryIO, name: str) -> Reading:
     links = links_in(os.pread(file.fileno(), MAX_LIST_BYTES + 1, 0))
     if len(links) > 1:
         raise Failure(
             Code.UNSUPPORTED, f"it is a list of {len(links)} links: preview them one by one"
         )
     if not links:
-        return pipeline.read_file(file, name)
-    return _read_link(pipeline, links[0])
+        return _run(settings, Source(file=file, name=name))
+    return _read_link(settings, links[0])
 
 
-def _read_link(pipeline: Pipeline, typed: str) -> Reading:
+def _read_link(settings: Settings, typed: str) -> Reading:
     if url := as_url(typed):
-        return pipeline.read_link(url)
+        return _run(settings, Source(url=url))
     raise not_a_web_link()
+
+
+def _run(settings: Settings, source: Source) -> Reading:
+    with Pipeline(settings, source, lanes=list(ReaderLane)) as pipeline:
+        reading = pipeline.run(retry_plainly)
+    assert isinstance(reading, Reading)  # with every lane, nothing is handed over
+    return reading

@@ -1,36 +1,57 @@
-"""The reader's steps, as they run in their child processes. Only these see outside content."""
+"""The reader's steps, as they run in their child processes. Only these see outside content.
+
+The parent imports this module to name a step, so the parsers are imported inside the functions.
+"""
 
 import os
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 
-from retenu.reader import fetch as fetching
-from retenu.reader import sources
-from retenu.reader.sources.input import Raw, Video
-from retenu.reader.summarisers.excerpts import select
+from retenu.reader.detour import Detour
 from retenu.spool.card import Document
-from retenu.text.fingerprint import fingerprint
+
+
+class About(TypedDict):
+    """What the parser is told of its file. `sources/input.py` says what each field means."""
+
+    name: str
+    url: str | None
+    content_type: str | None
+    video: dict[str, Any] | None
+    may_take_long: bool
+    may_be_video: bool
 
 
 def warm_up() -> None:
+    """Run once in the process from which the steps are forked."""
+    import retenu.text.fingerprint  # noqa: F401
+    from retenu.reader import fetch, sources
+    from retenu.reader.summarisers.excerpts import select
+
     sources.warm_up()
     datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
-    fetching.trusted_roots()
+    fetch.trusted_roots()
     text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
     select.summarise(Document(kind="document", text=text)).model_dump(mode="json")
     os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
 
 
 def fetch(out: int, *, url: str, may_take_long: bool) -> object:
+    from retenu.reader.fetch import download
+
     with open(out, "wb") as file:
-        return fetching.download(file, url, may_take_long)
+        found = download(file, url, may_take_long)
+    return found.model_dump() if isinstance(found, Detour) else found
 
 
 def fetch_video(out: int, *, url: str, may_take_long: bool) -> object:
     from retenu.reader.video import site
 
     with open(out, "wb") as file:
-        return site.fetch_video(file, url, audio=may_take_long).model_dump(mode="json")
+        found = site.fetch_video(file, url, audio=may_take_long)
+    if isinstance(found, Detour):
+        return found.model_dump()
+    return {"url": url, "video": found.model_dump(mode="json")}
 
 
 def fetch_speech_model(*, name: str, folder: str) -> object:
@@ -39,10 +60,19 @@ def fetch_speech_model(*, name: str, folder: str) -> object:
     return download_model(name, folder)
 
 
-def parse(source: int, *, video: object = None, known_text: str | None, **about: Any) -> object:
+def parse(source: int, *, about: About, known_text: str | None, speech_model: str | None) -> object:
+    from retenu.reader import sources
+    from retenu.reader.sources.input import Raw, Video
+    from retenu.reader.summarisers.excerpts import select
+    from retenu.text.fingerprint import fingerprint
+
+    video = Video.model_validate(about["video"]) if about["video"] else None
+    fields: dict[str, Any] = {**about, "video": video, "speech_model": speech_model}
     with open(source, "rb") as file:
-        raw = Raw(file, video=Video.model_validate(video) if video else None, **about)
-        document, suffix = sources.read(raw)
+        found = sources.read(Raw(file, **fields))
+    if isinstance(found, Detour):
+        return found.model_dump()
+    document, suffix = found
     return {
         "document": document.model_dump(mode="json"),
         "synthesis": select.summarise(document).model_dump(mode="json"),

@@ -8,11 +8,12 @@ import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from retenu.spool.kinds import ReaderLane
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
-FORMAT = 1
+FORMAT = 2
 DELAYS = (30, 120, 600, 3600, 6 * 3600)
 MAX_ATTEMPTS = len(DELAYS) + 1
 _ABSENT_DELAY = 5
@@ -29,7 +30,7 @@ class FailureRecord:
     message: str = ""
     due: float = 0
     answered: int = 0  # the owner's last request that an attempt has answered
-    slow: bool = False  # handed to the lane for work of many minutes
+    lane: ReaderLane = ReaderLane.QUICK  # where its next stage runs
     told_to_wait: bool = False  # by the site, which goes for its other links too
     settled: bool = False  # archived, while its file of links stays for the others
 
@@ -131,6 +132,8 @@ class FailureRecords:
                 fields = json.loads(file.read(1 << 16))
             if fields["format"] > FORMAT:
                 return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
+            if fields["format"] == 1:
+                fields["lane"] = ReaderLane.SLOW if fields["slow"] else ReaderLane.QUICK
             return FailureRecord(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
         except (FileNotFoundError, untrusted_files.NotRegular, *_NONSENSE):
             return None

@@ -1,4 +1,4 @@
-"""How a deposit ends, and how one attempt at it can end without that."""
+"""How a deposit ends, how one attempt at it ends, and which of the reader's lanes has it."""
 
 from enum import StrEnum, auto
 
@@ -12,8 +12,15 @@ class OutcomeKind(StrEnum):
 
 
 class ResultKind(StrEnum):
-    READ = auto()  # its card is in the exchange
-    DEFERRED = auto()  # handed to another of the reader's lanes
+    READ = auto()  # its card is in the exchange, or its text waits for the model
+    SUMMARISED = auto()  # by the model, and its card is in the exchange
+    DEFERRED = auto()  # handed to the slow lane
     SKIPPED = auto()  # it changed or went away meanwhile
     WAITING = auto()  # failed, and will be tried again
     HELD = auto()  # failed, and waits for the owner
+
+
+class ReaderLane(StrEnum):
+    QUICK = auto()
+    SLOW = auto()  # recordings and long scans
+    MODEL = auto()  # texts that wait for the language model

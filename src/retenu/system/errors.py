@@ -44,9 +44,6 @@ class Code(StrEnum):
     BAD_REQUEST = "bad-request"
     BAD_TOKEN = "bad-token"
     FORBIDDEN = "forbidden"
-    SLOW = "slow"
-    VIDEO = "video"
-    NEEDS_MODEL = "needs-model"
 
 
 ADVICE: dict[str, str] = {

@@ -1,8 +1,7 @@
 """Starts the confined steps that check the filer's records and remake its ledger."""
 
+import contextlib
 from collections.abc import Callable
-
-from filelock import FileLock, Timeout
 
 from retenu.filer import permissions, steps
 from retenu.filer.lane import Filer
@@ -11,6 +10,7 @@ from retenu.filer.verify.rebuild import Rebuilt
 from retenu.sandbox.step import call
 from retenu.settings import Settings
 from retenu.spool.deposit import DEPOSIT_FOLDER
+from retenu.spool.drain import side_lock
 from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.system.errors import Code
 
@@ -25,26 +25,15 @@ def verify(settings: Settings) -> tuple[int, list[Finding]]:
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
     filer, step = Filer(settings), permissions.upkeep(settings)
-    descriptors: list[int] = []
-    lock = FileLock(filer.lock, on_acquired=descriptors.append)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        on_wait()
-        lock.acquire()
-    try:
-        done = Rebuilt(
-            *call(
-                permissions.server(),
-                step,
-                steps.rebuild,
-                descriptors[0],
-                **permissions.settings_for_step(settings),
-            )
-        )
+    with contextlib.ExitStack() as stack:
+        try:
+            lock = stack.enter_context(side_lock.hold(filer.lock))
+        except side_lock.Busy:
+            on_wait()
+            lock = stack.enter_context(side_lock.hold(filer.lock, wait=True))
+        given = permissions.settings_for_step(settings)
+        done = Rebuilt(*call(permissions.server(), step, steps.rebuild, lock, **given))
         _make_due(filer.failures, done.unfinished)
-    finally:
-        lock.release()
     return done
 
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
+from retenu.reader.detour import Detour
 from retenu.reader.sources import sniff
 from retenu.reader.sources.finalise import finish
 from retenu.reader.sources.input import Raw
@@ -48,7 +49,7 @@ KINDS = (
 )
 
 
-def read(raw: Raw) -> tuple[Document, str]:
+def read(raw: Raw) -> tuple[Document, str] | Detour:
     """The document, and the suffix under which to keep its bytes."""
     try:
         sample = sniff.Sample(raw)
@@ -61,7 +62,8 @@ def read(raw: Raw) -> tuple[Document, str]:
             raise Failure(Code.CORRUPT, "the site sent neither captions nor sound for the video")
         reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
         raw.file.seek(0)
-        return finish(reader(raw), raw), kind.suffix
+        found = reader(raw)
+        return found if isinstance(found, Detour) else (finish(found, raw), kind.suffix)
     except (Failure, MemoryError, ImportError):
         raise
     except Exception as error:  # each parser has its own, and raises built-in ones too

@@ -4,6 +4,7 @@ import re
 
 from PIL import Image, ImageOps
 
+from retenu.reader.detour import Detour
 from retenu.reader.sources import ocr
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import MAX_PAGES, Page
@@ -19,7 +20,7 @@ _SMALL_SIDE = 1_400  # under it, letters are often too few pixels high for Tesse
 _MOST_PIXELS_READ = 18_000_000
 
 
-def read_image(raw: Raw) -> Document:
+def read_image(raw: Raw) -> Document | Detour:
     try:
         with Image.open(raw.file, formats=_FORMATS) as image:
             pages = _recognise_pages(image, raw)
@@ -29,6 +30,8 @@ def read_image(raw: Raw) -> Document:
         if _HEIC.match(raw.read(12)):
             raise Failure(Code.UNSUPPORTED, "it is a HEIC picture; export it as JPEG") from error
         raise Failure(Code.CORRUPT, str(error)) from error
+    if isinstance(pages, Detour):
+        return pages
     text, marks = to_markdown(gather(pages))
     if not text:
         raise Failure(Code.EMPTY, "no text was recognised in the picture")
@@ -41,13 +44,14 @@ def read_image(raw: Raw) -> Document:
     )
 
 
-def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page]:
+def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page] | Detour:
     count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # others only animate
     if count > MAX_PAGES:
         raise Failure(Code.TOO_LARGE, f"it has {count:,} pages; the limit is {MAX_PAGES:,}")
     if not (installed := ocr.languages()):
         raise Failure(Code.MISSING_TOOL, f"reading a picture needs Tesseract; {ocr.INSTALL}")
-    ocr.check_quick(count, raw)
+    if detour := ocr.needs_time(count, raw):
+        return detour
     pages = []
     for index in range(count):
         image.seek(index)

@@ -1,4 +1,4 @@
-"""What a source reader is given, and how it asks for another route."""
+"""What a source reader is given."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,7 +7,6 @@ from typing import BinaryIO
 from retenu.spool.card import Count, Language, Line, Strict
 from retenu.system.errors import Code, Failure
 
-SLOW, VIDEO, NEEDS_MODEL = Code.SLOW, Code.VIDEO, Code.NEEDS_MODEL
 MAX_TEXT = 20_000_000  # characters
 
 
@@ -38,17 +37,12 @@ class Raw:
     video: Video | None = None  # the bytes are this video's captions, or its sound
     may_take_long: bool = False
     speech_model: str | None = None  # a folder
-    may_be_video: bool = False  # a fetched page that is chiefly a player may raise VIDEO
+    may_be_video: bool = False  # a fetched page that is chiefly a player may ask for its video
 
     def read(self, size: int = -1) -> bytes:
         """The first `size` bytes, or all of them."""
         self.file.seek(0)
         return self.file.read(size)
-
-
-def takes_long(work: str) -> Failure:
-    """Raise this, unless `may_take_long`, to be called again where nothing waits behind."""
-    return Failure(SLOW, work)
 
 
 def check_length(characters: int) -> None:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from retenu.reader.detour import Detour, takes_long
 from retenu.reader.extras import tesseract_advice
 from retenu.reader.sources.clean_text import one_line
-from retenu.reader.sources.input import Raw, takes_long
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Code, Failure
 
@@ -42,9 +43,9 @@ def languages() -> list[str]:
     return _run("--list-langs").splitlines()[1:]
 
 
-def check_quick(pages: int, raw: Raw) -> None:
-    if pages > _QUICK_PAGES and not raw.may_take_long:
-        raise takes_long(f"text recognition on {pages} pages")
+def needs_time(pages: int, raw: Raw) -> Detour | None:
+    is_long = pages > _QUICK_PAGES and not raw.may_take_long
+    return takes_long(f"text recognition on {pages} pages") if is_long else None
 
 
 def recognise(image: Image.Image, installed: list[str]) -> list[Line]:

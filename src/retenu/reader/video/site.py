@@ -5,9 +5,10 @@ from datetime import date
 from importlib.util import find_spec
 from typing import Any, BinaryIO
 
+from retenu.reader.detour import Detour, takes_long
 from retenu.reader.extras import install_command
 from retenu.reader.sources.clean_text import field
-from retenu.reader.sources.input import Chapter, Video, takes_long
+from retenu.reader.sources.input import Chapter, Video
 from retenu.reader.sources.speech.transcribe import check_duration, require_whisper
 from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
 from retenu.system.errors import Code, Failure
@@ -17,7 +18,7 @@ MAX_SOUND = 2_000_000_000
 _MAX_CHAPTERS = 500
 
 
-def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video:
+def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video | Detour:
     """Write the captions to `out`. With none, write the sound if `audio`, or ask for more time."""
     if find_spec("yt_dlp") is None:
         raise Failure(Code.MISSING_TOOL, f"a video link needs yt-dlp: {install_command('video')}")
@@ -40,7 +41,7 @@ def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video:
             elif sound := smallest_sound(info):
                 check_duration(info.get("duration") or 0)
                 if not audio:
-                    raise takes_long("transcribing a video that has no captions")
+                    return takes_long("transcribing a video that has no captions")
                 require_whisper()
                 download(out, site, sound, MAX_SOUND)
             else:

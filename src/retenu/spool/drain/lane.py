@@ -6,8 +6,10 @@ from typing import NamedTuple, Protocol
 
 from retenu.settings import Settings
 from retenu.spool.deposit import Deposit
+from retenu.spool.drain.retries import Retrier
 from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.spool.kinds import OutcomeKind, ResultKind
+from retenu.system.errors import Code
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Result(NamedTuple):
     detail: str = ""
     is_new_failure: bool = False  # a failure that the owner has not been told of
     keep: FailureRecord | None = None  # what to remember of a job that did not fail
+    code: Code | None = None  # of a failure
+
+    @property
+    def is_routine(self) -> bool:
+        """A step on the way to a note, which the owner need not be told of."""
+        return self.kind in (ResultKind.READ, ResultKind.SUMMARISED)
 
     @property
     def failed(self) -> bool:
@@ -67,5 +75,5 @@ class Lane(Protocol):
     def on_release(self) -> None:
         """The lock is about to be released."""
 
-    def work(self, job: Job, lock: int) -> Result:
+    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
         """`lock` is the lock's descriptor: a child that writes must hold it open too."""

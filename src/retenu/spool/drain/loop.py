@@ -1,15 +1,18 @@
 """Drains a lane: one writer at a time, rescanning until nothing is due."""
 
+import contextlib
 import contextvars
+import functools
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from filelock import FileLock, Timeout
-
-from retenu.spool.drain.attempt import Retrier, attempt, retry_plainly
+from retenu.spool.drain import side_lock
+from retenu.spool.drain.attempt import attempt
 from retenu.spool.drain.lane import Job, Lane, Result, Survey
+from retenu.spool.drain.retries import Retrier, retry_plainly
 from retenu.spool.drain.scheduler import Scheduler
+from retenu.spool.drain.side_lock import Busy
 
 _TICK = 0.05
 _RESCAN_SECONDS, _MAX_RESCAN_SECONDS = 0.2, 5
@@ -19,62 +22,67 @@ _MAX_STILL_CHANGING_SECONDS = 10  # a file that never stops changing must not ke
 _LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a new run
 
 
-class Busy(Exception):
-    """Another writer holds the lane. It rescans after it lets go, so nothing is missed."""
-
-
 def is_busy(lane: Lane) -> bool:
-    """This holds the lock for an instant: if it is free, the caller must see the lane drained."""
+    """Whether a flow run would be turned away. A writer may be turned away by this very look."""
     try:
-        with FileLock(lane.lock, blocking=False):
+        with side_lock.hold(lane.lock, shared=True):
             return False
-    except Timeout:
+    except Busy:
         return True
+
+
+class Attempted:
+    """What one run has attempted, so that it does not go round in circles."""
+
+    def __init__(self) -> None:
+        self._keys: set[object] = set()
+        self._ids: set[str] = set()
+
+    def add(self, job: Job) -> None:
+        self._keys.add(job.key)
+        self._ids.add(job.id)
+
+    def survey(self, lane: Lane, by_hand: bool) -> Survey:
+        """The lane's survey, without the jobs that were attempted and have not changed since."""
+        found = lane.survey(by_hand)
+        return found._replace(due=[job for job in found.due if self._is_worth_trying(job)])
+
+    def _is_worth_trying(self, job: Job) -> bool:
+        if job.key in self._keys:
+            return False
+        # A run by hand makes a waiting job due once, not again after each failure.
+        return job.id not in self._ids or job.record.is_due(job.requested_at, by_hand=False)
 
 
 def drain(
     lane: Lane,
     *,
     by_hand: bool,
-    retrier: Retrier = retry_plainly,
-    tried: set[object] | None = None,
+    retrier_for: Callable[[Job], Retrier] = lambda job: retry_plainly,
+    attempted: Attempted | None = None,
+    shares_lock: bool = False,
 ) -> Iterator[Result]:
-    """Yield each result. `tried` carries over what an earlier call of the same run attempted."""
-    attempted = set() if tried is None else tried
+    """Yield each result. Raises Busy if another writer was there first."""
+    attempted = attempted or Attempted()
+    survey = functools.partial(attempted.survey, lane, by_hand)
 
-    def survey() -> Survey:
-        found = lane.survey(by_hand)
-        fresh = [
-            job
-            for job in found.due
-            if job.key not in attempted
-            # "By hand" makes a waiting job due once, not again after each failure.
-            and (job.id not in attempted or job.record.is_due(job.requested_at, by_hand=False))
-        ]
-        return found._replace(due=fresh)
+    def start(lock: int, job: Job) -> Callable[[], Result]:
+        attempted.add(job)
+        return lambda: attempt(lane, job, lock, retrier_for(job))
 
-    descriptors: list[int] = []
-    lock = FileLock(lane.lock, blocking=False, on_acquired=descriptors.append)
+    def one_turn() -> Iterator[Result]:
+        with side_lock.hold(lane.lock, shared=shares_lock) as lock:
+            try:
+                yield from _work_through(lane, survey, functools.partial(start, lock))
+                lane.sweep()
+            finally:
+                lane.on_release()
 
-    def start(job: Job) -> Callable[[], Result]:
-        attempted.update((job.key, job.id))
-        return lambda: attempt(lane, job, descriptors[-1], retrier)
-
-    while True:
-        try:
-            lock.acquire()
-        except Timeout:
-            if descriptors:
-                return
-            raise Busy from None
-        try:
-            yield from _work_through(lane, survey, start)
-            lane.sweep()
-        finally:
-            lane.on_release()
-            lock.release()
-        if not survey().due:  # someone may have been turned away since our last look
-            return
+    yield from one_turn()
+    # Another writer may have been turned away since our last look, so look once more.
+    with contextlib.suppress(Busy):
+        while survey().due:
+            yield from one_turn()
 
 
 def _work_through(

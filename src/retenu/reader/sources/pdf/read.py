@@ -8,6 +8,8 @@ from itertools import islice
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw as pdfium
 
+from retenu.reader.detour import Detour
+from retenu.reader.sources import ocr
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.pdf import headings, metadata
@@ -28,12 +30,14 @@ _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 _MOST_BOOKMARKS = 20_000
 
 
-def read_pdf(raw: Raw) -> Document:
+def read_pdf(raw: Raw) -> Document | Detour:
     with closing(_open(raw)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise Failure(Code.TOO_LARGE, f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
         pages, scans, broken = _read_pages(pdf)
-        unread = read_scans(pdf, scans, raw, is_all=not any(page.lines for page in pages))
+        if (detour := ocr.needs_time(len(scans), raw)) and ocr.languages():
+            return detour
+        unread = read_scans(pdf, scans, is_all=not any(page.lines for page in pages))
         outline, fields = _outline(pdf), _metadata(pdf)
     if broken:
         unread.append(f"{name_pages(broken)}, damaged")

@@ -7,7 +7,6 @@ import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw as pdfium
 
 from retenu.reader.sources import ocr
-from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Page
 from retenu.reader.sources.pdf.render import name_pages
 from retenu.system.errors import Code, Failure
@@ -34,7 +33,7 @@ def is_scan(source: pypdfium2.PdfPage, page: Page) -> bool:
     return bool(covered > 0.6 * source.get_width() * source.get_height())
 
 
-def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], raw: Raw, is_all: bool) -> list[str]:
+def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], is_all: bool) -> list[str]:
     """Fill in these pages, and name those left unread. With `is_all`, no other page has text."""
     if not scans:
         return []
@@ -45,7 +44,6 @@ def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], raw: Raw, is_all: 
             )
         numbers = name_pages([page.number for page in scans])
         return [f"{numbers}, scanned: reading scans needs Tesseract; {ocr.INSTALL}"]
-    ocr.check_quick(len(scans), raw)
     unread: dict[str, list[int]] = {}
     for page in scans:
         try:

@@ -6,8 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from retenu.reader.detour import Detour, Need, takes_long
 from retenu.reader.extras import install_command
-from retenu.reader.sources.input import NEEDS_MODEL, Raw, takes_long
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.speech.transcript import Cue, transcript
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -29,16 +30,16 @@ def check_duration(seconds: float) -> None:
         raise Failure(Code.TOO_LARGE, f"the recording lasts more than {MAX_HOURS} hours")
 
 
-def read_speech(raw: Raw) -> Document:
+def read_speech(raw: Raw) -> Document | Detour:
     require_whisper()
     from retenu.reader.sources.speech.sound import Sound
 
     with Sound(raw.file) as sound:
         check_duration(sound.seconds)
         if not raw.may_take_long:
-            raise takes_long("transcribing speech")
+            return takes_long("transcribing speech")
         if raw.speech_model is None:
-            raise Failure(NEEDS_MODEL, "transcribing needs a Whisper model")
+            return Detour(need=Need.SPEECH_MODEL)
         heard: Counter[str] = Counter()
         lang = raw.video.lang if raw.video else None
         cues = list(_transcribe(_load(raw.speech_model), sound.windows(), lang, heard))

@@ -4,7 +4,8 @@ import re
 
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.input import VIDEO, Raw
+from retenu.reader.detour import Detour, Need
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.web.read import read_html
 from retenu.reader.sources.web.tree import parse
 from retenu.reader.video.links import is_video_link
@@ -18,29 +19,27 @@ _PLAYER_TAG = re.compile(
 )
 
 
-def read_page(raw: Raw) -> Document:
+def read_page(raw: Raw) -> Document | Detour:
     try:
         document = read_html(raw)
     except Failure as failure:
-        if failure.code == Code.EMPTY:
-            _refuse_player(raw, 0)
+        if failure.code == Code.EMPTY and _is_chiefly_a_player(raw, 0):
+            return Detour(need=Need.VIDEO)
         raise
-    _refuse_player(raw, len(document.text))
-    return document
+    return Detour(need=Need.VIDEO) if _is_chiefly_a_player(raw, len(document.text)) else document
 
 
-def _refuse_player(raw: Raw, text_size: int) -> None:
+def _is_chiefly_a_player(raw: Raw, text_size: int) -> bool:
     if not (raw.url and raw.may_be_video) or text_size > _DESCRIPTION:
-        return
+        return False
     data = raw.read()
     if not _PLAYER_TAG.search(data):
-        return
+        return False
     root = parse(data, raw.content_type)
     og_type = root.xpath("string(//meta[@property='og:type']/@content)").lower()
     claims_it = og_type.startswith(("video", "music"))
     plays = _has_player(root) or (claims_it and _names_media(root))
-    if plays and (claims_it or text_size <= _CAPTION):
-        raise Failure(VIDEO, "the page is chiefly a video or a recording")
+    return plays and (claims_it or text_size <= _CAPTION)
 
 
 def _has_player(root: HtmlElement) -> bool:
