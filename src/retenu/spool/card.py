@@ -10,6 +10,8 @@ Passage = Annotated[str, StringConstraints(max_length=5_000)]
 Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}$")]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
+MAX_ATTACHMENTS = 200
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(
@@ -36,6 +38,7 @@ class Document(Strict):
     lang: Language | None = None
     marks: tuple[Mark, ...] = ()
     unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
+    attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
 
 
 class Point(Strict):
