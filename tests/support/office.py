@@ -35,7 +35,7 @@ def document(data: str | bytes, name: str = "", **more) -> Document:
 def need(content, **about):
     """What the source asks for in place of giving a document."""
     data = content.encode() if isinstance(content, str) else content
-    return sources.read(Raw(io.BytesIO(data), **about)).need
+    return read(Raw(io.BytesIO(data), **about)).need
 
 
 def refusal(data: str | bytes, name: str = "", **more) -> Failure:
