@@ -123,7 +123,15 @@ def test_a_list_renamed_after_it_was_read_is_filed_once(owner, web, drop):
 
 
 @pytest.mark.parametrize(
-    "name", ["~5 minute recipes.md", ".NET in depth.md", "~ draft", "...a.txt"]
+    "name",
+    [
+        "~5 minute recipes.md",
+        ".NET in depth.md",
+        "~$100 budget.md",
+        ".~ notes.md",
+        "~ draft",
+        "...a.txt",
+    ],
 )
 def test_a_document_may_begin_with_a_dot_or_a_tilde(owner, drop, name):
     drop(name, essay("Bees"))
@@ -133,9 +141,10 @@ def test_a_document_may_begin_with_a_dot_or_a_tilde(owner, drop, name):
 
 def test_status_names_a_hidden_file_that_is_left_alone(owner, drop, retenu):
     drop(".NET in depth", essay("Bees"))
+    drop("Lecture 3.part", essay("Ants"))
     drop(".DS_Store", "x")
     said = retenu("status").out
-    assert ".NET in depth" in said and "DS_Store" not in said
+    assert ".NET in depth" in said and "Lecture 3.part" in said and "DS_Store" not in said
     assert owner.run() == []
 
 

@@ -51,4 +51,4 @@ def test_stalled_links_are_limited_in_number_and_leave_files_their_places(monkey
     order = scheduler.Scheduler(concurrency=4)
     files = [Job(f"file {number}", "", None, "", None, 0) for number in range(9)]
     order.refill([*map(link, range(99)), *files])
-    assert [job.downloads for job in iter(order.next, None)] == [True] * 16 + [False] * 4
+    assert [job.downloads for job in iter(order.next, None)] == [True] * 64 + [False] * 4

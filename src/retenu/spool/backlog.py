@@ -1,4 +1,4 @@
-"""One look at the folders: all that is not finished, as one side's records see it."""
+"""What is unfinished: the inbox, the cards, the requests and one side's failure records."""
 
 import os
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Backlog:
     def read(
         cls, home: Home, inbox: Inbox, failures: FailureRecords, scope: Scope = Scope.EVERYTHING
     ) -> "Backlog":
-        """In this order: what is listed early and absent from a later list is really gone."""
+        """The inbox is listed last, so a record or a card with no deposit has really lost it."""
         home.check_inbox()
         records, requests = failures.read(), Requests.read(home.requests)
         cards = list_cards(home.exchange)

@@ -1,4 +1,4 @@
-"""A deposit, and how one entry of the inbox becomes deposits, the same way for both sides."""
+"""A deposit, and how an entry of the inbox is read as deposits. Both sides use this."""
 
 import hashlib
 import json
@@ -77,15 +77,15 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
         status = path.lstat()
     except FileNotFoundError:
         return []
-    record = DEPOSIT_FOLDER.fullmatch(entry)
+    folder_name = DEPOSIT_FOLDER.fullmatch(entry)
     is_folder = stat.S_ISDIR(status.st_mode)
-    if is_folder and not record:
+    if is_folder and not folder_name:
         return []
-    id = record[1] if is_folder and record else short_id(entry, str(status.st_mtime_ns))
+    id = folder_name[1] if is_folder and folder_name else short_id(entry, str(status.st_mtime_ns))
     deposit = Deposit(id, entry, "inbox", moment(status.st_ctime), readable_name(entry))
     try:
         if is_folder:
-            deposit = _read_record(path, deposit)
+            deposit = _read_deposit_file(path, deposit)
             name = deposit.file and os.path.basename(deposit.file)
             return _read_file(path / name, deposit) if name else [deposit]
         return _read_file(path, replace(deposit, file=entry))
@@ -139,7 +139,7 @@ def _listed(whole: Deposit, found: Links) -> list[Deposit]:
     return deposits
 
 
-def _read_record(folder: Path, deposit: Deposit) -> Deposit:
+def _read_deposit_file(folder: Path, deposit: Deposit) -> Deposit:
     with untrusted_files.open_regular(folder / DEPOSIT_FILE) as file:
         data = file.read(MAX_RECORD_BYTES)
     try:

@@ -18,20 +18,20 @@ DELAYS = (30, 120, 600, 3600, 6 * 3600)
 MAX_ATTEMPTS = len(DELAYS) + 1
 _ABSENT_DELAY = 5
 MAX_RETRY_AFTER = 24 * 3600
-_NONSENSE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
+_UNREADABLE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
 class FailureRecord:
     attempts: int = 0
-    running: bool = False  # still true once the lock is free: the attempt was cut short
+    running: bool = False  # if it is true when no run is at work, the attempt was cut short
     held: bool = False
     code: str = ""
     message: str = ""
     due: float = 0
-    answered: int = 0  # the owner's last request that an attempt has answered
+    answered: int = 0  # the time of the last request that an attempt was made for
     lane: ReaderLane = ReaderLane.QUICK  # where its next stage runs
-    told_to_wait: bool = False  # by the site, which goes for its other links too
+    told_to_wait: bool = False  # the site sent Retry-After, which applies to its other links too
     settled: bool = False  # archived, while its file of links stays for the others
 
     def is_due(self, requested_at: int, by_hand: bool) -> bool:
@@ -126,20 +126,22 @@ class FailureRecords:
         (self.folder / f"{id}.json").unlink(missing_ok=True)
 
     def _read(self, name: str) -> FailureRecord | None:
-        """A record that cannot be read counts as none: the deposit is tried, and tells again."""
+        """A record that cannot be read counts as none, so the deposit is simply tried again."""
         try:
             with untrusted_files.open_regular(self.folder / name) as file:
                 fields = json.loads(file.read(1 << 16))
             if fields["format"] > FORMAT:
-                return _refusal(f"{self.folder / name} has format {fields['format']}, not {FORMAT}")
+                return _of_newer_format(
+                    f"{self.folder / name} has format {fields['format']}, not {FORMAT}"
+                )
             if fields["format"] == 1:
                 fields["lane"] = ReaderLane.SLOW if fields["slow"] else ReaderLane.QUICK
             return FailureRecord(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
-        except (FileNotFoundError, untrusted_files.NotRegular, *_NONSENSE):
+        except (FileNotFoundError, untrusted_files.NotRegular, *_UNREADABLE):
             return None
 
 
-def _refusal(message: str) -> FailureRecord:
+def _of_newer_format(message: str) -> FailureRecord:
     """No request makes it due, since an attempt would overwrite what we cannot read."""
     return FailureRecord(
         held=True, code=Code.NEWER_FORMAT, message=one_line(message), answered=2**63

@@ -20,14 +20,19 @@ QUIET_SECONDS = 1.0
 OPEN_SECONDS = 60
 
 _DOWNLOADING = (".part", ".crdownload", ".download", ".partial", ".opdownload", ".aria2")
-# What editors, sync tools and file managers keep for themselves.
-_LITTER = re.compile(
-    r"""\._.* | \.\#.* | \.~.* | ~\$.* | \#.*\# | \.retenu-.* | \.sync_.*\.db.* | \._?sync\.ffs_.*
-      | .*(~ | \.(tmp|icloud|filepart|!sync|!qb) | :Zone\.Identifier) | .*\.swp | \..*\.sw[a-o]
+# What systems, sync tools and file managers keep for themselves. Nobody is told of these.
+_SYSTEM_FILE = re.compile(
+    r"""\._.* | \.retenu-.* | \.sync_.*\.db.* | \._?sync\.ffs_.* | .*:Zone\.Identifier
       | \.(DS_Store|localized|directory|nomedia|gitkeep|gitignore|keep|hidden|dropbox.*)
       | \.(stfolder|stignore|stversions|sync|git|Trash.*|fseventsd|Spotlight-V100|TemporaryItems)
       | \.(nextcloud|owncloud)sync\.log | \.(goutputstream-|fuse_hidden|nfs[0-9a-f]{8}).*
       | Thumbs\.db | desktop\.ini | Icon\r""",
+    re.X | re.I | re.S,
+)
+# Editors' locks and backups, and copies in progress. An owner may choose such a name too.
+_TEMPORARY_FILE = re.compile(
+    r"""\.\#.* | \#.*\# | \.~lock\..* | ~\$.*\.(do[ct]|xl[st]|pp[ts]|rtf|od[tps])\w?
+      | .*(~ | \.(tmp|swp|icloud|filepart|!sync|!qb)) | \..*\.sw[a-o]""",
     re.X | re.I | re.S,
 )
 # A name may begin with a dot and still be a document's, such as `.NET in depth.md`.
@@ -46,7 +51,7 @@ class Scan:
     open: set[str] = field(default_factory=set)  # entries that a program is still writing
     skipped: set[str] = field(default_factory=set)  # ids of deposits that were not read
     folders: list[str] = field(default_factory=list)  # left alone
-    hidden: list[str] = field(default_factory=list)  # files that are left alone
+    hidden: list[str] = field(default_factory=list)  # hidden or temporary files, left alone
 
 
 class Inbox:
@@ -124,15 +129,15 @@ def _deposit_file_stamp(folder: os.DirEntry[str]) -> str:
 
 
 def _is_left_alone(entry: os.DirEntry[str], scan: Scan) -> bool:
-    """A hidden file that is not known to be some program's own is noted, for `status`."""
+    """A file that could be the owner's own is added to `scan.hidden`, for `status` to name."""
     name = entry.name
-    if _LITTER.fullmatch(name) or name.lower().endswith(_DOWNLOADING):
+    if _SYSTEM_FILE.fullmatch(name):
         return True
-    if not name.startswith(".") or _DOCUMENT.fullmatch(name):
-        return False
-    if not entry.is_dir():
+    is_temporary = _TEMPORARY_FILE.fullmatch(name) or name.lower().endswith(_DOWNLOADING)
+    is_hidden = name.startswith(".") and not _DOCUMENT.fullmatch(name)
+    if (is_temporary or is_hidden) and not entry.is_dir():
         scan.hidden.append(name)
-    return True
+    return bool(is_temporary or is_hidden)
 
 
 def _faulty(deposits: list[Deposit]) -> bool:

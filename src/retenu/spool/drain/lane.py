@@ -1,4 +1,4 @@
-"""What a side offers to be drained: a survey of its work, and a way to do one job."""
+"""A lane is a queue of one side's jobs: it lists those that are due, and works on one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,23 +17,23 @@ class Job:
     id: str
     name: str
     deposit: Deposit | None  # none for a card that answers no deposit
-    stamp: str  # changes when its file does
+    stamp: str  # changes when its entry in the inbox does
     record: FailureRecord
-    requested_at: int  # when the owner last asked about it
+    requested_at: int  # the time of the owner's last retry or dismissal of it
     dismissed: bool = False
     card: str | None = None
-    site: str | None = None  # for one link of many: these take turns, and let others pass
+    site: str | None = None  # set for a link of a list, whose site gets one request at a time
     downloads: bool = False  # it may spend minutes waiting on a site
 
     @property
     def key(self) -> tuple[str, str, int, int]:
-        """The same key after an attempt means that nothing could be recorded of it."""
+        """Changes after each attempt, unless the attempt could not be recorded."""
         return self.id, self.stamp, self.requested_at, int(self.record.due)
 
 
 class Survey(NamedTuple):
     due: list[Job]
-    still_changing: bool = False  # more will be due within the quiet period
+    still_changing: bool = False  # a file is being copied in, and will be due in a moment
     more_coming: bool = False  # the other side is working through a batch
 
 
@@ -45,7 +45,7 @@ class Result(NamedTuple):
     kind: OutcomeKind | ResultKind
     detail: str = ""
     is_new_failure: bool = False  # a failure that the owner has not been told of
-    keep: FailureRecord | None = None  # what to remember of a job that did not fail
+    keep: FailureRecord | None = None  # the record to save, for a job that has more to come
     code: Code | None = None  # of a failure
 
     @property
@@ -70,7 +70,8 @@ class Lane(Protocol):
 
     def survey(self, by_hand: bool) -> Survey: ...
 
-    def sweep(self) -> None: ...
+    def sweep(self) -> None:
+        """Remove the scratch that earlier runs left behind."""
 
     def on_release(self) -> None:
         """The lock is about to be released."""

@@ -14,9 +14,9 @@ from retenu.spool.drain.retries import Retrier, retry_plainly
 from retenu.spool.drain.scheduler import Scheduler
 from retenu.spool.drain.side_lock import Busy
 
-_TICK = 0.05
+_IDLE_SLEEP_SECONDS = 0.05
 _RESCAN_SECONDS, _MAX_RESCAN_SECONDS = 0.2, 5
-_WORK_PER_SCAN = 50
+_WORK_PER_SCAN = 50  # a scan may take a fiftieth of the time
 _GATHER_SECONDS = 0.8
 _MAX_STILL_CHANGING_SECONDS = 10  # a file that never stops changing must not keep a run alive
 _LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a new run
@@ -96,20 +96,17 @@ def _work_through(
             now = time.monotonic()
             if now >= next_scan or scheduler.is_idle:
                 began = time.thread_time()
-                due, still_changing, more_coming = survey()
-                scheduler.refill(due)
+                found = survey()
+                scheduler.refill(found.due)
                 # With thousands waiting, scans must not eat the time meant for work.
                 pause = min(_WORK_PER_SCAN * (time.thread_time() - began), _MAX_RESCAN_SECONDS)
                 next_scan = now + max(_RESCAN_SECONDS, pause)
-                patience = (
-                    _MAX_STILL_CHANGING_SECONDS if still_changing else _LINGER_SECONDS * more_coming
-                )
-                if scheduler.is_idle and now - last_work >= patience:
+                if scheduler.is_idle and now - last_work >= _seconds_to_wait_for_more(found):
                     return
             while job := scheduler.next():
                 running[threads.submit(contextvars.copy_context().run, start(job))] = job
             if not running:
-                time.sleep(_TICK)
+                time.sleep(_IDLE_SLEEP_SECONDS)
             for future in wait(running, _RESCAN_SECONDS, FIRST_COMPLETED).done:
                 ended, result = running.pop(future), future.result()
                 scheduler.ended(ended)
@@ -121,3 +118,9 @@ def _work_through(
                 # With many files a scan is slow, so wait for several new jobs before the next.
                 spare = next_scan - time.monotonic() - _RESCAN_SECONDS
                 time.sleep(max(0, min(spare, _GATHER_SECONDS)))
+
+
+def _seconds_to_wait_for_more(survey: Survey) -> float:
+    if survey.still_changing:
+        return _MAX_STILL_CHANGING_SECONDS
+    return _LINGER_SECONDS if survey.more_coming else 0

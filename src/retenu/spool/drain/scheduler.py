@@ -7,11 +7,11 @@ from retenu.spool.drain.lane import Job
 SITE_GAP_SECONDS = 1.0
 # A download that takes longer is waiting on its site, and gives its place to the next link.
 STALLED_SECONDS = 2.0
-_MAX_DOWNLOADS = 16
+_MAX_DOWNLOADS = 64  # each is a small process
 
 
 class Scheduler:
-    """With a concurrency over one, files and links each have that many places."""
+    """Up to `concurrency` files and as many links run at once. With 1, one job runs at a time."""
 
     def __init__(self, concurrency: int) -> None:
         self.concurrency = concurrency
@@ -25,7 +25,7 @@ class Scheduler:
         return not (self._queues or self._running)
 
     def refill(self, due: list[Job]) -> None:
-        """One queue for files, one for single links and one for each site, with the next last."""
+        """Files, single links and each site's links get a queue each, popped from the end."""
         self._queues = {}
         for job in due:
             if job.id not in self._running:
