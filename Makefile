@@ -25,7 +25,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# PAGES is a folder of real pages: see docs/performance.md.
+# PAGES is a folder of real pages: see docs/measurements.md.
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed $(PAGES:%=--pages %) $(ONLY:%=--only %)
 
