@@ -12,8 +12,8 @@ from retenu.settings import parse
 
 
 @pytest.fixture
-def site(tmp_path):
-    """Makes the site of whoever runs the tests, from settings."""
+def installation(tmp_path):
+    """Makes the installation of whoever runs the tests, from settings."""
 
     def make(root=tmp_path / "my home", **given):
         me = Owner(os.getuid(), os.getgid(), pwd.getpwuid(os.getuid()).pw_name, tmp_path)

@@ -49,19 +49,19 @@ def test_root_cannot_be_the_owner():
         ({"JOPLIN_TOKEN": "t", "JOPLIN_URL": "http://notes.invalid"}, "only this machine"),
     ],
 )
-def test_settings_that_two_accounts_cannot_keep_are_refused(site, tmp_path, given, words):
+def test_settings_that_two_accounts_cannot_keep_are_refused(installation, tmp_path, given, words):
     (tmp_path / "vault").mkdir()
     (tmp_path / "link").symlink_to("vault")
-    site(VAULT=tmp_path / "vault").check()
+    installation(VAULT=tmp_path / "vault").check()
     with pytest.raises(Failure, match=words):
-        site(**{key: text.format(tmp_path) for key, text in given.items()}).check()
+        installation(**{key: text.format(tmp_path) for key, text in given.items()}).check()
 
 
-def test_a_vault_that_holds_the_program_is_refused(site, tmp_path, monkeypatch):
+def test_a_vault_that_holds_the_program_is_refused(installation, tmp_path, monkeypatch):
     (tmp_path / "vault" / "lib").mkdir(parents=True)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / "vault" / "lib")])
     with pytest.raises(Failure, match="could alter it"):
-        site(VAULT=tmp_path / "vault").check()
+        installation(VAULT=tmp_path / "vault").check()
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from retenu.install.folder_rights import Users
 USERS = Users(os.getuid(), 901, 902)
 
 
-def share(site):
-    for rule in folder_rights.rules(site.home.prepare()):
+def share(installation):
+    for rule in folder_rights.rules(installation.home.prepare()):
         folder_rights.apply(rule, USERS)
 
 
@@ -20,8 +20,8 @@ def state(*paths):
 
 
 @pytest.mark.parametrize("plant", [os.symlink, os.link])
-def test_no_right_is_given_through_a_link(site, tmp_path, plant):
-    home, secrets = site().home.prepare(), tmp_path / "secrets"
+def test_no_right_is_given_through_a_link(installation, tmp_path, plant):
+    home, secrets = installation().home.prepare(), tmp_path / "secrets"
     secrets.mkdir()
     for path in (secrets / "key", home.inbox / "plain"):
         path.touch(0o600)
@@ -29,33 +29,33 @@ def test_no_right_is_given_through_a_link(site, tmp_path, plant):
     (home.exchange / "folder").symlink_to(secrets)
     os.mkfifo(home.exchange / "pipe")
     before = state(secrets, secrets / "key")
-    share(site())
+    share(installation())
     assert state(secrets, secrets / "key") == before
     assert USERS.filer in acl.writers(home.inbox / "plain")
 
 
-def test_a_vault_is_as_it_was_once_given_back(site, tmp_path):
+def test_a_vault_is_as_it_was_once_given_back(installation, tmp_path):
     vault = tmp_path / "vault"
     (vault / ".obsidian").mkdir(parents=True)
     (vault / "note.md").touch(0o640)
     paths = (vault, vault / "note.md", vault / ".obsidian")
     before = state(*paths)
-    share(site(VAULT=vault))
+    share(installation(VAULT=vault))
     assert [USERS.filer in acl.writers(path) for path in paths] == [True, True, False]
     folder_rights.give_back([vault], USERS, os.getgid())
     assert state(*paths) == before
 
 
-def test_sharing_again_does_not_make_a_deposit_look_changed(site):
-    dropped = site().home.prepare().inbox / "dropped.txt"
+def test_sharing_again_does_not_make_a_deposit_look_changed(installation):
+    dropped = installation().home.prepare().inbox / "dropped.txt"
     dropped.touch(0o600)
-    share(site())
+    share(installation())
     before = dropped.stat().st_ctime_ns
-    share(site())
+    share(installation())
     assert dropped.stat().st_ctime_ns == before
 
 
-def test_listing_the_plan_changes_nothing(site, tmp_path):
-    words = [action.words for action in plan.install(site(), None)]
+def test_listing_the_plan_changes_nothing(installation, tmp_path):
+    words = [action.description for action in plan.install(installation(), None)]
     assert "write /etc/systemd/system/retenu-filer.service" in words
     assert not os.listdir(tmp_path)

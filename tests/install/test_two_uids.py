@@ -73,12 +73,16 @@ def two_ports():
 
 @dataclass
 class Machine:
-    site: Installation
+    installation: Installation
     view: int
 
     def command(self, uid, command, cwd="/"):
-        env = ["PATH=/usr/bin:/bin", "LANG=C.UTF-8", f"HOME={self.site.owner.folder}"]
-        env += [f"RETENU_HOME={self.site.home.root}", "DO_NOT_TRACK=1"]
+        env = [
+            "PATH=/usr/bin:/bin",
+            "LANG=C.UTF-8",
+            f"HOME={self.installation.owner.home_directory}",
+        ]
+        env += [f"RETENU_HOME={self.installation.home.root}", "DO_NOT_TRACK=1"]
         become = [
             "nsenter",
             f"--target={self.view}",
@@ -96,10 +100,10 @@ class Machine:
         return self.run(uid, *command).returncode == 0
 
     def shell(self, script):
-        self.run(OWNER, "sh", "-ec", script, cwd=self.site.owner.folder, check=True)
+        self.run(OWNER, "sh", "-ec", script, cwd=self.installation.owner.home_directory, check=True)
 
     def cli(self, *arguments, code=0, **more):
-        done = self.run(OWNER, self.site.python, "-m", "retenu", *arguments, **more)
+        done = self.run(OWNER, self.installation.python, "-m", "retenu", *arguments, **more)
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout
 
@@ -108,12 +112,12 @@ class Machine:
         return self.note(subject)
 
     def note(self, subject):
-        notes = self.site.home.vault.glob("*.md")
+        notes = self.installation.home.vault.glob("*.md")
         return next((note for note in notes if subject in note.read_text()), None)
 
     @contextlib.contextmanager
     def running(self, name, uid, listener=None):
-        lines = units(self.site, USERS)[f"retenu-{name}.service"].splitlines()
+        lines = units(self.installation, USERS)[f"retenu-{name}.service"].splitlines()
         command = shlex.split(next(x for x in lines if x.startswith("ExecStart="))[10:])
         passed = [listener.fileno()] if listener else []
         command[-1:] = map(str, passed or command[-1:])
@@ -131,10 +135,10 @@ def text(subject):
 def install(folder, view, port):
     os.chown(folder, OWNER, OWNER)
     settings = parse(folder / "home", {"PORT": str(port)})
-    site = Installation(Owner(OWNER, OWNER, "ada", folder), settings, sys.executable)
-    for action in plan.share(site, USERS):
-        action.do()
-    return Machine(site, view)
+    installation = Installation(Owner(OWNER, OWNER, "ada", folder), settings, sys.executable)
+    for action in plan.share(installation, USERS):
+        action.run()
+    return Machine(installation, view)
 
 
 @pytest.fixture(scope="module")
@@ -152,9 +156,9 @@ def machine(open_root, view):
             stack.enter_context(machine.running(side, uid))
             port.close()  # so that a server that dies refuses us
         for side in SIDES:
-            url = Connection.of(machine.site.home, side).url
+            url = Connection.of(machine.installation.home, side).url
             httpx.get(f"{url}/api/health", trust_env=False, timeout=240).raise_for_status()
-        eventually(lambda: all(map(machine.site.home.has_worker, SIDES)))
+        eventually(lambda: all(map(machine.installation.home.has_worker, SIDES)))
         machine.file("bees")
         yield machine
 
@@ -175,7 +179,7 @@ def test_a_private_file_that_is_moved_into_the_inbox_is_filed(machine):
 def test_the_owner_retries_and_dismisses_what_is_held(machine):
     machine.cli("add", "--wait", "-", input="%PDF-1.7 and nothing more", code=1)
     [held] = json.loads(machine.cli("status", "--json"))["held"]
-    record = machine.site.home.failures("reader") / f"{held['id']}.json"
+    record = machine.installation.home.failures("reader") / f"{held['id']}.json"
     machine.cli("retry")
     eventually(lambda: json.loads(record.read_text())["answered"])
     machine.cli("dismiss", held["id"])
@@ -184,7 +188,7 @@ def test_the_owner_retries_and_dismisses_what_is_held(machine):
 
 def test_the_filer_writes_in_a_ledger_that_the_owner_rebuilt(machine):
     machine.cli("verify", "--rebuild")
-    assert machine.site.home.ledger.stat().st_uid == OWNER
+    assert machine.installation.home.ledger.stat().st_uid == OWNER
     assert machine.file("gnats")
 
 
@@ -210,14 +214,14 @@ def test_doctor_hears_from_both_workers_and_both_servers(machine):
     ],
 )
 def test_who_reads_what(machine, pattern, readers):
-    path = next(machine.site.home.root.glob(pattern))
+    path = next(machine.installation.home.root.glob(pattern))
     opening = ("sh", "-c", 'exec <"$0"', path)
     assert {uid for uid in (*USERS, STRANGER) if machine.can(uid, *opening)} == {OWNER, *readers}
 
 
 def test_the_reader_changes_nothing_in_the_inbox(machine):
     machine.shell("mkdir home/inbox/kept; touch home/inbox/kept/a home/inbox/.a")
-    inbox = machine.site.home.inbox
+    inbox = machine.installation.home.inbox
     for command in ("touch .b", "truncate -s 1 .a", "mv .a .c", "rm kept/a"):
         able = [machine.run(uid, *command.split(), cwd=inbox).returncode == 0 for uid in USERS[1:]]
         assert able == [False, True], command
@@ -225,13 +229,13 @@ def test_the_reader_changes_nothing_in_the_inbox(machine):
 
 def test_a_replaced_settings_file_gets_its_rights_back(machine):
     machine.shell("touch new; chmod 644 new; mv new home/filer.toml")
-    path = machine.site.home.root / "filer.toml"
+    path = machine.installation.home.root / "filer.toml"
     eventually(lambda: not machine.can(READER, "cat", path))
     assert machine.can(FILER, "cat", path)
 
 
 def test_one_sides_password_does_not_open_the_others_server(machine):
-    reader, filer = (Connection.of(machine.site.home, side) for side in SIDES)
+    reader, filer = (Connection.of(machine.installation.home, side) for side in SIDES)
 
     def status(password):
         auth, url = tuple(password.split(":")), f"{filer.url}/api/work_pools/filer"
@@ -242,7 +246,7 @@ def test_one_sides_password_does_not_open_the_others_server(machine):
 
 def test_undoing_gives_the_owner_all_and_follows_no_link(open_folder, view, tmp_path):
     machine = install(open_folder, view, 4200)
-    home, elsewhere = machine.site.home, tmp_path / "the reader's"
+    home, elsewhere = machine.installation.home, tmp_path / "the reader's"
     elsewhere.touch()
     os.chown(elsewhere, READER, READER)
     assert machine.can(FILER, "touch", home.vault / "note.md")

@@ -21,35 +21,39 @@ def outside(found):
     return {name[7:-8] for name, text in services.items() if not values(text, "PrivateNetwork")}
 
 
-def test_only_the_reader_and_the_relays_have_a_network(site):
-    assert outside(units(site(), USERS)) == {"reader", "reader-server", "filer-to-prefect"}
+def test_only_the_reader_and_the_relays_have_a_network(installation):
+    assert outside(units(installation(), USERS)) == {"reader", "reader-server", "filer-to-prefect"}
 
 
-def test_an_alert_gives_the_filers_server_a_network_but_not_the_filer(site):
-    gained = outside(units(site(ALERT_URL=ALERT), USERS)) - outside(units(site(), USERS))
+def test_an_alert_gives_the_filers_server_a_network_but_not_the_filer(installation):
+    gained = outside(units(installation(ALERT_URL=ALERT), USERS)) - outside(
+        units(installation(), USERS)
+    )
     assert gained == {"filer-server"}
 
 
-def test_the_filers_ways_out_are_its_server_and_its_notes_service(site):
-    found = units(site(PORT=5000, JOPLIN_TOKEN="t", JOPLIN_URL="http://localhost:6000"), USERS)
+def test_the_filers_ways_out_are_its_server_and_its_notes_service(installation):
+    found = units(
+        installation(PORT=5000, JOPLIN_TOKEN="t", JOPLIN_URL="http://localhost:6000"), USERS
+    )
     relays = [values(text, "ExecStart")[0] for text in found.values() if "proxyd" in text]
     assert [relay.split()[1] for relay in relays] == ["127.0.0.1:5001", "127.0.0.1:6000"]
 
 
-def test_no_unit_holds_a_secret(site):
+def test_no_unit_holds_a_secret(installation):
     secrets = {"JOPLIN_TOKEN": "hush1", "LLM_KEY": "hush2", "ALERT_URL": f"{ALERT}/hush3"}
-    assert "hush" not in "".join(units(site(**secrets), USERS).values())
-    assert shared_settings(site(**secrets)) == f'RETENU_ALERT_URL="{ALERT}/hush3"\n'
+    assert "hush" not in "".join(units(installation(**secrets), USERS).values())
+    assert shared_settings(installation(**secrets)) == f'RETENU_ALERT_URL="{ALERT}/hush3"\n'
 
 
-def test_the_reader_writes_only_in_the_exchange_and_its_own_state(site):
-    home, text = site().home, units(site(), USERS)["retenu-reader.service"]
+def test_the_reader_writes_only_in_the_exchange_and_its_own_state(installation):
+    home, text = installation().home, units(installation(), USERS)["retenu-reader.service"]
     assert values(text, "BindPaths") == [f'"{home.exchange}"', f'"{home.state("reader")}"']
 
 
 @pytest.fixture
-def written(site, tmp_path):
-    found = units(site(JOPLIN_TOKEN="t", PAGE_HOST="::1"), USERS)
+def written(installation, tmp_path):
+    found = units(installation(JOPLIN_TOKEN="t", PAGE_HOST="::1"), USERS)
     for name, text in found.items():
         (tmp_path / name).write_text(text)
     return [tmp_path / name for name in found]

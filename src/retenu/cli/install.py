@@ -32,55 +32,55 @@ def main(arguments: argparse.Namespace) -> int:
         undo = " --undo" if arguments.undo else ""
         raise Failure(Code.CANNOT_INSTALL, f"it takes root: run `sudo retenu install{undo}`")
     os.umask(0o022)
-    before = Manifest.read()
+    previous = Manifest.read()
     if not arguments.undo:
-        site = _checked_site(before)
-        _carry_out(plan.install(site, before), dry_run)
+        installation = _checked_installation(previous)
+        _carry_out(plan.install(installation, previous), dry_run)
         if not dry_run:
-            _tell(site)
-    elif before:
-        _carry_out(plan.undo(before), dry_run)
+            _print_addresses(installation)
+    elif previous:
+        _carry_out(plan.undo(previous), dry_run)
     else:
         say("Nothing is installed.")
     return 0
 
 
-def _checked_site(before: Manifest | None) -> Installation:
+def _checked_installation(previous: Manifest | None) -> Installation:
+    # Under sudo our uid is 0, and the owner is the account that called sudo.
     owner = Owner.of(os.getuid() or int(os.environ.get("SUDO_UID") or 0))
-    for key in KEYS:  # the services will have only the files
+    for key in KEYS:  # the services will read only the settings files, so we do the same
         os.environ.pop(f"RETENU_{key}", None)
-    os.environ["HOME"] = str(owner.folder)
-    os.environ.setdefault("RETENU_HOME", before.home if before else "")
-    check_python.check(
-        check_python.parts(), check_python.HIDDEN, [u for u in map(accounts.uid, SIDES) if u]
-    )
-    with owner.acting():
-        site = Installation(owner, load(*SIDES), sys.executable)
-        home = site.home
-        if before and (before.owner, Path(before.home)) != (owner.uid, home.root):
-            message = f"{before.home} is installed, and a machine takes one: "
+    os.environ["HOME"] = str(owner.home_directory)
+    os.environ.setdefault("RETENU_HOME", previous.home if previous else "")
+    existing_uids = [uid for uid in map(accounts.uid, SIDES) if uid]
+    check_python.check(check_python.code_paths(), check_python.HIDDEN_FROM_UNITS, existing_uids)
+    with owner.impersonate():
+        installation = Installation(owner, load(*SIDES), sys.executable)
+        home = installation.home
+        if previous and (previous.owner, Path(previous.home)) != (owner.uid, home.root):
+            message = f"{previous.home} is installed, and a machine takes one: "
             message += "`sudo retenu install --undo` removes its services"
             raise Failure(Code.CANNOT_INSTALL, message)
-        if home.has_supervisor() or (not before and any(map(home.has_worker, SIDES))):
+        if home.has_supervisor() or (not previous and any(map(home.has_worker, SIDES))):
             raise Failure(Code.ALREADY_RUNNING, f"stop the service of {home.root} first")
-        site.check()
-    return site
+        installation.check()
+    return installation
 
 
 def _carry_out(actions: Iterable[plan.Action], dry_run: bool) -> None:
     for action in actions:
-        say(action.words)
+        say(action.description)
         if not dry_run:
-            action.do()
+            action.run()
     if dry_run:
         say("\nNothing was changed.")
 
 
-def _tell(site: Installation) -> None:
+def _print_addresses(installation: Installation) -> None:
     say("\nInstalled. The workers take some seconds to start; `retenu doctor` checks them.")
-    with site.owner.acting():
+    with installation.owner.impersonate():
         for side in SIDES:
-            server = Connection.of(site.home, side)
+            server = Connection.of(installation.home, side)
             say(f"{side:7} {server.url}  sign in with the line in {server.password_file}")
-        say(f"page    {link(site.settings, site.settings.page_port)}")
-    say(f"inbox   {site.home.inbox}")
+        say(f"page    {link(installation.settings, installation.settings.page_port)}")
+    say(f"inbox   {installation.home.inbox}")

@@ -1,4 +1,4 @@
-"""The owner's account, and the two that are made for the sides."""
+"""The owner's account, and the system accounts that are created for the reader and the filer."""
 
 import contextlib
 import os
@@ -15,7 +15,7 @@ class Owner:
     uid: int
     gid: int
     name: str
-    folder: Path
+    home_directory: Path  # the account's $HOME, not retenu's home
 
     @classmethod
     def of(cls, uid: int) -> "Owner":
@@ -29,8 +29,8 @@ class Owner:
         return cls(uid, account.pw_gid, account.pw_name, Path(account.pw_dir))
 
     @contextlib.contextmanager
-    def acting(self) -> Iterator[None]:
-        """With the owner's rights and no more, so that no path can lead root astray."""
+    def impersonate(self) -> Iterator[None]:
+        """Drop root's rights for the block, so that a planted link cannot make root write."""
         if os.geteuid() != 0:
             yield
             return
@@ -51,7 +51,7 @@ def name(side: str) -> str:
 
 
 def uid(side: str) -> int | None:
-    """None if there is no such account yet."""
+    """The uid of the side's account, or None if it has not been created yet."""
     try:
         account = pwd.getpwnam(name(side))
     except KeyError:
@@ -62,10 +62,11 @@ def uid(side: str) -> int | None:
     return account.pw_uid
 
 
-def add_command(side: str) -> list[str]:
+def useradd_command(side: str) -> list[str]:
     no_login = ["--no-create-home", "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin"]
     return ["useradd", "--system", "--user-group", *no_login, "-c", _comment(side), name(side)]
 
 
 def _comment(side: str) -> str:
+    """The account's comment field, by which we recognise an account that we created."""
     return f"The {side} of retenu"

@@ -3,21 +3,31 @@
 import os
 import stat
 from collections.abc import Iterable
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from retenu.home import Home
 from retenu.install import acl
-from retenu.install.safe_walk import walk
+from retenu.install.safe_walk import MAX_DEPTH, walk
 from retenu.system.durable import is_scratch
 
-NOTHING, PASS = 0, acl.ENTER
-READ = PASS | acl.READ
-WRITE = READ | acl.WRITE
-WORDS = {NOTHING: "nothing", PASS: "pass", READ: "read", WRITE: "write"}
+
+class Access(IntEnum):
+    """What an account may do, as the bits of an access list. Each includes the one before."""
+
+    NOTHING = 0
+    PASS = acl.ENTER  # go through a folder without listing it
+    READ = acl.ENTER | acl.READ
+    WRITE = acl.ENTER | acl.READ | acl.WRITE
+
+
+NOTHING, PASS, READ, WRITE = Access.NOTHING, Access.PASS, Access.READ, Access.WRITE
 
 
 class Users(NamedTuple):
+    """The uids of the three accounts."""
+
     owner: int
     reader: int
     filer: int
@@ -25,12 +35,13 @@ class Users(NamedTuple):
 
 class Rule(NamedTuple):
     path: Path
-    reader: int
-    filer: int
-    private: bool = True  # closed to every other account, where otherwise its mode is kept
+    reader: Access
+    filer: Access
+    private: bool = True  # if true, other accounts lose their rights; if false, they keep them
 
     @property
-    def is_passage(self) -> bool:
+    def is_pass_through(self) -> bool:
+        """The sides only go through this folder, so its contents have rules of their own."""
         return self.reader == PASS
 
 
@@ -60,24 +71,28 @@ def settings_rules(home: Home) -> list[Rule]:
 
 
 def inbox_rule(home: Home) -> Rule:
-    # To remove from a folder takes the right to write in it.
+    # The filer needs to write in the inbox in order to remove deposits from it.
     return Rule(home.inbox, READ, WRITE, private=False)
 
 
-def apply(rule: Rule, users: Users, depth: int = 100) -> None:
-    """Run as the owner. What a side has made got its rights from its folder."""
+def apply(rule: Rule, users: Users, depth: int = MAX_DEPTH) -> None:
+    """Set the rights on the owner's files. Call it as the owner.
+
+    Files that a side created are skipped: they inherited their rights from their folder.
+    """
     rights = {users.owner: WRITE, users.reader: rule.reader, users.filer: rule.filer}
     if rule.reader == rule.filer == NOTHING:
         rights, depth = {}, 0
-    for file in walk(rule.path, _is_ours, 0 if rule.is_passage else depth):
+    for file in walk(rule.path, _may_be_shared, 0 if rule.is_pass_through else depth):
         status = os.fstat(file)
-        has_other_names = stat.S_ISREG(status.st_mode) and status.st_nlink > 1
-        if status.st_uid == users.owner and not has_other_names:
-            acl.grant(file, rights, private=rule.private, inherited=not rule.is_passage)
+        # Through a hard link, the rights would reach a file outside this folder.
+        has_hard_links = stat.S_ISREG(status.st_mode) and status.st_nlink > 1
+        if status.st_uid == users.owner and not has_hard_links:
+            acl.grant(file, rights, private=rule.private, inherited=not rule.is_pass_through)
 
 
 def give_back(paths: Iterable[Path], users: Users, group: int) -> None:
-    """Run as root: what the sides made becomes the owner's, and the sides' rights go."""
+    """Give the owner the files that the sides created, and revoke the sides' rights. Needs root."""
     for path in paths:
         for file in walk(path, lambda name: True):
             uid = os.fstat(file).st_uid
@@ -87,6 +102,6 @@ def give_back(paths: Iterable[Path], users: Users, group: int) -> None:
                 acl.revoke(file, users)
 
 
-def _is_ours(name: str) -> bool:
-    """Not a vault's `.git` or `.obsidian`: programs run what is in those."""
+def _may_be_shared(name: str) -> bool:
+    """Other programs' hidden files are not shared, since `.git` and `.obsidian` hold code."""
     return is_scratch(name) or not name.startswith(".")

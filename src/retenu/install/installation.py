@@ -1,4 +1,4 @@
-"""One installation: whose it is, where it lies, and whether two accounts can work there."""
+"""An installation's owner, folders and ports, and the checks that are made before installing."""
 
 import os
 import stat
@@ -14,7 +14,7 @@ from retenu.sandbox.network_gate import endpoint
 from retenu.settings import SIDES, Settings
 from retenu.system.errors import Code, Failure
 
-_SPECIAL_IN_UNITS = set("\"'\\:%$")
+_SPECIAL_IN_UNIT_FILES = set("\"'\\:%$")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,8 @@ class Installation:
         return Home.of(self.settings)
 
     @property
-    def tops(self) -> list[Path]:
+    def top_folders(self) -> list[Path]:
+        """The folders that hold everything on which the sides are given rights."""
         return [self.home.root, self.home.inbox, self.home.vault]
 
     def port(self, side: str) -> int:
@@ -39,37 +40,42 @@ class Installation:
         return endpoint(self.settings.joplin_url) if self.settings.joplin_token else None
 
     def check(self) -> None:
-        """Run as the owner."""
+        """Raise if the services could not work safely with these settings. Call it as the owner."""
         home = self.home
-        for text in map(str, (*self.tops, self.owner.folder, self.python)):
-            if not text.isprintable() or _SPECIAL_IN_UNITS & set(text):
+        for text in map(str, (*self.top_folders, self.owner.home_directory, self.python)):
+            if not text.isprintable() or _SPECIAL_IN_UNIT_FILES & set(text):
                 raise _refusal(f"{text!r} has a character that a unit cannot hold: rename it")
         if self.settings.vault and not home.vault.is_dir():
             raise _refusal(f"the vault {home.vault} is missing")
-        for path in self.tops:
+        for path in self.top_folders:
             self._check_folder(path)
-        self._check_apart()
+        self._check_folders_are_separate()
         self._check_addresses()
 
     def _check_folder(self, path: Path) -> None:
-        if path != path.resolve():  # a link would lead nowhere in a unit's view of the disk
+        # A unit mounts only the paths that it names, so a link's target might be missing there.
+        if path != path.resolve():
             raise _refusal(f"{path} goes through a link: name {path.resolve()} instead")
-        nearest = next(each for each in (path, *path.parents) if each.exists())
-        if nearest.stat().st_uid != self.owner.uid:
-            raise _refusal(f"{nearest} does not belong to {self.owner.name}")
-        if self.owner.folder.is_relative_to(path):
+        nearest_existing = next(each for each in (path, *path.parents) if each.exists())
+        if nearest_existing.stat().st_uid != self.owner.uid:
+            raise _refusal(f"{nearest_existing} does not belong to {self.owner.name}")
+        if self.owner.home_directory.is_relative_to(path):
             raise _refusal(f"{path} holds all of {self.owner.name}'s files: name a folder in it")
-        for part in (part for part in check_python.parts() if part.resolve().is_relative_to(path)):
-            raise _refusal(f"{part} lies in {path}, where the new accounts could alter it")
-        if not acl.is_supported(str(nearest)):
+        for code in check_python.code_paths():
+            if code.resolve().is_relative_to(path):
+                raise _refusal(f"{code} lies in {path}, where the new accounts could alter it")
+        if not acl.is_supported(str(nearest_existing)):
             raise _refusal(f"the file system of {path} has no POSIX access lists")
-        if any(map(path.is_relative_to, check_python.HIDDEN)) or self.home.root in path.parents:
-            return  # the units mount it, past its parents
+        if (
+            any(map(path.is_relative_to, check_python.HIDDEN_FROM_UNITS))
+            or self.home.root in path.parents
+        ):
+            return  # the units bind-mount it, so the modes of its real parents do not matter
         for parent in filter(Path.exists, path.parents):
             if not parent.stat().st_mode & stat.S_IXOTH:
                 raise _refusal(f"the new accounts cannot pass through {parent} to {path}")
 
-    def _check_apart(self) -> None:
+    def _check_folders_are_separate(self) -> None:
         home = self.home
         own = [home.exchange, home.archive, home.requests, home.root / "state"]
         for one, other in permutations([home.inbox, home.vault, *own], 2):
@@ -83,18 +89,19 @@ class Installation:
 
     def _check_addresses(self) -> None:
         ports = [*map(self.port, SIDES), self.settings.page_port]
-        ports += [self.joplin[1]] if self.joplin else []
+        if self.joplin:
+            ports.append(self.joplin[1])
         if len(set(ports)) < len(ports) or max(ports) > 65535:
             raise _refusal("the servers take PORT and the next one: set a PORT that leaves room")
         try:
-            ip_address(numeric(self.settings.page_host))
+            ip_address(numeric_host(self.settings.page_host))
         except ValueError:
             raise _refusal("PAGE_HOST must be an address, not a name") from None
-        if self.joplin and numeric(self.joplin[0]) not in ("127.0.0.1", "::1"):
+        if self.joplin and numeric_host(self.joplin[0]) not in ("127.0.0.1", "::1"):
             raise _refusal("the filer reaches only this machine: JOPLIN_URL must name 127.0.0.1")
 
 
-def numeric(host: str) -> str:
+def numeric_host(host: str) -> str:
     return "127.0.0.1" if host == "localhost" else host
 
 

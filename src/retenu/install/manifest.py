@@ -11,9 +11,9 @@ PATH = Path("/etc/retenu/installed.json")
 
 @dataclass(frozen=True)
 class Manifest:
-    owner: int
+    owner: int  # a uid
     home: str
-    folders: list[str]
+    folders: list[str]  # those in which the sides were given rights
     units: list[str]
 
     @classmethod
@@ -26,4 +26,4 @@ class Manifest:
     def write(self) -> None:
         durable.make_folder(PATH.parent)
         data = json.dumps(asdict(self), indent=1).encode()
-        durable.publish(PATH, data, key="record", replace=True)
+        durable.publish(PATH, data, key="manifest", replace=True)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from retenu.install import accounts, folder_rights, manifest
 from retenu.install.accounts import Owner
-from retenu.install.folder_rights import WORDS, Users
+from retenu.install.folder_rights import Users
 from retenu.install.installation import Installation
 from retenu.install.manifest import Manifest
 from retenu.install.units import SHARED_SETTINGS, TARGET, shared_settings, units
@@ -21,71 +21,83 @@ from retenu.settings import SIDES, template
 from retenu.system import durable
 from retenu.system.errors import Code, Failure
 
-UNITS = Path("/etc/systemd/system")
-_NO_ACCOUNT = -1
+UNITS_FOLDER = Path("/etc/systemd/system")
+_NO_ACCOUNT = -1  # stands for the uid of an account that does not exist yet, as in a dry run
 
 
 class Action(NamedTuple):
-    words: str
-    do: Callable[[], object]
+    description: str
+    run: Callable[[], object]
 
 
-def install(site: Installation, before: Manifest | None) -> Iterator[Action]:
-    """Lazy: an action may depend on what the earlier ones did."""
-    owner, tops = site.owner, list(map(str, site.tops))
-    now = Manifest(owner.uid, tops[0], tops, list(units(site, _users(owner))))
-    if before:
-        yield from _stop(before.units)
-        yield from _remove(UNITS / name for name in before.units if name not in now.units)
-        yield from _give_back(owner, [path for path in before.folders if path not in tops])
-    yield Action(f"write {manifest.PATH}", now.write)
+def install(installation: Installation, previous: Manifest | None) -> Iterator[Action]:
+    """Carry out each action before asking for the next: later ones need the new accounts' uids."""
+    owner = installation.owner
+    folders = [str(folder) for folder in installation.top_folders]
+    current = Manifest(
+        owner.uid, str(installation.home.root), folders, list(units(installation, _users(owner)))
+    )
+    if previous:
+        yield from _stop(previous.units)
+        yield from _remove(
+            UNITS_FOLDER / name for name in previous.units if name not in current.units
+        )
+        yield from _give_back(owner, [path for path in previous.folders if path not in folders])
+    yield Action(f"write {manifest.PATH}", current.write)
     for side in SIDES:
         if accounts.uid(side) is None:
-            yield _command(*accounts.add_command(side))
-    yield from share(site, _users(owner))
-    yield _write(SHARED_SETTINGS, shared_settings(site), 0o600)  # ALERT_URL may hold a key
-    for name, text in units(site, _users(owner)).items():
-        yield _write(UNITS / name, text, 0o644)
+            yield _command(*accounts.useradd_command(side))
+    yield from share(installation, _users(owner))
+    yield _write(SHARED_SETTINGS, shared_settings(installation), 0o600)  # ALERT_URL may hold a key
+    for name, text in units(installation, _users(owner)).items():
+        yield _write(UNITS_FOLDER / name, text, 0o644)
     yield _command("systemctl", "daemon-reload")
     yield _command("systemctl", "enable", TARGET)
-    # By name: the target alone would start well although a port is taken.
-    yield _command("systemctl", "start", *(name for name in now.units if name.endswith(".socket")))
+    # Starting the target succeeds even if a port is taken, whereas starting a socket reports it.
+    sockets = [name for name in current.units if name.endswith(".socket")]
+    yield _command("systemctl", "start", *sockets)
     yield _command("systemctl", "start", TARGET)
 
 
-def share(site: Installation, users: Users) -> Iterator[Action]:
-    def as_owner(do: Callable[..., None], *arguments: object) -> None:
-        with site.owner.acting():
-            do(*arguments)
+def share(installation: Installation, users: Users) -> Iterator[Action]:
+    """Create the folders, and give each side its rights on them."""
 
-    words = f"make what is missing in {site.home.root}, with a Prefect password for each side"
-    yield Action(words, partial(as_owner, _prepare, site))
-    for rule in folder_rights.rules(site.home):
-        words = f"allow reader: {WORDS[rule.reader]:8} filer: {WORDS[rule.filer]:8} {rule.path}"
-        yield Action(words, partial(as_owner, folder_rights.apply, rule, users))
+    def prepare() -> None:
+        with installation.owner.impersonate():
+            _prepare_home(installation)
+
+    def apply(rule: folder_rights.Rule) -> None:
+        with installation.owner.impersonate():
+            folder_rights.apply(rule, users)
+
+    root = installation.home.root
+    yield Action(f"make what is missing in {root}, with a Prefect password for each side", prepare)
+    for rule in folder_rights.rules(installation.home):
+        reader, filer = rule.reader.name.lower(), rule.filer.name.lower()
+        yield Action(f"allow reader: {reader:8} filer: {filer:8} {rule.path}", partial(apply, rule))
 
 
-def undo(before: Manifest) -> Iterator[Action]:
-    owner = Owner.of(before.owner)
-    yield from _stop(before.units)
-    if (UNITS / TARGET).exists():
+def undo(previous: Manifest) -> Iterator[Action]:
+    owner = Owner.of(previous.owner)
+    yield from _stop(previous.units)
+    if (UNITS_FOLDER / TARGET).exists():
         yield _command("systemctl", "disable", TARGET)
-    yield from _remove(UNITS / name for name in before.units)
+    yield from _remove(UNITS_FOLDER / name for name in previous.units)
     yield _command("systemctl", "daemon-reload")
-    yield from _give_back(owner, before.folders)
-    yield from retire_servers(owner, Path(before.home))
+    yield from _give_back(owner, previous.folders)
+    yield from retire_servers(owner, Path(previous.home))
     for side in SIDES:
         if accounts.uid(side) is not None:
             yield _command("userdel", accounts.name(side))
     yield from _remove([SHARED_SETTINGS, manifest.PATH])
-    yield Action(f"remove {manifest.PATH.parent}, if it is empty", _remove_own_folder)
+    yield Action(f"remove {manifest.PATH.parent}, if it is empty", _remove_manifest_folder)
 
 
 def retire_servers(owner: Owner, home: Path) -> Iterator[Action]:
-    """While a side has a server's folder, the home counts as installed."""
+    """Rename the sides' server folders: while they exist, `retenu up` refuses the home."""
 
     def rename(folder: Path, kept: Path) -> None:
-        with owner.acting():
+        with owner.impersonate():
             folder.rename(kept)
 
     for folder in filter(Path.exists, (home / "state" / f"{side}-server" for side in SIDES)):
@@ -93,14 +105,15 @@ def retire_servers(owner: Owner, home: Path) -> Iterator[Action]:
         yield Action(f"keep {folder} as {kept.name}", partial(rename, folder, kept))
 
 
-def _prepare(site: Installation) -> None:
-    home = site.home.prepare()
+def _prepare_home(installation: Installation) -> None:
+    home = installation.home.prepare()
     for folder in home.known_folders().values():
         folder.check()
-    durable.make_folder(home.root / "notes")  # the reader, which knows of no VAULT, looks for it
+    # The reader cannot see the VAULT setting, so it expects the default vault to exist.
+    durable.make_folder(home.root / "notes")
     private_folder(home)
     for side in SIDES:
-        Connection(home.state(f"{side}-server")).prepare(site.port(side))
+        Connection(home.state(f"{side}-server")).prepare(installation.port(side))
         with contextlib.suppress(FileExistsError):
             durable.write(home.root / f"{side}.toml", template(side).encode(), 0o600)
 
@@ -111,12 +124,12 @@ def _users(owner: Owner) -> Users:
 
 def _give_back(owner: Owner, paths: list[str]) -> Iterator[Action]:
     for path in paths:
-        do = partial(folder_rights.give_back, [Path(path)], _users(owner), owner.gid)
-        yield Action(f"give all of {path} back to {owner.name}", do)
+        run = partial(folder_rights.give_back, [Path(path)], _users(owner), owner.gid)
+        yield Action(f"give all of {path} back to {owner.name}", run)
 
 
 def _stop(names: list[str]) -> Iterator[Action]:
-    if written := [name for name in names if (UNITS / name).exists()]:
+    if written := [name for name in names if (UNITS_FOLDER / name).exists()]:
         yield _command("systemctl", "stop", *written)
 
 
@@ -125,14 +138,14 @@ def _remove(paths: Iterable[Path]) -> Iterator[Action]:
         yield Action(f"remove {path}", path.unlink)
 
 
-def _remove_own_folder() -> None:
+def _remove_manifest_folder() -> None:
     with contextlib.suppress(OSError):
         manifest.PATH.parent.rmdir()
 
 
 def _write(path: Path, text: str, mode: int) -> Action:
-    do = partial(durable.publish, path, text.encode(), key="install", replace=True, mode=mode)
-    return Action(f"write {path}", do)
+    run = partial(durable.publish, path, text.encode(), key="install", replace=True, mode=mode)
+    return Action(f"write {path}", run)
 
 
 def _command(*command: str) -> Action:

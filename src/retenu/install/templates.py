@@ -14,7 +14,7 @@ SERVICE = """\
 Description=retenu: {description}
 PartOf=retenu.target
 StartLimitIntervalSec=0
-{needs}
+{dependencies}
 
 [Service]
 {body}
@@ -46,21 +46,22 @@ SystemCallErrorNumber=EPERM
 # The last four are those with which a step confines itself.
 SystemCallFilter=@system-service seccomp landlock_create_ruleset landlock_add_rule \
 landlock_restrict_self
-{last}
+{overrides}
 """
 
 SOCKET = """\
 [Unit]
 Description=retenu: {description}
 PartOf=retenu.target
-{needs}
+{dependencies}
 
 [Socket]
 ListenStream={address}
 {body}
 """
 
-# A network of its own, with only a loopback. No Unix socket either: DNS and D-Bus are behind those.
+# A network namespace with only a loopback. Unix sockets are refused too, because DNS and D-Bus
+# can be reached through them.
 OFFLINE = """\
 PrivateNetwork=yes
 RestrictAddressFamilies=AF_INET AF_INET6
