@@ -1,4 +1,4 @@
-"""What the filer can really do, for `retenu doctor`."""
+"""The checks that `retenu doctor` runs in the filer's process, to test its real rights."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,31 +17,33 @@ from retenu.system.errors import Code, Failure
 def run_checks(settings: Settings) -> Iterator[Check]:
     home = Home.of(settings)
     yield checks.groups("filer")
-    # To remove from a folder takes the right to write in it.
+    # Removing a file needs write permission on its folder.
     yield checks.can_write("filer", home.inbox, "the inbox, to clear it")
     yield checks.can_write("filer", home.exchange, "the exchange, to clear it")
     yield checks.can_write("filer", home.archive, "the archive")
     yield checks.can_write("filer", home.failures("filer"), "its records")
     yield checks.can_write("filer", home.ledger.parent, "the ledger's folder")
-    yield checks.confinement("filer", settings, _leaks(settings, home))
-    yield attempted("ledger", lambda: _ledger(home))
-    yield attempted("destination", lambda: _destination(settings, home))
+    yield checks.confinement("filer", settings, _sandbox_leaks(settings, home))
+    yield attempted("ledger", lambda: _check_ledger(home))
+    yield attempted("destination", lambda: _check_destination(settings, home))
 
 
-def _leaks(settings: Settings, home: Home) -> Iterator[str]:
+def _sandbox_leaks(settings: Settings, home: Home) -> Iterator[str]:
+    """Whatever a confined step can reach although it should not."""
     private = [home.root / "reader.toml", home.state("owner")]
     private += [home.state(name) / "password" for name in ("server", "filer-server")]
-    private += [] if Path.home().is_relative_to(home.vault) else [Path.home()]
+    if not Path.home().is_relative_to(home.vault):  # the step is allowed to read the vault
+        private.append(Path.home())
     step = permissions.step(settings)
     yield from self_test.leaks(permissions.server(), step, private, [home.inbox, home.exchange])
 
 
-def _ledger(home: Home) -> str:
+def _check_ledger(home: Home) -> str:
     with open_ledger(home) as database:
         return str(home.ledger) if database else "nothing was filed yet"
 
 
-def _destination(settings: Settings, home: Home) -> str:
+def _check_destination(settings: Settings, home: Home) -> str:
     is_vault = settings.destination == "vault"
     try:
         step = permissions.step(settings)
@@ -54,5 +56,6 @@ def _destination(settings: Settings, home: Home) -> str:
     except Failure as failure:
         if is_vault or failure.code != Code.DESTINATION_ABSENT:
             raise
+        # Joplin is a desktop application, so it is normal for it to be closed at times.
         return f"deposits wait until it is open again: {failure.message}"
     return f"the vault {home.vault} takes notes" if is_vault else "Joplin accepts the token"

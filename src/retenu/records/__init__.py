@@ -1,1 +1,1 @@
-"""The ledger and the archive as they are read. The reader may not import this."""
+"""The ledger with its SQL, and read access to the archive. The reader may not import this."""

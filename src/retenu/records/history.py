@@ -1,17 +1,22 @@
-"""What the owner reads from the ledger."""
+"""The read-only queries that the owner's commands make on the ledger."""
 
 import contextlib
 import sqlite3
 from collections.abc import Iterator
 
 from retenu.home import Home
-from retenu.records.open_ledger import HAS_NOTE, open_ledger
+from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import Outcome
+from retenu.records.schema import HAS_NOTE, RowState
 
-_ENDED = "state != 'pending' AND kind != 'aside'"
+_NOT_PENDING = f"state != '{RowState.PENDING}'"
+# The owner is shown neither a filing in progress nor a file that was only set aside.
+_IS_SHOWN = f"{_NOT_PENDING} AND kind != 'aside'"
 
 
 class History:
+    """Every query comes back empty if there is no ledger yet."""
+
     def __init__(self, database: sqlite3.Connection | None) -> None:
         self._database = database
 
@@ -22,14 +27,14 @@ class History:
             yield cls(database)
 
     def count_filed(self) -> int:
-        rows = self._rows(f"SELECT count(*) FROM outcomes WHERE {HAS_NOTE} AND state != 'pending'")
+        rows = self._rows(f"SELECT count(*) FROM outcomes WHERE {HAS_NOTE} AND {_NOT_PENDING}")
         return int(rows[0][0]) if rows else 0
 
     def since(self, seconds: float) -> list[Outcome]:
         return self._outcomes("at >= ? ORDER BY at, number", seconds)
 
     def latest(self, count: int) -> list[Outcome]:
-        return self._outcomes("1 ORDER BY number DESC LIMIT ?", count)
+        return self._outcomes("TRUE ORDER BY number DESC LIMIT ?", count)
 
     def get(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("id = ?", id)), None)
@@ -37,21 +42,21 @@ class History:
     def of_deposit(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("deposit = ? ORDER BY number DESC", id)), None)
 
-    def notes_from(self, number: int, count: int) -> list[tuple[int, str, Outcome]]:
-        """In the ledger's order, each with its number and its state."""
+    def notes_from(self, number: int, count: int) -> list[tuple[int, RowState, Outcome]]:
+        """The notes from this row number on, oldest first, each with its number and state."""
         query = f"SELECT number, state, json FROM outcomes WHERE number >= ? AND +{HAS_NOTE}"
         rows = self._rows(f"{query} ORDER BY number LIMIT ?", number, count)
-        return [(number, state, Outcome.from_json(data)) for number, state, data in rows]
+        return [(number, RowState(state), Outcome.from_json(data)) for number, state, data in rows]
 
     def known_text(self, sha256: str | None, link: str | None) -> str | None:
-        """The fingerprint of the text that these bytes, or this link, gave when last filed."""
+        """The fingerprint of the text last filed from a file with this hash, or from this link."""
         by_link = "id IN (SELECT id FROM links WHERE link = ?)"
         condition = "sha256 = ?" if sha256 else by_link
         found = self._outcomes(f"{condition} ORDER BY number DESC", sha256 or link)
-        return next((each.fingerprint for each in found if each.has_own_note), None)
+        return next((outcome.fingerprint for outcome in found if outcome.has_own_note), None)
 
     def _outcomes(self, condition: str, *values: object) -> list[Outcome]:
-        rows = self._rows(f"SELECT json FROM outcomes WHERE {_ENDED} AND {condition}", *values)
+        rows = self._rows(f"SELECT json FROM outcomes WHERE {_IS_SHOWN} AND {condition}", *values)
         return [Outcome.from_json(data) for (data,) in rows]
 
     def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:

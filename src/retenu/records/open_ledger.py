@@ -1,4 +1,4 @@
-"""Opens the ledger, for the filer to write and the owner to read. The reader never does."""
+"""Opens the ledger for the filer and for the owner's commands, and gives its errors a code."""
 
 import contextlib
 import os
@@ -8,42 +8,55 @@ from pathlib import Path
 
 from retenu.home import Home
 from retenu.records.outcome import Unreadable
+from retenu.records.schema import FORMAT, stored_format
 from retenu.system import durable
 from retenu.system.errors import Code, Failure
 
-FORMAT = 2  # format 1 has the same `outcomes` and `links`, so the owner reads either
-HAS_NOTE = "kind IN ('filed', 'revision')"
-_FAULTS = {"FULL": Code.DISK_FULL, "PERM": Code.PERMISSION}
-_FAULTS |= dict.fromkeys(("IOERR", "BUSY", "CANTOPEN", "READONLY"), Code.IO_ERROR)
+BUSY_TIMEOUT_SECONDS = 30
+
+# Any other error from SQLite means that the ledger is damaged.
+_CODE_BY_SQLITE_ERROR = {
+    "FULL": Code.DISK_FULL,
+    "PERM": Code.PERMISSION,
+    "IOERR": Code.IO_ERROR,
+    "BUSY": Code.IO_ERROR,
+    "CANTOPEN": Code.IO_ERROR,
+    "READONLY": Code.IO_ERROR,
+}
 
 
 @contextlib.contextmanager
 def named_errors(path: Path) -> Iterator[None]:
+    """Turn an error from the database at `path` into a Failure with a code."""
     try:
         yield
     except (sqlite3.DatabaseError, Unreadable) as error:
-        kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
-        if kind in ("CANTOPEN", "READONLY"):  # SQLite does not say why: have the system say it
+        # SQLITE_IOERR_WRITE, for example, gives IOERR.
+        name = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
+        if name in ("CANTOPEN", "READONLY"):
+            # SQLite hides the cause. Trying to write here raises the system's own error.
             if path.exists():
                 path.open("r+b").close()
             durable.try_write(path.parent)
-        raise Failure(
-            _FAULTS.get(kind, Code.LEDGER_DAMAGED), f"{path}: {error}", temporary=True
-        ) from None
+        code = _CODE_BY_SQLITE_ERROR.get(name, Code.LEDGER_DAMAGED)
+        raise Failure(code, f"{path}: {error}", temporary=True) from None
 
 
 @contextlib.contextmanager
 def open_ledger(home: Home) -> Iterator[sqlite3.Connection | None]:
-    """None if nothing was ever filed. A ledger lost beside an archive is never taken for that."""
+    """Yield None if nothing was ever filed. Raise if there is an archive but no ledger."""
     with contextlib.ExitStack() as stack:
         stack.enter_context(named_errors(home.ledger))
-        had_archive = _holds_anything(home)  # first: the filer makes the ledger before any of it
+        # The filer creates the ledger before the first archive folder. Looking in the opposite
+        # order means that a first filing in progress is never mistaken for a lost ledger.
+        had_archive = _archive_has_folders(home)
         version, database = 0, None
         with contextlib.suppress(FileNotFoundError):
             os.stat(home.ledger)
-            database = sqlite3.connect(f"{home.ledger.as_uri()}?mode=rw", uri=True, timeout=30)
+            uri = f"{home.ledger.as_uri()}?mode=rw"
+            database = sqlite3.connect(uri, uri=True, timeout=BUSY_TIMEOUT_SECONDS)
             stack.callback(database.close)
-            (version,) = database.execute("PRAGMA user_version").fetchone()
+            version = stored_format(database)
         if version > FORMAT:
             raise Failure(Code.NEWER_FORMAT, f"{home.ledger} has format {version}, not {FORMAT}")
         if not version and had_archive:
@@ -52,7 +65,7 @@ def open_ledger(home: Home) -> Iterator[sqlite3.Connection | None]:
         yield database if version else None
 
 
-def _holds_anything(home: Home) -> bool:
+def _archive_has_folders(home: Home) -> bool:
     with os.scandir(home.archive) as days:
         for day in days:
             if day.name[:4].isdigit() and day.is_dir():

@@ -9,6 +9,8 @@ from retenu.spool.kinds import OutcomeKind
 from retenu.system.errors import Code, Failure
 
 FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download
+
+# The names of the files in an archive folder.
 NAME = "outcome.json"
 TEXT = "text.txt"
 CARD = "card.json"
@@ -16,17 +18,17 @@ NOTE = "note.md"
 
 
 class Unreadable(ValueError):
-    """These bytes are not an outcome."""
+    """The JSON of an outcome is damaged."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     id: str
-    deposit: str  # the id it had in the inbox: a file dropped twice has the same one twice
-    entry: str
+    deposit: str  # the deposit's id; a file dropped twice gives two outcomes that share it
+    entry: str  # its file or folder name in the inbox
     kind: OutcomeKind  # `outcome` in the JSON
-    at: str
-    door: str
+    at: str  # when it was deposited, in ISO 8601
+    door: str  # how it was deposited
     source: str
     title: str
     archive: str  # its folder, under the archive
@@ -35,7 +37,7 @@ class Outcome:
     destination: str | None = None
     note: str | None = None  # a path (relative to the home if inside it), or a service's link
     note_sha256: str | None = None
-    earlier: str | None = None  # the id that it repeats, revises or resembles
+    earlier: str | None = None  # the id of the outcome that it repeats, revises or resembles
     earlier_note: str | None = None
     changes: list[list[str]] = field(default_factory=list)  # of a revision: before, after
     remark: str = ""
@@ -43,7 +45,7 @@ class Outcome:
     tags: list[str] = field(default_factory=list)
     fingerprint: str | None = None
     is_web_page: bool = False
-    links: list[str] = field(default_factory=list)  # its addresses, without tracking and aliases
+    links: list[str] = field(default_factory=list)  # its URLs, normalised by `link_key`
     sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
     archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
@@ -54,16 +56,20 @@ class Outcome:
 
     @property
     def source_sha256(self) -> str | None:
-        """Of the bytes that were read. Format 1 has a download's only in `files`."""
+        """The hash of the source's bytes. For a download, format 1 has it only in `files`."""
         if self.sha256 or not self.fingerprint:
             return self.sha256
-        return next((v for name, v in self.files.items() if name.startswith("original.")), None)
+        originals = (sha256 for name, sha256 in self.files.items() if name.startswith("original."))
+        return next(originals, None)
 
     def note_in(self, home: Path) -> str | None:
-        return self.note if not self.note or "://" in self.note else str(home / self.note)
+        """The note's absolute path, or its link if it is in a service such as Joplin."""
+        if not self.note or "://" in self.note:
+            return self.note
+        return str(home / self.note)
 
     def detail(self, home: Path) -> str:
-        """What to tell the owner after the outcome's word."""
+        """The text shown after the outcome's kind: where the note is, and any remark."""
         where = self.note_in(home) or f"kept in {home / 'archive' / self.archive}"
         text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text
@@ -71,7 +77,8 @@ class Outcome:
     def to_json(self) -> bytes:
         fields = {"outcome" if key == "kind" else key: value for key, value in vars(self).items()}
         text = json.dumps({"format": FORMAT, **fields}, indent=1, ensure_ascii=False)
-        return text.encode("utf-8", "backslashreplace")  # JSON's own escape for a lone surrogate
+        # A file name may hold a lone surrogate. Its backslash escape is also valid JSON.
+        return text.encode("utf-8", "backslashreplace")
 
     @classmethod
     def from_json(cls, data: bytes) -> "Outcome":
@@ -80,7 +87,7 @@ class Outcome:
             if (version := fields.pop("format")) > FORMAT:
                 raise Failure(Code.NEWER_FORMAT, f"an outcome has format {version}, not {FORMAT}")
             outcome = cls(kind=OutcomeKind(fields.pop("outcome")), **fields)
-            datetime.fromisoformat(outcome.at)
+            datetime.fromisoformat(outcome.at)  # raises ValueError for a damaged date
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise Unreadable(f"an outcome cannot be read: {error}") from None
         return outcome

@@ -8,11 +8,11 @@ from retenu.home import Home
 from retenu.records.outcome import NOTE, Outcome
 from retenu.system import untrusted_files
 
-_PROPERTIES = re.compile(r"\A---\n.*?\n---\n", re.S)
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 
 
 def lines(home: Home, outcome: Outcome, name: str) -> Iterator[str]:
-    """None if the owner has taken the file away, which `retenu verify` reports."""
+    """The lines of an archived file. A missing file has none; `retenu verify` reports it."""
     try:
         file = untrusted_files.open_regular(home.archive / outcome.archive / name)
     except (FileNotFoundError, untrusted_files.NotRegular):
@@ -22,4 +22,4 @@ def lines(home: Home, outcome: Outcome, name: str) -> Iterator[str]:
 
 
 def note_body(home: Home, outcome: Outcome) -> str:
-    return _PROPERTIES.sub("", "".join(lines(home, outcome, NOTE)))
+    return _FRONT_MATTER.sub("", "".join(lines(home, outcome, NOTE)))

@@ -1,4 +1,4 @@
-"""Reads the archive back, trusting nothing in it, while the filer may be adding to it."""
+"""Finds and reads the archive's folders, which may be damaged or still being written."""
 
 import contextlib
 import os
@@ -11,26 +11,36 @@ from retenu.records.outcome import NAME, TEXT, Outcome, Unreadable
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 
-_OURS = re.compile(r".* \([0-9a-f]{12}\)", re.S)
-_TYPES: dict[str, type] = {"files": dict, "links": list, "tags": list, "changes": list}
-_TYPES |= dict.fromkeys(("id", "deposit", "entry", "archive"), str)
+_FOLDER_NAME = re.compile(r".* \([0-9a-f]{12}\)", re.S)  # "Title (id)"
+_FIELD_TYPES: dict[str, type] = {
+    "id": str,
+    "deposit": str,
+    "entry": str,
+    "archive": str,
+    "files": dict,
+    "links": list,
+    "tags": list,
+    "changes": list,
+}
 
 
 def folders(archive: Path) -> Iterator[Path]:
-    """Each deposit's folder, staged or final. What else the owner keeps there is left out."""
+    """Each deposit's folder, staged or final. Folders that the owner added are skipped."""
     for day in (archive / name for name in sorted(os.listdir(archive))):
         if day.name[:4].isdigit() and day.is_dir():
             for folder in (day / name for name in sorted(os.listdir(day))):
-                named = is_staged(folder) or _OURS.fullmatch(folder.name)
-                if folder.is_dir() and (named or os.path.lexists(folder / NAME)):
+                has_our_name = is_staged(folder) or _FOLDER_NAME.fullmatch(folder.name)
+                if folder.is_dir() and (has_our_name or os.path.lexists(folder / NAME)):
                     yield folder
 
 
 def staged_folder(archive: Path, outcome: Outcome) -> Path:
+    """The hidden name that an outcome's folder has until its filing is complete."""
     return durable.scratch((archive / outcome.archive).parent, outcome.id)
 
 
 def folder_of(archive: Path, outcome: Outcome) -> Path:
+    """Where the outcome's folder is now: under its final name, or still staged."""
     final = archive / outcome.archive
     return final if final.exists() else staged_folder(archive, outcome)
 
@@ -40,13 +50,16 @@ def is_staged(folder: Path) -> bool:
 
 
 def outcome_in(folder: Path) -> Outcome:
-    """Raises OSError or Unreadable. If the folder was renamed, the outcome has its new name."""
+    """Read a folder's outcome.json, or raise OSError or Unreadable.
+
+    The outcome's `archive` is set to the folder's present name, in case the owner renamed it.
+    """
     try:
         with untrusted_files.open_regular(folder / NAME) as file:
             outcome = Outcome.from_json(file.read())
     except Failure as failure:
         raise Failure(failure.code, f"{folder}: {failure.message}") from None
-    if any(type(getattr(outcome, key)) is not kind for key, kind in _TYPES.items()):
+    if any(type(getattr(outcome, key)) is not expected for key, expected in _FIELD_TYPES.items()):
         raise Unreadable("an outcome cannot be read: a field has the wrong type")
     if is_staged(folder):
         return outcome
@@ -54,7 +67,7 @@ def outcome_in(folder: Path) -> Outcome:
 
 
 def kept_text(folder: Path, outcome: Outcome) -> str:
-    """Empty if it is missing or has changed. An error that may pass is raised."""
+    """The source's text, or an empty string if it is missing or altered. I/O errors are raised."""
     with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular):
         if untrusted_files.sha256_at(folder / TEXT) == outcome.files.get(TEXT):
             return (folder / TEXT).read_bytes().decode()
@@ -62,7 +75,7 @@ def kept_text(folder: Path, outcome: Outcome) -> str:
 
 
 def text_to_index(folder: Path, outcome: Outcome) -> str:
-    """Empty if the ledger does not index it, or if it cannot be read."""
+    """The source's text, or an empty string if it has no note of its own or cannot be read."""
     with contextlib.suppress(OSError):
         return kept_text(folder, outcome) if outcome.has_own_note else ""
     return ""

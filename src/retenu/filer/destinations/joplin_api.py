@@ -1,4 +1,4 @@
-"""Calls Joplin's Data API, and names its failures without ever showing the token."""
+"""A client for Joplin's Data API. Its error messages never contain the token."""
 
 import itertools
 import json
@@ -15,17 +15,17 @@ from retenu.system.text import one_line
 Item = dict[str, Any]
 Upload = tuple[str, bytes | IO[bytes]]  # a file's name and content
 
-_GREETING = "JoplinClipperServer"
+_PING_REPLY = "JoplinClipperServer"
 _PING_SECONDS, _CALL_SECONDS = 10, 120
-_NOTHING_BEHIND_THE_PROXY = (502, 503, 504)
+_GATEWAY_ERRORS = (502, 503, 504)
 
 
 class Api:
     def __init__(self, url: str, token: str) -> None:
         self._url, self._token = httpx.URL(url), token
         self._name = f"Joplin at {self._url.netloc.decode()}"
-        self._greeted = False
-        # Not a Client, which logs each address, and so the token.
+        self._has_answered_ping = False
+        # A bare transport, because httpx.Client logs each URL, and the token is in the URL.
         self._transport = httpx.HTTPTransport(
             # Loading certificates takes longer than a call: plain HTTP gets an empty store.
             verify=self._url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
@@ -34,66 +34,68 @@ class Api:
         )
 
     def get(self, path: str, fields: str) -> Item | None:
-        """Also what is in the trash."""
+        """The item, even if it is in the trash, or None if it does not exist."""
         reply = self._call("GET", path, {"fields": fields})
-        return None if reply.status_code == 404 else self._item(reply)
+        return None if reply.status_code == 404 else self._parse_reply(reply)
 
-    def every(self, path: str, fields: str) -> Iterator[Item]:
+    def list_all(self, path: str, fields: str) -> Iterator[Item]:
         for number in itertools.count(1):
             query = {"fields": fields, "order_by": "id", "page": str(number)}
-            page = self._item(self._call("GET", path, query))
+            page = self._parse_reply(self._call("GET", path, query))
             yield from page["items"]
             if not page["has_more"]:
                 return
 
     def post(self, path: str, item: Item, upload: Upload | None = None) -> None:
-        # In ASCII: Joplin decodes a request piece by piece, and spoils a letter cut in two.
+        # Sent as ASCII: Joplin decodes each chunk separately, and corrupts a character that is
+        # split between two chunks.
         text = json.dumps(item)
         body = {"data": {"props": text}, "files": {"data": upload}} if upload else {"content": text}
-        self._item(self._call("POST", path, {}, **body))
+        self._parse_reply(self._call("POST", path, {}, **body))
 
     def create(self, path: str, item: Item, upload: Upload | None = None) -> None:
-        """Safe to repeat: Joplin refuses an id that it has, and then there is nothing to do."""
+        """Like `post`, but succeeds if an item with this id already exists."""
         try:
             self.post(path, item, upload)
         except Failure as failure:
-            if failure.code == Code.DESTINATION_ABSENT or not self.get(
-                f"{path}/{item['id']}", "id"
-            ):
+            if failure.code == Code.DESTINATION_ABSENT:
+                raise
+            if not self.get(f"{path}/{item['id']}", "id"):
                 raise
 
     def _ping(self) -> None:
-        """Needs no token, so that another program on that port is never given it."""
+        """Check that it is Joplin that listens on this port, before the token is sent there."""
         try:
             reply = self._send("GET", "ping", {}, _PING_SECONDS)
         except httpx.RequestError as error:
             raise self._failure(
                 Code.DESTINATION_ABSENT, f"does not answer: {error}", temporary=True
             ) from None
-        if reply.status_code in _NOTHING_BEHIND_THE_PROXY:
+        if reply.status_code in _GATEWAY_ERRORS:
             raise self._failure(
-                Code.DESTINATION_ABSENT, f"does not answer: {_complaint(reply)}", temporary=True
+                Code.DESTINATION_ABSENT, f"does not answer: {_error_text(reply)}", temporary=True
             )
-        if reply.text != _GREETING:
+        if reply.text != _PING_REPLY:
             raise self._failure(
-                Code.DESTINATION_REFUSED, f"is some other program: {_complaint(reply)}"
+                Code.DESTINATION_REFUSED, f"is some other program: {_error_text(reply)}"
             )
-        self._greeted = True
+        self._has_answered_ping = True
 
     def _call(
         self, method: str, path: str, query: Mapping[str, str], **body: Any
     ) -> httpx.Response:
-        if not self._greeted:
+        if not self._has_answered_ping:
             self._ping()
         try:
             reply = self._send(method, path, {**query, "token": self._token}, _CALL_SECONDS, **body)
         except httpx.RequestError as error:
             problem = str(error)
         else:
-            if reply.status_code not in _NOTHING_BEHIND_THE_PROXY:
+            if reply.status_code not in _GATEWAY_ERRORS:
                 return reply
-            problem = _complaint(reply)
-        # An absence is waited out for ever, which a call that always breaks must not be.
+            problem = _error_text(reply)
+        # An absent Joplin is retried without limit, but a request that always fails must not be.
+        # The ping tells the two cases apart: it raises if Joplin is absent.
         self._ping()
         raise self._failure(
             Code.DESTINATION_REFUSED, f"broke off {method} /{path}: {problem}", temporary=True
@@ -110,11 +112,11 @@ class Api:
         reply.read()
         return reply
 
-    def _item(self, reply: httpx.Response) -> Item:
+    def _parse_reply(self, reply: httpx.Response) -> Item:
         if reply.status_code != 200:
-            passing = reply.is_server_error or reply.status_code == 429
+            temporary = reply.is_server_error or reply.status_code == 429
             raise self._failure(
-                Code.DESTINATION_REFUSED, f"answered {_complaint(reply)}", temporary=passing
+                Code.DESTINATION_REFUSED, f"answered {_error_text(reply)}", temporary=temporary
             )
         try:
             return dict(reply.json()) if reply.content else {}
@@ -124,16 +126,16 @@ class Api:
             ) from None
 
     def _failure(self, code: Code, what: str, temporary: bool = False) -> Failure:
-        # Before the message is shortened, which could leave half a token.
+        # Redact before shortening: a token cut in two would no longer be recognised.
         for form in (self._token, quote(self._token), quote_plus(self._token)):
             what = what.replace(form, "[token]")
         return Failure(code, one_line(f"{self._name} {what}", 400), temporary=temporary)
 
 
-def _complaint(reply: httpx.Response) -> str:
-    """Joplin's own words, without the stack trace that follows them."""
+def _error_text(reply: httpx.Response) -> str:
+    """The status and Joplin's error message, without the stack trace that follows it."""
     try:
-        words = str(reply.json()["error"]).partition(": \n\n")[0]
+        message = str(reply.json()["error"]).partition(": \n\n")[0]
     except (ValueError, TypeError, KeyError):
-        words = reply.text
-    return f"{reply.status_code} {words}"
+        message = reply.text
+    return f"{reply.status_code} {message}"

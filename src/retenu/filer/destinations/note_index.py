@@ -1,7 +1,7 @@
 """Finds a note that the owner has moved, without reading the whole vault each time.
 
-The index is a cache in SQLite. A place that it gives is checked before it is believed. When it
-has none, only the folders that have changed are listed, and only their new files are read.
+The index is a cache in SQLite, separate from the ledger. A path from it is used only if that file
+still holds the note's id. Otherwise the changed folders are listed, and their new files are read.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from pathlib import Path
 from retenu.home.signs_of_use import note_id
 from retenu.system import untrusted_files
 
-# Paths are relative to the vault. Of the owner's own notes, not even the name is kept.
+# Paths are relative to the vault. For the owner's own notes only a hash is stored, not the name.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS folders (path BLOB PRIMARY KEY, stamp TEXT, subfolders TEXT);
 CREATE TABLE IF NOT EXISTS files (
@@ -24,7 +24,9 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS by_id ON files (id);
 """
 _SECOND = 10**9
-_FINE_CLOCK_TICK, _COARSE_CLOCK_TICK = _SECOND // 50, 2 * _SECOND
+# The resolution of file times, in nanoseconds. FAT, for example, counts in steps of two seconds.
+_FINE_CLOCK_TICK = _SECOND // 50
+_COARSE_CLOCK_TICK = 2 * _SECOND
 
 
 class NoteIndex:
@@ -39,19 +41,19 @@ class NoteIndex:
         with contextlib.closing(sqlite3.connect(self._file)) as database:
             database.execute("PRAGMA temp_store = MEMORY")
             database.executescript(_SCHEMA)
-            found = self._checked_place(database, id)
+            found = self._verified_path(database, id)
             if found or self._is_refreshed:
                 return found
             with database:
                 self._refresh(database)
             self._is_refreshed = True
-            return self._checked_place(database, id)
+            return self._verified_path(database, id)
 
     def discard(self) -> None:
         with contextlib.suppress(OSError):
             self._file.unlink()
 
-    def _checked_place(self, database: sqlite3.Connection, id: str) -> Path | None:
+    def _verified_path(self, database: sqlite3.Connection, id: str) -> Path | None:
         rows = database.execute("SELECT folder, name FROM files WHERE id = ? ORDER BY 1, 2", (id,))
         paths = [self._vault / os.fsdecode(folder) / os.fsdecode(name) for folder, name in rows]
         return next((path for path in paths if note_id(path) == id), None)
@@ -63,15 +65,15 @@ class NoteIndex:
             folder = to_visit.pop()
             known_stamp, subfolders = unvisited.get(folder, (None, "[]"))
             try:
-                stamp = _settled_stamp(self._vault / os.fsdecode(folder))
+                stamp = _reliable_stamp(self._vault / os.fsdecode(folder))
                 if stamp is None or stamp != known_stamp:
                     subfolders = json.dumps(self._read_folder(database, folder))
                     row = (folder, stamp, subfolders)
                     database.execute("REPLACE INTO folders VALUES (?, ?, ?)", row)
-            except OSError:  # it has just gone, or is closed to us
+            except OSError:  # the folder was just removed, or we may not read it
                 continue
             unvisited.pop(folder, None)
-            to_visit += [os.path.join(folder, os.fsencode(x)) for x in json.loads(subfolders)]
+            to_visit += [os.path.join(folder, os.fsencode(name)) for name in json.loads(subfolders)]
         for gone in unvisited:
             database.execute("DELETE FROM folders WHERE path = ?", (gone,))
             database.execute("DELETE FROM files WHERE folder = ?", (gone,))
@@ -80,7 +82,7 @@ class NoteIndex:
         """Bring one folder's rows up to date, and return the names of its subfolders."""
         with os.scandir(self._vault / os.fsdecode(folder)) as listing:
             entries = list(listing)
-        notes = {_key(entry): entry for entry in entries if entry.name.endswith(".md")}
+        notes = {_file_key(entry): entry for entry in entries if entry.name.endswith(".md")}
         rows = database.execute("SELECT key FROM files WHERE folder = ?", (folder,))
         known = {key for (key,) in rows}
         for key in known - notes.keys():
@@ -93,14 +95,18 @@ class NoteIndex:
         return [name for name in subfolders if not name.startswith(".")]
 
 
-def _key(entry: os.DirEntry[str]) -> bytes:
+def _file_key(entry: os.DirEntry[str]) -> bytes:
+    """Changes when the file is renamed or replaced."""
     return hashlib.blake2b(os.fsencode(f"{entry.inode()}/{entry.name}"), digest_size=8).digest()
 
 
-def _settled_stamp(folder: Path) -> str | None:
-    """None if it changed so lately that a second change could get the same time."""
+def _reliable_stamp(folder: Path) -> str | None:
+    """A value that differs after any change to the folder.
+
+    None if the last change is so recent that another one could get the same timestamp.
+    """
     status = folder.stat()
     tick = _FINE_CLOCK_TICK if status.st_ctime_ns % _SECOND else _COARSE_CLOCK_TICK
-    return (
-        untrusted_files.stamp(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else None
-    )
+    if abs(time.time_ns() - status.st_ctime_ns) <= tick:
+        return None
+    return untrusted_files.stamp(status)

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
-from retenu.filer.destinations import Filed
+from retenu.filer.destinations import Filed, NoteChange
 from retenu.filer.destinations.note_index import NoteIndex
 from retenu.filer.note.compose import Note, link
 from retenu.filer.note.file_names import folded, legal_name, numbered
@@ -43,36 +43,37 @@ class Vault:
         text = note.card.document.text.encode()
         name = self._free_name(legal_name(note.outcome.title), text)
         try:
-            # As .txt: a vault's plugins would act on Markdown.
+            # Saved as .txt, because a vault's plugins would run what they find in Markdown.
             durable.publish(sources / f"{name}.txt", text, key=id)
-        except FileExistsError:
+        except FileExistsError:  # an interrupted attempt already wrote this text
             durable.sync_folder(sources)
         path, markdown = self.folder / f"{name}.md", self._markdown(note, name)
         durable.publish(path, markdown.encode(), key=id)
         return Filed(self._location(path), markdown)
 
-    def look_up(self, outcome: Outcome) -> tuple[str | None, str]:
+    def look_up(self, outcome: Outcome) -> tuple[str | None, NoteChange]:
         path = self.root / (outcome.note or "")
         if not path.is_relative_to(self.folder) and not self._find(outcome.id):
-            return outcome.note, ""  # in an earlier vault, where we do not look
+            return outcome.note, NoteChange.UNCHANGED  # it is in a former vault, out of reach
         with contextlib.suppress(OSError):
             if untrusted_files.sha256_at(path) == outcome.note_sha256:
-                return outcome.note, ""
+                return outcome.note, NoteChange.UNCHANGED
             if note_id(path) in (outcome.id, None):
-                return outcome.note, "edited"
+                return outcome.note, NoteChange.EDITED
         found = self._find(outcome.id)
-        return (self._location(found), "moved") if found else (None, "deleted")
+        return (self._location(found), NoteChange.MOVED) if found else (None, NoteChange.DELETED)
 
     def _find(self, id: str) -> Path | None:
         if self._index:
             try:
                 return self._index.find(id)
-            except (sqlite3.Error, OSError):  # it is only a cache: the next deposit remakes it
+            except (sqlite3.Error, OSError):  # only a cache: the next deposit rebuilds it
                 self._index.discard()
                 self._index = None
         return self._notes_by_id.get(id)
 
     def _free_name(self, name: str, text: bytes) -> str:
+        """`name`, numbered if a note or another kept text has it, whatever the letter case."""
         notes = set(map(folded, os.listdir(self.folder)))
         kept = set(map(folded, os.listdir(self.folder / SOURCES)))
         digest = hashlib.sha256(text).hexdigest()
@@ -80,7 +81,7 @@ class Vault:
         def is_free(name: str) -> bool:
             if folded(f"{name}.md") in notes:
                 return False
-            with contextlib.suppress(OSError):  # our own text, from an attempt cut short
+            with contextlib.suppress(OSError):  # reuse the text that an interrupted attempt left
                 return untrusted_files.sha256_at(self.folder / SOURCES / f"{name}.txt") == digest
             return folded(f"{name}.txt") not in kept
 
@@ -88,20 +89,26 @@ class Vault:
 
     def _markdown(self, note: Note, name: str) -> str:
         kept = f"{SOURCES}/{name}.txt"
-        earlier = note.outcome.earlier_note or ""
-        path = self.root / earlier
-        if earlier and "://" not in earlier and path.is_relative_to(self.folder):
-            earlier = link(path.stem, quote(os.fsencode(path.relative_to(self.folder))))
-        else:
-            earlier = escape_markdown(earlier)
+        earlier = self._link_to_note(note.outcome.earlier_note or "")
         return front_matter(note.properties()) + note.body(link(kept, quote(kept)), earlier)
 
+    def _link_to_note(self, location: str) -> str:
+        """A Markdown link if that note is in this vault, or else its location as plain text."""
+        path = self.root / location
+        if location and "://" not in location and path.is_relative_to(self.folder):
+            return link(path.stem, quote(os.fsencode(path.relative_to(self.folder))))
+        return escape_markdown(location)
+
     def _location(self, path: Path) -> str:
+        """Relative to the home if it is inside it, so that a home can be moved."""
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
     @functools.cached_property
     def _notes_by_id(self) -> dict[str | None, Path]:
-        """Reads every note. A resumed filing trusts no cache: a miss would write a second note."""
+        """Reads every note in the vault.
+
+        A resumed filing uses this and not the index, where a miss would lead to a second note.
+        """
         found: dict[str | None, Path] = {}
         for path in markdown_files(self.folder):
             found.setdefault(note_id(path), path)
@@ -109,7 +116,10 @@ class Vault:
 
 
 def _try_write(folder: Path) -> None:
-    """A file with no name leaves the folder's times alone, so the index need not list it again."""
+    """Raise unless a file can be created in `folder`.
+
+    An unnamed file does not change the folder's times, so the note index stays valid.
+    """
     try:
         tempfile.TemporaryFile(dir=folder, prefix=".retenu-", suffix=".tmp").close()
     except OSError as error:

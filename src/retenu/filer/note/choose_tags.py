@@ -1,4 +1,4 @@
-"""Chooses a note's tags, from a vocabulary that stays small."""
+"""Chooses a note's tags. Earlier spellings are reused, so that variants do not pile up."""
 
 from collections.abc import Callable, Iterable
 
@@ -14,7 +14,7 @@ def choose(
     chosen = [tag for tag in dict.fromkeys(map(owners_tag, split_tags(owners))) if tag]
     for tag in (legal(tag.replace("/", " ")) for tag in suggested if not tag.isdigit()):
         if tag and not any(same_tag(tag, other) for other in chosen):
-            # The ledger may hold keys of an older version, under which https was http.
+            # Check the match: an older version gave distinct tags (http, https) one key.
             earlier = known(tag)
             chosen.append(earlier if earlier and same_tag(tag, earlier) else tag)
     return chosen

@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from retenu.filer.duplicates.revisions import MOST_SHOWN
 from retenu.filer.note.front_matter import Value, escape_property, escape_property_link
-from retenu.filer.note.translations import Wording, wording
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Point
 from retenu.spool.kinds import OutcomeKind
@@ -16,9 +15,11 @@ from retenu.spool.locator import Locator, Place
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 from retenu.text.markdown import plain
+from retenu.text.translations import Wording, wording
 from retenu.text.url_key import at_second
 
-_MOST_SECTIONS = 30
+_MAX_SECTIONS = 30
+_MAX_SECTION_TITLE = 120
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,26 @@ class Note:
 
     def properties(self) -> dict[str, Value]:
         outcome, document, synthesis = self.outcome, self.card.document, self.card.synthesis
-        writer = synthesis.model if synthesis.method == "model" else synthesis.method
+        summariser = synthesis.model if synthesis.method == "model" else synthesis.method
+        escape_source = escape_property_link if outcome.url else escape_property
         return {
             "title": escape_property(outcome.title),
-            "source": (escape_property_link if outcome.url else escape_property)(outcome.source),
+            "source": escape_source(outcome.source),
             "author": escape_property(document.author) if document.author else None,
             "published": document.published,
             "deposited": datetime.fromisoformat(outcome.at),
             "lang": self.lang,
             "tags": outcome.tags,
-            "summarised_by": escape_property(writer or "model"),
+            "summarised_by": escape_property(summariser or "model"),
             "retenu_id": outcome.id,
         }
 
     def body(self, kept: str, earlier: str | None, original: str | None = None) -> str:
-        """The arguments are the destination's own links, as Markdown."""
+        """The note's Markdown, without its properties.
+
+        The arguments are Markdown links to the kept text, the earlier note and the original file.
+        Each destination writes links in its own way.
+        """
         words, synthesis = wording(self.lang), self.card.synthesis
         locator = Locator(self.card.document, self.lang)
         points = [self._point(point, locator, words) for point in synthesis.points]
@@ -58,9 +64,9 @@ class Note:
             words.outline: "\n".join(self._outline(locator, words)),
             words.source: "\n".join(self._source(words, kept, earlier, original)),
         }
-        blocks = (
-            [f"**{words.why}** {escape_markdown(self.outcome.why)}"] if self.outcome.why else []
-        )
+        blocks = []
+        if self.outcome.why:
+            blocks.append(f"**{words.why}** {escape_markdown(self.outcome.why)}")
         blocks += [f"## {heading}\n{text}" for heading, text in sections.items() if text]
         return "\n\n".join(blocks) + "\n"
 
@@ -88,7 +94,8 @@ class Note:
     def _point(self, point: Point, locator: Locator, words: Wording) -> str:
         quoted, place = plain(point.quote), self._place(locator.place(point.offset))
         warning = f" {words.unsourced}" if point.unsourced_figure else ""
-        if _letters(point.text) in ("", _letters(quoted)):
+        # A point that only repeats its quote is shown once.
+        if _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
             return f"- {escape_markdown(point.text or quoted)} ({place}){warning}"
         return f"- {escape_markdown(point.text)}{warning}\n  > {escape_markdown(quoted)} ({place})"
 
@@ -98,32 +105,33 @@ class Note:
         return link(place.label, at_second(self.outcome.url, place.second))
 
     def _outline(self, locator: Locator, words: Wording) -> Iterator[str]:
+        """The two highest levels of headings, or only the highest if that would be too long."""
         levels = sorted({section.level for section in locator.sections})[:2]
         shown = [section for section in locator.sections if section.level in levels]
         top = [section for section in shown if section.level == levels[0]]
-        if len(shown) > _MOST_SECTIONS and len(top) > 2:
+        if len(shown) > _MAX_SECTIONS and len(top) > 2:
             shown = top
         if len(shown) < 2:
             return
-        under_one = False
-        for section in shown[:_MOST_SECTIONS]:
-            indent = "  " if under_one and section.level != levels[0] else ""
-            under_one |= section.level == levels[0]
+        has_parent = False
+        for section in shown[:_MAX_SECTIONS]:
+            indent = "  " if has_parent and section.level != levels[0] else ""
+            has_parent |= section.level == levels[0]
             place = locator.marked(section.offset)
             where = f" ({self._place(place)})" if place else ""
-            yield f"{indent}- {escape_markdown(one_line(section.title, 120))}{where}"
-        if len(shown) > _MOST_SECTIONS:
-            yield f"- … {words.more.format(len(shown) - _MOST_SECTIONS)}"
+            yield f"{indent}- {escape_markdown(one_line(section.title, _MAX_SECTION_TITLE))}{where}"
+        if len(shown) > _MAX_SECTIONS:
+            yield f"- … {words.more.format(len(shown) - _MAX_SECTIONS)}"
 
     def _source(
         self, words: Wording, kept: str, earlier: str | None, original: str | None
     ) -> Iterator[str]:
         outcome = self.outcome
-        given = (
+        source = (
             link(outcome.source, outcome.url) if outcome.url else escape_markdown(outcome.source)
         )
         lines = [
-            (words.deposited, given),
+            (words.deposited, source),
             (words.revises if outcome.kind == OutcomeKind.REVISION else words.resembles, earlier),
             (words.kept, kept),
             (words.original, original),
@@ -134,9 +142,9 @@ class Note:
 
 
 def link(text: str, target: str) -> str:
-    """Only ever to the owner's own address, or to something that the filer wrote."""
+    """A Markdown link. `target` must come from the owner or the filer, never from a source."""
     return f"[{escape_markdown(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
 
 
-def _letters(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

@@ -7,26 +7,33 @@ from collections.abc import Iterator
 
 from retenu.system.text import one_line
 
-_MOST_BYTES = 120  # leaves room for a number and a suffix, even where names are encrypted
+_MAX_BYTES = 120  # leaves room for a number and a suffix, even where names are encrypted
+# Characters that a file system refuses, that are invisible, or that are syntax in Obsidian.
 _ILLEGAL = re.compile(r'[/\\:?*"<>|#^\[\]`\u200b\u200e\u200f]|%(?=%)')
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³])(?= *(\.|$))", re.I)
+_TITLE_SEPARATOR = re.compile(r" ?(: | \| )")
+# Windows reserves these names, with or without a suffix.
+_WINDOWS_DEVICE = re.compile(
+    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³])(?= *(\.|$))", re.I
+)
 
 
 def legal_name(title: str) -> str:
-    name = re.sub(r" ?(: | \| )", " - ", unicodedata.normalize("NFC", one_line(title)))
+    name = _TITLE_SEPARATOR.sub(" - ", unicodedata.normalize("NFC", one_line(title)))
     name = " ".join(_ILLEGAL.sub(" ", name).split()).lstrip(". ~-")
-    if len(name.encode()) > _MOST_BYTES:
-        name = name.encode()[:_MOST_BYTES].decode(errors="ignore")
-        name = name.rpartition(" ")[0] if " " in name[len(name) // 2 :] else name
+    if len(name.encode()) > _MAX_BYTES:
+        name = name.encode()[:_MAX_BYTES].decode(errors="ignore")
+        if " " in name[len(name) // 2 :]:  # end on a whole word, unless that loses half the name
+            name = name.rpartition(" ")[0]
     name = name.rstrip(". -") or "Untitled"
-    return f"_{name}" if _DEVICE.match(name) else name
+    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
 
 
 def numbered(name: str) -> Iterator[str]:
+    """`name`, then `name (2)`, `name (3)` and so on."""
     yield name
     yield from (f"{name} ({number})" for number in itertools.count(2))
 
 
 def folded(name: str) -> str:
-    """The same for two names that some file system would take for one."""
+    """A key for comparing names as a file system that ignores case and Unicode form does."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()

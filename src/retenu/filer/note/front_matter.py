@@ -1,4 +1,4 @@
-"""A note's properties, as flat YAML in which nothing from a source is active."""
+"""A note's properties, as flat YAML in which a source's text cannot act as markup."""
 
 import json
 import re
@@ -9,37 +9,41 @@ from retenu.system.text import one_line
 
 Value = str | date | list[str] | None
 
-# Properties have no escapes that survive reading, so what would act is parted by a space.
-_ACTIVE = re.compile(r"<(?=[^\s\d])|\[(?=\[)|\](?=[(\[])|:(?=//)|\{(?=[{%])")
-_PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w/-]*", re.I)
+# The start of an HTML tag, a link or a template. YAML escapes are undone when a property is read,
+# so these are disabled by inserting a space.
+_MARKUP_START = re.compile(r"<(?=[^\s\d])|\[(?=\[)|\](?=[(\[])|:(?=//)|\{(?=[{%])")
+# A word that YAML reads as a string even without quotes.
+_PLAIN_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w/-]*", re.I)
 _RISKY_IN_A_LINK = re.compile(r"[<>`\s]|\[(?=\[)|\](?=\()|\{(?=[{%])")
 
 
 def escape_property(text: str) -> str:
-    return _ACTIVE.sub(r"\g<0> ", one_line(text)).replace("`", "ˋ")
+    return _MARKUP_START.sub(r"\g<0> ", one_line(text)).replace("`", "ˋ")
 
 
 def escape_property_link(link: str) -> str:
-    """As given, but for the few signs that no real address needs in the clear."""
+    """Percent-encode the few characters of a URL that could start markup, and keep the rest."""
     return _RISKY_IN_A_LINK.sub(lambda found: f"%{ord(found[0]):02X}", one_line(link))
 
 
 def front_matter(properties: Mapping[str, Value]) -> str:
     lines = [
-        f"{key}: {_yaml(key, value)}" for key, value in properties.items() if value is not None
+        f"{key}: {_yaml_value(key, value)}"
+        for key, value in properties.items()
+        if value is not None
     ]
     return "\n".join(["---", *lines, "---", ""])
 
 
-def _yaml(key: str, value: Value) -> str:
+def _yaml_value(key: str, value: Value) -> str:
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(timespec="seconds")
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, list):
-        return f"[{', '.join(map(_word, value))}]"
-    return _word(value or "") if key == "lang" else json.dumps(value, ensure_ascii=False)
+        return f"[{', '.join(map(_quote_if_needed, value))}]"
+    return _quote_if_needed(value or "") if key == "lang" else json.dumps(value, ensure_ascii=False)
 
 
-def _word(word: str) -> str:
-    return word if _PLAIN.fullmatch(word) else json.dumps(word, ensure_ascii=False)
+def _quote_if_needed(word: str) -> str:
+    return word if _PLAIN_WORD.fullmatch(word) else json.dumps(word, ensure_ascii=False)

@@ -1,112 +1,129 @@
-"""Holds the ledger, the archive and the notes against each other. It takes no lock."""
+"""Checks the ledger, the archive and the notes against each other.
+
+It takes no lock, so the filer may add rows and rename folders while it runs.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from retenu.filer import destinations
-from retenu.filer.archive import Archive
+from retenu.filer.destinations import NoteChange
 from retenu.home import Home
 from retenu.records import scan_archive
-from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
+from retenu.records.ledger import IndexEntry, Ledger, Row
 from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import NAME, NOTE, Outcome, Unreadable
+from retenu.records.schema import RowState
 from retenu.settings import Settings
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure, as_failure
 
-ARCHIVE, LEDGER, INFO = "archive", "ledger", "info"
-_INDEXES = (
-    "SELECT id, deposit, kind, at, fingerprint, sha256 FROM outcomes",
-    "SELECT id, link FROM links",
-    "SELECT id, anchor FROM anchors",
-)
 T = TypeVar("T")
 
 
+class FindingKind(StrEnum):
+    ARCHIVE = auto()  # the archive is damaged
+    LEDGER = auto()  # the ledger is damaged, and a rebuild repairs it
+    INFO = auto()  # no damage: for example, the owner moved a note
+
+
+ARCHIVE, LEDGER, INFO = FindingKind.ARCHIVE, FindingKind.LEDGER, FindingKind.INFO
+
+
 class Finding(NamedTuple):
-    kind: str  # what is damaged, or INFO
+    kind: FindingKind
     message: str
 
 
 def audit(settings: Settings) -> tuple[int, list[Finding]]:
-    """How many archive folders there are, and what was found."""
+    """Return the number of archive folders, and the findings."""
     home = Home.of(settings)
-    archive = Archive(home.archive)
-    # Listed first: a folder gets its final name only once its row is in the ledger.
-    final = [
+    # A folder gets its final name only after its row is in the ledger. So if the folders are
+    # listed before the ledger is read, each of them must have a row.
+    folders = [
         folder
         for folder in scan_archive.folders(home.archive)
         if not scan_archive.is_staged(folder)
     ]
     try:
-        rows, indexed = _snapshot(home)
+        rows, index_entries = _read_ledger(home)
     except Failure as failure:
         if failure.code != Code.LEDGER_DAMAGED:
             raise
-        alone = [each for folder in final for each in _check_alone(folder, say_so=False)]
-        return len(final), [Finding(LEDGER, failure.message), *alone]
-    found = [each for row in rows for each in _check_row(archive, row)]
-    known = {home.archive / row.outcome.archive for row in rows}
-    found += [each for folder in final if folder not in known for each in _check_alone(folder)]
-    found += _check_indexes(archive, rows, indexed)
-    found += _look_for_notes(settings, [row.outcome for row in rows if row.state != PENDING])
-    return len(final), found
+        findings = [Finding(LEDGER, failure.message)]
+        for folder in folders:
+            findings += _check_folder_without_row(folder, report_missing_row=False)
+        return len(folders), findings
+
+    findings = [finding for row in rows for finding in _check_row(home.archive, row)]
+    folders_with_row = {home.archive / row.outcome.archive for row in rows}
+    for folder in folders:
+        if folder not in folders_with_row:
+            findings += _check_folder_without_row(folder, report_missing_row=True)
+    findings += _check_indexes(home.archive, rows, index_entries)
+    filed = [row.outcome for row in rows if row.state != RowState.PENDING]
+    findings += _check_notes(settings, filed)
+    return len(folders), findings
 
 
-def _snapshot(home: Home) -> tuple[list[Row], set[tuple[object, ...]]]:
-    """Checked on a copy, so that the filer waits for us no longer than copying takes."""
+def _read_ledger(home: Home) -> tuple[list[Row], set[IndexEntry]]:
+    """Return the rows, oldest first, and the index entries.
+
+    They are read from a copy in memory, so the filer is blocked only while the copy is made.
+    """
     with open_ledger(home) as database:
         copy = Ledger.in_memory(database)
-        (verdict,) = copy.database.execute("PRAGMA integrity_check(1)").fetchone()
-        if verdict != "ok":
-            raise Failure(Code.LEDGER_DAMAGED, f"{home.ledger}: {verdict}")
-        copy.migrate(home.archive)  # as the filer will, if it has not yet
-        return copy.everything()[::-1], _index_of(copy)
+        if problem := copy.corruption():
+            raise Failure(Code.LEDGER_DAMAGED, f"{home.ledger}: {problem}")
+        copy.migrate(home.archive)  # the filer may not have upgraded the real one yet
+        return copy.everything()[::-1], copy.index_entries()
 
 
-def _index_of(ledger: Ledger) -> set[tuple[object, ...]]:
-    return {entry for query in _INDEXES for entry in ledger.database.execute(query)}
+def _check_row(archive: Path, row: Row) -> Iterator[Finding]:
+    outcome, folder = row.outcome, archive / row.outcome.archive
+    is_pending = row.state == RowState.PENDING
 
-
-def _check_row(archive: Archive, row: Row) -> Iterator[Finding]:
-    outcome, final = row.outcome, archive.root / row.outcome.archive
-
-    def look(read: Callable[[Path], T]) -> T:
-        """In the order in which the filer renames it."""
-        if row.state != FINISHED:
+    def read_folder(read: Callable[[Path], T]) -> T:
+        """Try the staged name first, since the filer may rename it to the final one meanwhile."""
+        if row.state != RowState.FINISHED:
             with contextlib.suppress(FileNotFoundError):
-                return read(archive.staged(outcome))
-        return read(final)
+                return read(scan_archive.staged_folder(archive, outcome))
+        return read(folder)
+
+    def sha256_of(name: str) -> str:
+        return read_folder(lambda current: untrusted_files.sha256_at(current / name))
 
     try:
-        look(Path.stat)
+        read_folder(Path.stat)
     except FileNotFoundError:
-        yield Finding(ARCHIVE, f"{final} is in the ledger, but missing")
+        yield Finding(ARCHIVE, f"{folder} is in the ledger, but missing")
         return
     try:
-        if look(scan_archive.outcome_in) != outcome and row.state != PENDING:
-            yield Finding(LEDGER, f"the ledger disagrees with {final / NAME}")
+        if read_folder(scan_archive.outcome_in) != outcome and not is_pending:
+            yield Finding(LEDGER, f"the ledger disagrees with {folder / NAME}")
     except (OSError, Unreadable) as error:
-        yield _unreadable(final / NAME, error)
-    sums = {k: v for k, v in outcome.files.items() if k != NOTE or row.state != PENDING}
-    yield from _check_files(
-        final, sums, lambda name: look(lambda at: untrusted_files.sha256_at(at / name))
-    )
-    if row.state not in (PENDING, DONE, FINISHED):
-        yield Finding(LEDGER, f"the ledger has an unknown state for {final}")
-    elif row.state == PENDING:
+        yield _unreadable(folder / NAME, error)
+    hashes = dict(outcome.files)
+    if is_pending:
+        hashes.pop(NOTE, None)  # the filer may still write the note's copy
+    yield from _check_files(folder, hashes, sha256_of)
+    if row.state == RowState.UNKNOWN:
+        yield Finding(LEDGER, f"the ledger has an unknown state for {folder}")
+    elif is_pending:
         yield Finding(INFO, f"{outcome.title} ({outcome.id}) is not filed to the end yet")
 
 
-def _check_alone(folder: Path, *, say_so: bool = True) -> Iterator[Finding]:
+def _check_folder_without_row(folder: Path, *, report_missing_row: bool) -> Iterator[Finding]:
+    """Check a folder's files against the hashes in its own outcome.json."""
     try:
         outcome = scan_archive.outcome_in(folder)
     except (OSError, Unreadable) as error:
         yield _unreadable(folder / NAME, error)
         return
-    if say_so:
+    if report_missing_row:
         yield Finding(LEDGER, f"the ledger does not know {folder}")
     yield from _check_files(
         folder, outcome.files, lambda name: untrusted_files.sha256_at(folder / name)
@@ -114,9 +131,9 @@ def _check_alone(folder: Path, *, say_so: bool = True) -> Iterator[Finding]:
 
 
 def _check_files(
-    folder: Path, sums: dict[str, str], sha256_of: Callable[[str], str]
+    folder: Path, hashes: dict[str, str], sha256_of: Callable[[str], str]
 ) -> Iterator[Finding]:
-    for name, sha256 in sums.items():
+    for name, sha256 in hashes.items():
         try:
             if sha256_of(name) != sha256:
                 yield Finding(ARCHIVE, f"{folder / name} has changed since it was archived")
@@ -125,43 +142,51 @@ def _check_files(
 
 
 def _unreadable(path: Path, error: Exception) -> Finding:
-    if isinstance(error, PermissionError):  # says nothing of the file, only of who is asking
+    if isinstance(error, PermissionError):  # this account lacks a right; the file may be intact
         raise error
     is_missing = isinstance(error, FileNotFoundError)
     return Finding(ARCHIVE, f"{path} is missing" if is_missing else f"{path}: {error}")
 
 
 def _check_indexes(
-    archive: Archive, rows: list[Row], indexed: set[tuple[object, ...]]
+    archive: Path, rows: list[Row], index_entries: set[IndexEntry]
 ) -> Iterator[Finding]:
-    """With an entry missing from these, a repeat would be filed a second time."""
+    """Index the rows afresh and compare: with an entry missing, a repeat would be filed again."""
     expected = Ledger.in_memory()
-    for state, outcome in {row.outcome.id: row for row in rows}.values():
-        expected.add(outcome, state, scan_archive.text_to_index(archive.folder(outcome), outcome))
-    for id in sorted({str(entry[0]) for entry in _index_of(expected) - indexed}):
+    rows_by_id = {row.outcome.id: row for row in rows}  # a damaged ledger may repeat an id
+    for state, outcome in rows_by_id.values():
+        folder = scan_archive.folder_of(archive, outcome)
+        expected.add(outcome, state, scan_archive.text_to_index(folder, outcome))
+    missing = expected.index_entries() - index_entries
+    for id in sorted({str(id) for id, *_ in missing}):
         yield Finding(LEDGER, f"the ledger would not recognise a repeat of {id}")
 
 
-def _look_for_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Finding]:
-    written = [outcome for outcome in outcomes if outcome.has_own_note]
-    for name in sorted({outcome.destination or "vault" for outcome in written}):
+def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Finding]:
+    """Report the notes that the owner has edited, moved or deleted."""
+    by_destination: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        if outcome.has_own_note:
+            by_destination.setdefault(outcome.destination or "vault", []).append(outcome)
+    for name in sorted(by_destination):
         try:
-            destination = _reach(name, settings)
-            for outcome in (each for each in written if (each.destination or "vault") == name):
-                now, change = destination.look_up(outcome)
-                where = f" to {now}" if change == "moved" else ""
-                if change:
+            destination = _connect_if_present(name, settings)
+            for outcome in by_destination[name]:
+                location, change = destination.look_up(outcome)
+                if change != NoteChange.UNCHANGED:
+                    where = f" to {location}" if change == NoteChange.MOVED else ""
                     yield Finding(INFO, f"{outcome.note_in(settings.root)} was {change}{where}")
         except (Failure, OSError) as error:
             yield Finding(INFO, f"the notes were not checked ({name}): {as_failure(error).message}")
 
 
-def _reach(name: str, settings: Settings) -> destinations.Destination:
-    """A vault that is not mounted must not read as a vault whose notes were all deleted."""
+def _connect_if_present(name: str, settings: Settings) -> destinations.Destination:
+    """Raise if it is absent, or every note of an unmounted vault would be reported as deleted."""
     destination = destinations.connect(name, settings)
     try:
         destination.check()
-    except (Failure, OSError) as error:  # that it would refuse a new note is no matter here
+    except (Failure, OSError) as error:
+        # A destination that refuses new notes can still be read.
         if as_failure(error).code == Code.DESTINATION_ABSENT:
             raise
     return destination

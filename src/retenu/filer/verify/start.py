@@ -1,11 +1,11 @@
-"""Starts the confined steps that check the filer's records and remake its ledger."""
+"""Starts the confined steps that verify the archive and rebuild the ledger."""
 
 import contextlib
 from collections.abc import Callable
 
 from retenu.filer import permissions, steps
 from retenu.filer.lane import Filer
-from retenu.filer.verify.check import Finding
+from retenu.filer.verify.check import Finding, FindingKind
 from retenu.filer.verify.rebuild import Rebuilt
 from retenu.sandbox.step import call
 from retenu.settings import Settings
@@ -20,10 +20,11 @@ def verify(settings: Settings) -> tuple[int, list[Finding]]:
     count, findings = call(
         permissions.server(), step, steps.verify, **permissions.settings_for_step(settings)
     )
-    return int(count), [Finding(*map(str, finding)) for finding in findings]
+    return int(count), [Finding(FindingKind(kind), str(message)) for kind, message in findings]
 
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
+    """Rebuild under the filer's lock. `on_wait` is called if a filer holds that lock."""
     filer, step = Filer(settings), permissions.upkeep(settings)
     with contextlib.ExitStack() as stack:
         try:
@@ -32,18 +33,21 @@ def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> R
             on_wait()
             lock = stack.enter_context(side_lock.hold(filer.lock, wait=True))
         given = permissions.settings_for_step(settings)
-        done = Rebuilt(*call(permissions.server(), step, steps.rebuild, lock, **given))
-        _make_due(filer.failures, done.unfinished)
-    return done
+        rebuilt = Rebuilt(*call(permissions.server(), step, steps.rebuild, lock, **given))
+        _schedule_retries(filer.failures, rebuilt.unfinished)
+    return rebuilt
 
 
-def _make_due(failures: FailureRecords, unfinished: list[str]) -> None:
-    """As attempts that were cut short, which the filer takes up even if they have no card."""
+def _schedule_retries(failures: FailureRecords, unfinished: list[str]) -> None:
+    """Have the filer retry the deposits that were unfinished, or waiting for the rebuild.
+
+    Each is recorded as an interrupted attempt, which the filer resumes even without a card.
+    """
     records = failures.read()
     waiting = [id for id, record in records.items() if record.code == Code.LEDGER_DAMAGED]
-    forgotten = [id for id in unfinished if id not in records]
-    for id in waiting + forgotten:
-        if DEPOSIT_FOLDER.fullmatch(f"{id}.deposit"):  # it becomes a file's name
+    unrecorded = [id for id in unfinished if id not in records]
+    for id in waiting + unrecorded:
+        if DEPOSIT_FOLDER.fullmatch(f"{id}.deposit"):  # the id is used as a file name
             failures.save(
                 id, FailureRecord(running=True, answered=records.get(id, FailureRecord()).answered)
             )

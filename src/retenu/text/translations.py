@@ -1,9 +1,11 @@
-"""A note's own words, in the note's language."""
+"""The fixed words of a note (headings, labels and locators), in English and in French."""
 
 from typing import NamedTuple
 
 
 class Wording(NamedTuple):
+    """The defaults are the English words."""
+
     why: str = "Why I kept it:"
     summary: str = "Summary"
     points: str = "Key points"
@@ -29,6 +31,9 @@ class Wording(NamedTuple):
     removed: str = "Removed:"
     more_changes: str = "There are more changes: compare the two kept texts."
     unread: str = "Not read:"
+    page: str = "p."
+    slide: str = "slide"
+    paragraph: str = "paragraph"
 
 
 _FRENCH = Wording(
@@ -55,6 +60,8 @@ _FRENCH = Wording(
     added="Ajouté :",
     removed="Retiré :",
     more_changes="Il y a d’autres changements : comparez les deux textes conservés.",
+    slide="diapo",
+    paragraph="paragraphe",
     unread="Non lu :",
 )
 
