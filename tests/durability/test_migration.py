@@ -17,8 +17,7 @@ HOME_1 = Path(__file__).parent.parent / "fixtures/home-1"
 DIE_IN_MID_MIGRATION = """
 import os, sqlite3, sys
 from pathlib import Path
-from retenu.filer.archive import Archive
-from retenu.filer.ledger import Ledger
+from retenu.records.ledger import Ledger
 
 ledger = Ledger(sqlite3.connect(sys.argv[1]))
 ledger.database.execute("PRAGMA cache_size = 1")  # so that the half-done work reaches the file
