@@ -98,7 +98,7 @@ def report_pages(folder: Path, score: Scorer) -> tuple[Records, list[str]]:
             right = sum(found[key].get(field) == truth[key][label].strip() for key in known)
             print(f"  {label} exactly as labelled: {right} of {len(known)}")
     refused = [f"{key} refused: {item['error']}" for key, item in found.items() if "error" in item]
-    print(f"  refused, as a wall or otherwise: {len(refused)}")
+    print(f"  refused, as a blocked page or otherwise: {len(refused)}")
     least = LEAST_F1[folder.name]
     pages = {key: truth[key] | item for key, item in found.items()}
     return pages, refused + ([f"{folder.name}: F1 under {least}"] if ours["f1"] < least else [])

@@ -1,10 +1,13 @@
-"""Scheduler the bytes of a source into a document. One module and one line of KINDS per kind."""
+"""Turn the bytes of a source into a document.
 
-from importlib import import_module
+A new kind of source takes a module, a function in `lazy_readers` and a line in `KINDS`.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 from retenu.reader.detour import Detour
-from retenu.reader.sources import sniff
+from retenu.reader.sources import lazy_readers, sniff
 from retenu.reader.sources.finalise import finish
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.unsupported import refusal
@@ -13,39 +16,36 @@ from retenu.system.errors import Code, Failure
 
 
 class Kind(NamedTuple):
-    """`module` is imported when first needed."""
-
-    module: str
-    function: str
-    suffix: str
+    read: Callable[[Raw], Document | Detour]
+    suffix: str  # under which the source's bytes are archived
     matches: sniff.Test
 
 
-# The first that matches wins.
+# Kinds are tried in order, and the first that matches is used.
 KINDS = (
-    Kind("pdf.read", "read_pdf", ".pdf", sniff.is_pdf),
-    Kind("epub", "read_epub", ".epub", sniff.has_part(r"META-INF/container\.xml")),
-    Kind("office.docx", "read_docx", ".docx", sniff.has_part(r"word/document\w*\.xml")),
-    Kind("office.pptx", "read_pptx", ".pptx", sniff.has_part(r"ppt/presentation\.xml")),
-    Kind("office.xlsx", "read_xlsx", ".xlsx", sniff.has_part(r"xl/workbook\.xml")),
-    Kind("office.opendocument", "read_opendocument", ".odt", sniff.is_opendocument("text")),
-    Kind("office.opendocument", "read_opendocument", ".odp", sniff.is_opendocument("presentation")),
-    Kind("office.opendocument", "read_opendocument", ".ods", sniff.is_opendocument("spreadsheet")),
-    Kind("office.rtf", "read_rtf", ".rtf", sniff.is_rtf),
+    Kind(lazy_readers.pdf, ".pdf", sniff.is_pdf),
+    Kind(lazy_readers.epub, ".epub", sniff.has_part(r"META-INF/container\.xml")),
+    Kind(lazy_readers.docx, ".docx", sniff.has_part(r"word/document\w*\.xml")),
+    Kind(lazy_readers.pptx, ".pptx", sniff.has_part(r"ppt/presentation\.xml")),
+    Kind(lazy_readers.xlsx, ".xlsx", sniff.has_part(r"xl/workbook\.xml")),
+    Kind(lazy_readers.opendocument, ".odt", sniff.is_opendocument("text")),
+    Kind(lazy_readers.opendocument, ".odp", sniff.is_opendocument("presentation")),
+    Kind(lazy_readers.opendocument, ".ods", sniff.is_opendocument("spreadsheet")),
+    Kind(lazy_readers.rtf, ".rtf", sniff.is_rtf),
     *(
-        Kind("image", "read_image", suffix, sniff.starts_with(it))
-        for suffix, it in sniff.IMAGES.items()
+        Kind(lazy_readers.image, suffix, sniff.starts_with(signature))
+        for suffix, signature in sniff.IMAGES.items()
     ),
     *(
-        Kind("speech.transcribe", "read_speech", suffix, sniff.starts_with(it))
-        for suffix, it in sniff.RECORDINGS.items()
+        Kind(lazy_readers.speech, suffix, sniff.starts_with(signature))
+        for suffix, signature in sniff.RECORDINGS.items()
     ),
-    Kind("speech.captions", "read_captions", ".vtt", sniff.is_vtt),
-    Kind("web.mhtml", "read_mhtml", ".mhtml", sniff.is_mhtml),
-    Kind("mail", "read_mail", ".eml", sniff.is_mail),
-    Kind("speech.captions", "read_captions", ".srt", sniff.is_srt),
-    Kind("web.video_page", "read_page", ".html", sniff.is_html),
-    Kind("text", "read_text", ".txt", sniff.is_plain),
+    Kind(lazy_readers.captions, ".vtt", sniff.is_vtt),
+    Kind(lazy_readers.mhtml, ".mhtml", sniff.is_mhtml),
+    Kind(lazy_readers.mail, ".eml", sniff.is_mail),
+    Kind(lazy_readers.captions, ".srt", sniff.is_srt),
+    Kind(lazy_readers.page, ".html", sniff.is_html),
+    Kind(lazy_readers.text, ".txt", sniff.is_plain),
 )
 
 
@@ -58,21 +58,23 @@ def read(raw: Raw) -> tuple[Document, str] | Detour:
         kind = next((kind for kind in KINDS if kind.matches(sample)), None)
         if kind is None:
             raise refusal(sample)
-        if raw.video and not kind.module.startswith("speech."):
+        if raw.video and kind.read not in (lazy_readers.captions, lazy_readers.speech):
             raise Failure(Code.CORRUPT, "the site sent neither captions nor sound for the video")
-        reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
         raw.file.seek(0)
-        found = reader(raw)
+        found = kind.read(raw)
         return found if isinstance(found, Detour) else (finish(found, raw), kind.suffix)
     except (Failure, MemoryError, ImportError):
         raise
-    except Exception as error:  # each parser has its own, and raises built-in ones too
+    # Each parser has its own exceptions, and raises built-in ones on bad input too.
+    except Exception as error:
         raise Failure(Code.CORRUPT, f"{type(error).__name__}: {error}") from error
 
 
 def warm_up() -> None:
-    """Load the common kinds once, before the fork."""
-    for name in ("web.read", "web.video_page", "pdf.read", "text"):
-        module = import_module(f"{__name__}.{name}")
-        if hasattr(module, "warm_up"):
-            module.warm_up()
+    """Import the readers of the common kinds before the fork, so that no child has to."""
+    import retenu.reader.sources.pdf.read
+    import retenu.reader.sources.text
+    import retenu.reader.sources.web.video_page  # noqa: F401
+    from retenu.reader.sources.web.read import warm_up as warm_up_html
+
+    warm_up_html()

@@ -17,7 +17,7 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
-def one_line(text: str) -> str:
+def collapse_spaces(text: str) -> str:
     line = " ".join(text.split())
     if line.isprintable():  # nearly always, and then `clean` has nothing to remove
         return unicodedata.normalize("NFC", line)
@@ -26,7 +26,7 @@ def one_line(text: str) -> str:
 
 def field(text: str) -> str:
     """A title or a name, cut to a length that a person would still read."""
-    text = one_line(text)
+    text = collapse_spaces(text)
     return text if len(text) <= MAX_FIELD else text[: MAX_FIELD - 1].rstrip() + "…"
 
 

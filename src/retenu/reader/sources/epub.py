@@ -4,8 +4,8 @@ import posixpath
 import re
 
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
-from retenu.reader.sources.office.zip_package import Package, describe, resolve
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
+from retenu.reader.sources.office.zip_package import Package, read_metadata, resolve
 from retenu.reader.sources.web.whole_html import chapter_markdown
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -14,7 +14,7 @@ _PICTURE = re.compile(rb"<(?:\w+:)?(?:img|image)\b")
 
 
 def read_epub(raw: Raw) -> Document:
-    package, draft = Package(raw), Draft()
+    package, builder = Package(raw), MarkdownBuilder()
     rootfile = package.xml("META-INF/container.xml").find(".//{*}rootfile")
     if rootfile is None:
         raise Failure(Code.CORRUPT, "the book does not say where its contents are")
@@ -31,16 +31,16 @@ def read_epub(raw: Raw) -> Document:
     pictures = 0
     for position, (part, item) in enumerate(chapters.items()):
         if part not in package:
-            draft.unread.append(f"{posixpath.basename(part)}, which is missing from the file")
+            builder.unread.append(f"{posixpath.basename(part)}, which is missing from the file")
         elif "nav" not in item.get("properties", "").split():
             is_markup = re.search("html|xml", item.get("media-type", "html"))
             data = package.read(part) if is_markup else b""
             text = chapter_markdown(data)
-            draft.add(text)
+            builder.add(text)
             is_cover = position == 0 or "cover" in part.lower()
             pictures += not (text or is_cover) and (not is_markup or bool(_PICTURE.search(data)))
-    draft.skip(pictures, "picture-only page")
-    return draft.document(*describe(book))
+    builder.skip(pictures, "picture-only page")
+    return builder.document(*read_metadata(book))
 
 
 def _encrypted_parts(package: Package) -> set[str]:

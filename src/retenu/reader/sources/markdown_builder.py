@@ -1,68 +1,74 @@
-"""A document's Markdown in the making: its blocks, its marks, and what could not be read."""
+"""Build a document's Markdown block by block, with its marks and a list of unread parts."""
 
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
-from retenu.reader.sources.clean_text import escape, field, one_line
+from retenu.reader.sources.clean_text import collapse_spaces, escape, field
 from retenu.reader.sources.input import check_length
 from retenu.spool.card import Document, Mark
 
 _MAX_UNREAD = 50
-_DEEPEST_ITEM = 5
-_LONGEST_HEADING = 300
+_MAX_LIST_DEPTH = 5
+_MAX_HEADING_LENGTH = 300
 _CHARACTERS_PER_PICTURE = 200
 
 
-class Draft:
+class MarkdownBuilder:
     def __init__(self) -> None:
         self.unread: list[str] = []
         self.size = 0
         self._pieces: list[str] = []
         self._marks: list[Mark] = []
-        self._pending: Mark | None = None
-        self._depth = -1  # of the last block, if it is a list item
+        self._pending_mark: Mark | None = None
+        # The nesting depth of the last block, or -1 if it is not a list item.
+        self._depth = -1
 
     def mark(self, unit: Literal["slide", "second"], value: int) -> None:
-        """Mark the next words, if any come."""
-        self._pending = Mark(offset=0, unit=unit, value=value)
+        """Put a mark before the next text that is added, if any is."""
+        self._pending_mark = Mark(offset=0, unit=unit, value=value)
 
-    def add(self, markdown: str, after: str = "\n\n") -> None:
+    def add(self, markdown: str, separator: str = "\n\n") -> None:
         if not markdown:
             return
-        after = after if self.size else ""
-        if self._pending and not (self._marks and self._marks[-1].value == self._pending.value):
-            self._marks.append(self._pending.model_copy(update={"offset": self.size + len(after)}))
-        self._pieces += (after, markdown)
-        self.size += len(after) + len(markdown)
-        self._pending, self._depth = None, -1
+        separator = separator if self.size else ""
+        if self._pending_mark and not (
+            self._marks and self._marks[-1].value == self._pending_mark.value
+        ):
+            self._marks.append(
+                self._pending_mark.model_copy(update={"offset": self.size + len(separator)})
+            )
+        self._pieces += (separator, markdown)
+        self.size += len(separator) + len(markdown)
+        self._pending_mark, self._depth = None, -1
         check_length(self.size)
 
     def paragraph(self, text: str) -> None:
-        self.add(escape("\n".join(map(one_line, text.split("\n"))).strip()))
+        self.add(escape("\n".join(map(collapse_spaces, text.split("\n"))).strip()))
 
     def heading(self, text: str, level: int) -> None:
-        if len(text) > _LONGEST_HEADING:  # prose in a heading's style
+        # Text this long is a paragraph that was given a heading's style.
+        if len(text) > _MAX_HEADING_LENGTH:
             self.paragraph(text)
-        elif title := one_line(text):
+        elif title := collapse_spaces(text):
             self.add(f"{'#' * max(1, min(level, 6))} {escape(title)}")
 
     def item(self, text: str, depth: int = 0, marker: str = "-") -> None:
-        if line := one_line(text):
-            depth = min(depth, self._depth + 1, _DEEPEST_ITEM)
+        if line := collapse_spaces(text):
+            depth = min(depth, self._depth + 1, _MAX_LIST_DEPTH)
             self.add(
                 f"{'    ' * depth}{marker} {escape(line)}", "\n\n" if self._depth < 0 else "\n"
             )
             self._depth = depth
 
     def footnote(self, label: object, text: str) -> None:
-        if line := one_line(text):
+        if line := collapse_spaces(text):
             self.add(f"[^{label}]: {escape(line)}")
 
     def table(self, cells: Iterable[Iterable[str]]) -> None:
         rows, size = [], self.size
         for row in cells:
-            values = [one_line(cell) if cell else "" for cell in row]
+            values = [collapse_spaces(cell) if cell else "" for cell in row]
             while values and not values[-1]:
                 values.pop()
             if values:
@@ -72,7 +78,8 @@ class Draft:
         # A lone cell above a table is its title, and a single column is only a layout.
         start = next((n for n, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows))
         if 0 < start < len(rows) and len(rows[start - 1]) == len(rows[start]):
-            start -= 1  # the name of the last column
+            # This row is a header in which only the last column has a name.
+            start -= 1
         for values in rows[:start]:
             self.paragraph(values[-1])
         if rows := rows[start:]:
@@ -81,12 +88,13 @@ class Draft:
             lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
             self.add(escape("\n".join(f"| {line} |" for line in lines)))
 
-    def skip(self, count: int, thing: str) -> None:
+    def skip(self, count: int, noun: str) -> None:
+        """Record that `count` things of this kind were not read."""
         if count:
-            self.unread.append(f"{count} {thing}{'s' * (count > 1)}")
+            self.unread.append(f"{count} {noun}{'s' * (count > 1)}")
 
     def skip_pictures(self, count: int) -> None:
-        """Name the pictures where there is so little text that they are the content."""
+        """Record the pictures as unread, if there is so little text that they are the content."""
         self.skip(count if self.size < count * _CHARACTERS_PER_PICTURE else 0, "picture")
 
     def document(
@@ -111,3 +119,6 @@ class Draft:
             marks=tuple(self._marks),
             unread=tuple(unread),
         )
+
+
+Draft = MarkdownBuilder  # the name that mail.py imports

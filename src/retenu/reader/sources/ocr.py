@@ -12,7 +12,7 @@ from PIL import Image
 
 from retenu.reader.detour import Detour, takes_long
 from retenu.reader.extras import tesseract_advice
-from retenu.reader.sources.clean_text import one_line
+from retenu.reader.sources.clean_text import collapse_spaces
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Code, Failure
@@ -75,7 +75,7 @@ def _words(image: Image.Image, language: str) -> list[_Word]:
     return [
         _Word((r[2], r[3]), r[4], int(r[6]), int(r[7]), int(r[8]), int(r[9]), float(r[10]), text)
         for r in rows
-        if len(r) == 12 and r[0] == "5" and (text := one_line(r[11]))
+        if len(r) == 12 and r[0] == "5" and (text := collapse_spaces(r[11]))
     ]
 
 
@@ -110,6 +110,6 @@ def _run(*arguments: str, image: bytes = b"") -> str:
     except OSError as error:
         raise Failure(Code.MISSING_TOOL, f"Tesseract cannot start ({error}); {INSTALL}") from error
     if done.returncode:
-        said = one_line(done.stderr.decode(errors="replace"))[-300:]
+        said = collapse_spaces(done.stderr.decode(errors="replace"))[-300:]
         raise Failure(Code.CRASHED, f"Tesseract ended with status {done.returncode}: {said}")
     return done.stdout.decode(errors="replace")

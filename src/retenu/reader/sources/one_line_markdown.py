@@ -13,7 +13,7 @@ _BULLET = re.compile(r" (?=[-*] [^\s\d])")
 _FIRST_BULLET = re.compile(_SENTENCE_END + _BULLET.pattern)
 _FIELD = re.compile(r"\w+ ?: ")
 _SHORTEST_LINE = 200
-_LONGEST_HEADING = 16
+_MAX_HEADING_LENGTH = 16
 # With a capital, one of these can only begin a sentence.
 _OPENERS = frozenset().union(
     *(COMMON_WORDS[lang] for lang in ("en", "fr", "es", "de", "it", "pt")),
@@ -55,14 +55,14 @@ def _heading_length(words: list[str]) -> int:
     """A heading has no full stop, so it ends where something else begins: surest sign first."""
     if length := _next_beginning(words, _opens_block):
         return length
-    if len(words) <= _LONGEST_HEADING and not any(word.endswith(".") for word in words[1:]):
+    if len(words) <= _MAX_HEADING_LENGTH and not any(word.endswith(".") for word in words[1:]):
         return len(words)
     return _next_beginning(words, _is_capitalised) or _next_beginning(words, _names_field) or 1
 
 
 def _next_beginning(words: list[str], begins: Callable[[str, str, str], bool]) -> int | None:
     """The index of the first word that `begins` something, before any full stop."""
-    head = [*words[: _LONGEST_HEADING + 2], ""]
+    head = [*words[: _MAX_HEADING_LENGTH + 2], ""]
     for index in range(1, len(head) - 1):
         before, word, after = head[index - 1 : index + 2]
         if before.endswith(".") and index > 1:

@@ -2,9 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple
 
-Kind = Literal["prose", "heading", "table", "code"]
+
+class BlockKind(Enum):
+    PROSE = auto()
+    HEADING = auto()
+    TABLE = auto()
+    CODE = auto()
+
 
 _LINE = re.compile(r"^.*$", re.M)
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
@@ -21,7 +28,7 @@ _USUAL_HEADING = re.compile(
     re.I,
 )
 _ABSTRACT_LABEL = re.compile(r"(Abstract|ABSTRACT|Résumé|RÉSUMÉ)\s?[.:—–]\s*+(?=\S)")
-_LONGEST_HEADING = 100
+_MAX_HEADING_LENGTH = 100
 _WIDEST_WRAP = 160
 _IMPLIED_LEVEL = 6
 
@@ -29,7 +36,7 @@ _IMPLIED_LEVEL = 6
 class Block(NamedTuple):
     """`start` is past the block's own marks. `level` is a heading's."""
 
-    kind: Kind
+    kind: BlockKind
     start: int
     end: int
     level: int = 0
@@ -38,7 +45,7 @@ class Block(NamedTuple):
 def split_blocks(text: str) -> Iterator[Block]:
     run: list[Block] = []
     for line in _lines(text):
-        if line and line.kind == "prose":
+        if line and line.kind == BlockKind.PROSE:
             run.append(line)
             continue
         yield from _paragraphs(text, run)
@@ -62,13 +69,13 @@ def _lines(text: str) -> Iterator[Block | None]:
         elif start == end or _NOT_PROSE.match(line, indent):
             yield None
         elif fence:
-            yield Block("code", start, end)
+            yield Block(BlockKind.CODE, start, end)
         elif heading := _HEADING.match(line):
-            yield Block("heading", start + heading.end(), end, len(heading[1]))
+            yield Block(BlockKind.HEADING, start + heading.end(), end, len(heading[1]))
         elif line[indent] == "|" or line.count(" | ") > 1:
-            yield Block("table", start, end)
+            yield Block(BlockKind.TABLE, start, end)
         else:
-            yield Block("prose", start, end)
+            yield Block(BlockKind.PROSE, start, end)
 
 
 def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
@@ -84,12 +91,12 @@ def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
         item = _ITEM.match(lines[first])
         listed = item is not None and len(lines) > 1
         if index == first and not listed and (level := _implied_level(line)):
-            yield Block("heading", start, end, level)
+            yield Block(BlockKind.HEADING, start, end, level)
         elif label := _ABSTRACT_LABEL.match(text, start, end):
-            yield Block("heading", start, label.end(1), _IMPLIED_LEVEL)
-            yield Block("prose", label.end(), end)
+            yield Block(BlockKind.HEADING, start, label.end(1), _IMPLIED_LEVEL)
+            yield Block(BlockKind.PROSE, label.end(), end)
         else:
-            yield Block("prose", start + (item.end() if item else 0), end)
+            yield Block(BlockKind.PROSE, start + (item.end() if item else 0), end)
         first = index + 1
 
 
@@ -105,7 +112,7 @@ def _is_break(line: str, following: str, width: int) -> bool:
 
 
 def _implied_level(line: str) -> int:
-    if len(line) > _LONGEST_HEADING or line.rstrip("*").endswith((".", ",", ";", "!")):
+    if len(line) > _MAX_HEADING_LENGTH or line.rstrip("*").endswith((".", ",", ";", "!")):
         return 0
     if numbered := _NUMBERED.match(line):
         return _IMPLIED_LEVEL + (numbered[1] or "").count(".")

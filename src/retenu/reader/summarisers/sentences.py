@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retenu.reader.summarisers.blocks import Block, split_blocks
-from retenu.reader.summarisers.stop_words import LEANS_FORWARD, STARTS_CLAUSE, word_set
+from retenu.reader.summarisers.blocks import Block, BlockKind, split_blocks
+from retenu.reader.summarisers.stop_words import NEEDS_NEXT_WORD, STARTS_CLAUSE, word_set
 from retenu.spool.card import Document
 from retenu.text.markdown import LINK, plain
 
@@ -55,7 +55,9 @@ class Sentence:
 def split_sentences(document: Document) -> list[Sentence]:
     """All the prose and its headings, in order; tables and code too if there is next to none."""
     blocks = list(split_blocks(document.text))
-    prose = _sentences(document.text, [b for b in blocks if b.kind in ("prose", "heading")])
+    prose = _sentences(
+        document.text, [b for b in blocks if b.kind in (BlockKind.PROSE, BlockKind.HEADING)]
+    )
     if sum(not sentence.is_heading for sentence in prose) >= _LEAST_PROSE:
         return prose
     return _sentences(document.text, blocks)
@@ -72,14 +74,14 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
     section: tuple[str, ...] = ()
     for number, block in enumerate(blocks):
         source = text[block.start : block.end]
-        is_heading = block.kind == "heading"
+        is_heading = block.kind == BlockKind.HEADING
         if is_heading:
             titles = {level: title for level, title in titles.items() if level < block.level}
             titles[block.level] = plain(source[:_LONGEST_SENTENCE])
             section = tuple(titles.values())
         # A link is one word: no cut may fall inside it.
         masked = LINK.sub(_mask, source) if "](" in source else source
-        for whole in _spans(masked) if block.kind == "prose" else [(0, len(masked))]:
+        for whole in _spans(masked) if block.kind == BlockKind.PROSE else [(0, len(masked))]:
             for start, end in _pieces(masked, *whole):
                 quote = source[start:end].rstrip()
                 if (words := plain(quote)).strip("|-: "):
@@ -167,4 +169,4 @@ def _cut_quality(paragraph: str, left: int, right: int) -> int:
     if before.endswith((".", "?", "!", ";", ":", "；")):
         return 6
     pause = 3 * before.endswith((",", "，", "、"))
-    return pause + STARTS_CLAUSE.get(after, 0) - 4 * (before in LEANS_FORWARD)
+    return pause + STARTS_CLAUSE.get(after, 0) - 4 * (before in NEEDS_NEXT_WORD)

@@ -72,7 +72,7 @@ BEFORE_NOUN = word_set("""
 STARTS_CLAUSE = dict.fromkeys(
     word_set("and i we you they if when it's i'm et je j'ai on nous il ils si quand c'est"), 1
 ) | dict.fromkeys(word_set("so but now okay because then donc mais alors ensuite voilà après"), 2)
-LEANS_FORWARD = (
+NEEDS_NEXT_WORD = (
     BEFORE_NOUN
     | frozenset(STARTS_CLAUSE)
     | word_set("to that which is are was or as what where à que qui est ou où pour avec parce")

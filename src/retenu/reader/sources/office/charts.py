@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.zip_package import Element, Link, Package, attribute, number, tag
 
 _MAX_POINTS = 1_000
@@ -20,20 +20,22 @@ def words(paragraph: Element) -> str:
     return "".join("\n" if tag(run) == "br" else run.text or "" for run in runs)
 
 
-def add_drawings(draft: Draft, package: Package, links: dict[str, Link], holder: Element) -> None:
+def add_drawings(
+    builder: MarkdownBuilder, package: Package, links: dict[str, Link], holder: Element
+) -> None:
     for reference in holder.iter("{*}chart", "{*}relIds"):
         link = links.get(attribute(reference, "id") or attribute(reference, "dm"))
         if link is None or link.part not in package:
             continue
         root = package.xml(link.part)
         for paragraph in root.iter("{*}p"):
-            (draft.paragraph if tag(reference) == "chart" else draft.item)(words(paragraph))
+            (builder.paragraph if tag(reference) == "chart" else builder.item)(words(paragraph))
         if series := list(root.iter("{*}ser")):
             columns = [["", *(_points(series[0], "cat") or _points(series[0], "xVal"))]]
             for one in series:
                 name = one.findtext("{*}tx//{*}v") or ""
                 columns.append([name, *(_points(one, "val") or _points(one, "yVal"))])
-            draft.table(zip_longest(*columns, fillvalue=""))
+            builder.table(zip_longest(*columns, fillvalue=""))
 
 
 def _points(series: Element, axis: str) -> list[str]:

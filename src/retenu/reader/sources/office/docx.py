@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.charts import add_drawings, keep_one_version
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
@@ -27,7 +27,7 @@ class _Reader:
         self.package = package
         self.part = package.main_part("word/document.xml")
         self.links = package.links(self.part)
-        self.draft = Draft()
+        self.builder = MarkdownBuilder()
         self.title = ""
         self.styles = {attribute(s, "styleId"): s for s in self._listed("styles", "style")}
         self.numbered = self._numbered_levels()
@@ -44,16 +44,16 @@ class _Reader:
         }
         for key, label in list(self.notes.items()):
             if key in notes:
-                self.draft.footnote(label, self._all_text(notes[key]))
+                self.builder.footnote(label, self._all_text(notes[key]))
             else:
-                self.draft.unread.append(f"note {label}, which is missing from the file")
+                self.builder.unread.append(f"note {label}, which is missing from the file")
         for comment in self._listed("comments", "comment"):
             if text := self._all_text(comment).strip():
-                self.draft.paragraph(f"Comment ({attribute(comment, 'author') or '?'}): {text}")
-        self.draft.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
-        self.draft.skip_pictures(len(list(root.iter("{*}blip", "{*}imagedata"))))
-        title, author, published = self.package.about()
-        return self.draft.document(self.title or title, author, published)
+                self.builder.paragraph(f"Comment ({attribute(comment, 'author') or '?'}): {text}")
+        self.builder.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
+        self.builder.skip_pictures(len(list(root.iter("{*}blip", "{*}imagedata"))))
+        title, author, published = self.package.metadata()
+        return self.builder.document(self.title or title, author, published)
 
     def _listed(self, kind: str, name: str) -> list[Element]:
         parts = map(self.package.xml, self.package.linked(self.part, kind))
@@ -76,12 +76,12 @@ class _Reader:
     def _add_blocks(self, holder: Element) -> None:
         for block in _nearest(holder, "p", "tbl"):
             if tag(block) == "tbl":
-                self.draft.table(map(self._cells, _nearest(block, "tr")))
+                self.builder.table(map(self._cells, _nearest(block, "tr")))
             else:
                 self._add_paragraph(block)
                 for box in _nearest(block, "txbxContent"):
                     self._add_blocks(box)
-            add_drawings(self.draft, self.package, self.links, block)
+            add_drawings(self.builder, self.package, self.links, block)
 
     def _add_paragraph(self, paragraph: Element) -> None:
         text = self._text(paragraph)
@@ -103,14 +103,14 @@ class _Reader:
         series = setting("pPr/{*}numPr/{*}numId")
         if name == "title":
             self.title = self.title or re.sub(r"\[\^\d+\]", "", text)
-            self.draft.heading(text, 1)
+            self.builder.heading(text, 1)
         elif level <= 9:
-            self.draft.heading(text, level)
+            self.builder.heading(text, level)
         elif series not in ("", "0"):
             depth = number(setting("pPr/{*}numPr/{*}ilvl"))
-            self.draft.item(text, depth, self._marker(series, depth))
+            self.builder.item(text, depth, self._marker(series, depth))
         else:
-            self.draft.paragraph(text)
+            self.builder.paragraph(text)
 
     def _marker(self, series: str, depth: int) -> str:
         del self.counts[series, depth + 1]

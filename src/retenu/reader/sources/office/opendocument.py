@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -25,16 +25,16 @@ def read_opendocument(raw: Raw) -> Document:
     for body in root.iterfind("{*}body"):
         reader.add(body)
     for label, note in enumerate(reader.notes, 1):
-        reader.draft.footnote(label, reader.all_text(note))
-    reader.draft.skip(len(list(root.iter("{*}object", "{*}object-ole"))), "embedded object")
-    reader.draft.skip_pictures(len(list(root.iter("{*}image"))))
-    title, author, published = package.about("meta.xml")
-    return reader.draft.document(reader.title or title, author, published)
+        reader.builder.footnote(label, reader.all_text(note))
+    reader.builder.skip(len(list(root.iter("{*}object", "{*}object-ole"))), "embedded object")
+    reader.builder.skip_pictures(len(list(root.iter("{*}image"))))
+    title, author, published = package.metadata("meta.xml")
+    return reader.builder.document(reader.title or title, author, published)
 
 
 class _Reader:
     def __init__(self, root: Element) -> None:
-        self.draft = Draft()
+        self.builder = MarkdownBuilder()
         self.notes: list[Element] = []
         self.title = ""
         self.slides = 0
@@ -52,17 +52,17 @@ class _Reader:
         elif name == "table":
             if any(tag(holder) == "spreadsheet" for holder in element.iterancestors()):
                 has_text = element.find(".//{*}p") is not None
-                self.draft.heading(attribute(element, "name") if has_text else "", 2)
-            self.draft.table(self._rows(element))
+                self.builder.heading(attribute(element, "name") if has_text else "", 2)
+            self.builder.table(self._rows(element))
         elif role == "title":
-            self.draft.heading(self.all_text(element), 2)
+            self.builder.heading(self.all_text(element), 2)
         elif role == "notes":
             if text := self.all_text(element).strip():
-                self.draft.paragraph(f"Speaker notes: {text}")
+                self.builder.paragraph(f"Speaker notes: {text}")
         elif name not in _NOT_CONTENT and role not in _ON_EVERY_SLIDE:
             if name == "page":
                 self.slides += 1
-                self.draft.mark("slide", self.slides)
+                self.builder.mark("slide", self.slides)
             for child in element:
                 self.add(child, depth + (name == "list"))
 
@@ -77,13 +77,13 @@ class _Reader:
         text = self._text(paragraph, frames)
         if attribute(paragraph, "style-name") in self.title_styles:
             self.title = self.title or text.strip()
-            self.draft.heading(text, 1)
+            self.builder.heading(text, 1)
         elif tag(paragraph) == "h":
-            self.draft.heading(text, number(attribute(paragraph, "outline-level"), 1))
+            self.builder.heading(text, number(attribute(paragraph, "outline-level"), 1))
         elif depth >= 0:
-            self.draft.item(text, depth)
+            self.builder.item(text, depth)
         else:
-            self.draft.paragraph(text)
+            self.builder.paragraph(text)
         for frame in frames:
             self.add(frame)
 

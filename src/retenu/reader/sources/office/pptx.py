@@ -3,7 +3,7 @@
 from lxml import etree
 
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.charts import add_drawings, keep_one_version, words
 from retenu.reader.sources.office.zip_package import Element, Package, number, tag
 from retenu.spool.card import Document
@@ -14,54 +14,54 @@ _ON_EVERY_SLIDE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 
 
 def read_pptx(raw: Raw) -> Document:
-    package, draft = Package(raw), Draft()
+    package, builder = Package(raw), MarkdownBuilder()
     main = package.main_part("ppt/presentation.xml")
     links = package.links(main)
     damaged = 0
     for position, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         # An entry has two ids, and the one in a namespace is the link.
         link = links.get(next((str(v) for k, v in entry.items() if str(k).endswith("}id")), ""))
-        draft.mark("slide", position)
+        builder.mark("slide", position)
         if link is None or link.part not in package:
-            draft.unread.append(f"slide {position}, which is missing from the file")
+            builder.unread.append(f"slide {position}, which is missing from the file")
             damaged += 1
             continue
         try:
-            _add_slide(draft, package, link.part, position)
+            _add_slide(builder, package, link.part, position)
         except etree.XMLSyntaxError:
-            draft.unread.append(f"slide {position}, which is damaged")
+            builder.unread.append(f"slide {position}, which is damaged")
             damaged += 1
-    if damaged and not draft.size:
-        raise Failure(Code.CORRUPT, f"could not read {draft.unread[0]}")
-    return draft.document(*package.about())
+    if damaged and not builder.size:
+        raise Failure(Code.CORRUPT, f"could not read {builder.unread[0]}")
+    return builder.document(*package.metadata())
 
 
-def _add_slide(draft: Draft, package: Package, part: str, position: int) -> None:
-    slide, links, before = keep_one_version(package.xml(part)), package.links(part), draft.size
+def _add_slide(builder: MarkdownBuilder, package: Package, part: str, position: int) -> None:
+    slide, links, before = keep_one_version(package.xml(part)), package.links(part), builder.size
     for shape in sorted(
         slide.iter("{*}sp", "{*}graphicFrame"), key=lambda s: _role(s) not in _TITLES
     ):
         if _role(shape) in _TITLES:
-            draft.heading(" ".join(map(words, shape.iter("{*}p"))), 2)
+            builder.heading(" ".join(map(words, shape.iter("{*}p"))), 2)
         elif tag(shape) == "graphicFrame":
-            draft.table(
+            builder.table(
                 (" ".join(map(words, cell.iter("{*}p"))) for cell in row.iter("{*}tc"))
                 for row in shape.iter("{*}tr")
             )
-            add_drawings(draft, package, links, shape)
+            add_drawings(builder, package, links, shape)
         elif _role(shape) not in _ON_EVERY_SLIDE:
-            _add_text(draft, shape)
-    if draft.size == before and slide.find(".//{*}pic") is not None:
-        draft.unread.append(f"slide {position}, which is only a picture")
+            _add_text(builder, shape)
+    if builder.size == before and slide.find(".//{*}pic") is not None:
+        builder.unread.append(f"slide {position}, which is only a picture")
     if slide.find(".//{*}oleObj") is not None:
-        draft.unread.append(f"a document embedded in slide {position}")
+        builder.unread.append(f"a document embedded in slide {position}")
     for notes in map(package.xml, package.linked(part, "notesSlide")):
         shapes = (s for s in notes.iter("{*}sp") if _role(s) not in _ON_EVERY_SLIDE)
         if text := "\n\n".join(words(p) for s in shapes for p in s.iter("{*}p")).strip():
-            draft.paragraph(f"Speaker notes: {text}")
+            builder.paragraph(f"Speaker notes: {text}")
 
 
-def _add_text(draft: Draft, shape: Element) -> None:
+def _add_text(builder: MarkdownBuilder, shape: Element) -> None:
     paragraphs = list(shape.iter("{*}p"))
     # A slide's body has bullets unless it says otherwise; a free text box, the reverse.
     is_list = _role(shape) in ("body", "obj") and len(paragraphs) > 1
@@ -69,9 +69,9 @@ def _add_text(draft: Draft, shape: Element) -> None:
         settings = {tag(setting) for setting in paragraph.iterfind("{*}pPr/*")}
         if settings & {"buChar", "buAutoNum"} or (is_list and "buNone" not in settings):
             depth = sum(number(own.get("lvl", "")) for own in paragraph.iterfind("{*}pPr"))
-            draft.item(words(paragraph), depth)
+            builder.item(words(paragraph), depth)
         else:
-            draft.paragraph(words(paragraph))
+            builder.paragraph(words(paragraph))
 
 
 def _role(shape: Element) -> str:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.spool.card import Document
 
 _TOKEN = re.compile(
@@ -69,7 +69,7 @@ def read_rtf(raw: Raw) -> Document:
 
 class _Reader:
     def __init__(self) -> None:
-        self.draft = Draft()
+        self.builder = MarkdownBuilder()
         self.line: list[str] = []
         self.fields: dict[str, list[str]] = {"title": [], "author": [], "listtext": []}
         self.notes: list[list[str]] = []
@@ -107,13 +107,13 @@ class _Reader:
             else:
                 self._obey((word or symbol).decode("latin-1"), int(argument or 1))
         else:
-            self.draft.unread.append("the end of the file, which is cut off")
+            self.builder.unread.append("the end of the file, which is cut off")
         self._flush()
         self.group.in_table = False
         self._end_paragraph()
         for label, note in enumerate(self.notes, 1):
-            self.draft.footnote(label, _take(note))
-        return self.draft.document(_take(self.fields["title"]), _take(self.fields["author"]))
+            self.builder.footnote(label, _take(note))
+        return self.builder.document(_take(self.fields["title"]), _take(self.fields["author"]))
 
     def _obey(self, word: str, value: int) -> None:
         group, before_star, self.starred_target = self.group, self.starred_target, None
@@ -175,15 +175,15 @@ class _Reader:
             self.pending.clear()
 
     def _end_paragraph(self) -> None:
-        self.draft.table(self.rows)
+        self.builder.table(self.rows)
         self.rows = [[]]
         text, marker = _take(self.line), _take(self.fields["listtext"]).strip()
         if self.group.level:
-            self.draft.heading(text, self.group.level)
+            self.builder.heading(text, self.group.level)
         elif marker:
-            self.draft.item(text, 0, marker if re.fullmatch(r"\d+[.)]", marker) else "-")
+            self.builder.item(text, 0, marker if re.fullmatch(r"\d+[.)]", marker) else "-")
         else:
-            self.draft.paragraph(text)
+            self.builder.paragraph(text)
 
 
 def _take(pieces: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from openpyxl import load_workbook
 
 from retenu.reader.sources.input import Raw, check_length
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.zip_package import Package
 from retenu.reader.sources.sniff import file_name
 from retenu.spool.card import Document
@@ -21,21 +21,21 @@ _LITERAL = re.compile(r'"[^"]*"|\\.')
 
 
 def read_xlsx(raw: Raw) -> Document:
-    package, draft = Package(raw), Draft()
-    about = package.about()
-    draft.skip(_check_parts(package), "uncomputed formula")
+    package, builder = Package(raw), MarkdownBuilder()
+    metadata = package.metadata()
+    builder.skip(_check_parts(package), "uncomputed formula")
     with warnings.catch_warnings(action="ignore"):  # about features that it would not save
         book = load_workbook(raw.file, read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             if sheet.sheet_state != "visible":
-                draft.unread.append(f"the hidden sheet {sheet.title}")
+                builder.unread.append(f"the hidden sheet {sheet.title}")
             elif rows := list(_rows(sheet)):
                 used = sorted({column for row in rows for column in row})
-                draft.heading(sheet.title, 2)
-                draft.table((row.get(column, "") for column in used) for row in rows)
+                builder.heading(sheet.title, 2)
+                builder.table((row.get(column, "") for column in used) for row in rows)
     # The first heading would be "Sheet1".
-    title = about.title or re.sub(r"\.\w+$", "", file_name(raw))
-    return draft.document(title, about.author, about.published)
+    title = metadata.title or re.sub(r"\.\w+$", "", file_name(raw))
+    return builder.document(title, metadata.author, metadata.published)
 
 
 def _check_parts(package: Package) -> int:

@@ -1,4 +1,4 @@
-"""The zip of XML parts that office documents and e-books are, opened within limits."""
+"""Open the zip of XML parts behind an office document or an e-book, within size limits."""
 
 import posixpath
 import re
@@ -36,7 +36,7 @@ class Package:
         if any(part.flag_bits & 1 for part in parts):
             raise Failure(Code.ENCRYPTED, "the archive is protected by a password")
         self._parts = {_key(part.filename): part for part in parts}
-        self._left = MAX_READ
+        self._bytes_left = MAX_READ
         self.names = [part.filename for part in parts]
 
     def __contains__(self, name: str) -> bool:
@@ -46,10 +46,10 @@ class Package:
         if name not in self:
             raise Failure(Code.CORRUPT, f"the archive lacks its part {field(name)}")
         part = self._parts[_key(name)]
-        self._left -= part.file_size
-        if self._left < 0:
+        self._bytes_left -= part.file_size
+        if self._bytes_left < 0:
             raise Failure(Code.TOO_LARGE, "the archive's text expands to more than 200 MB")
-        # Only with these methods, and a size to read, does zipfile stop at the declared size.
+        # zipfile stops at the declared size only with these methods, and when given a size to read.
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Failure(Code.UNSUPPORTED, "the archive is compressed by an unusual method")
         with self._zip.open(part) as file:
@@ -74,51 +74,55 @@ class Package:
         found = self.links(name).values()
         return [link.part for link in found if link.kind == kind and link.part in self]
 
-    def main_part(self, usual: str) -> str:
-        return next(iter(self.linked("", "officeDocument")), usual)
+    def main_part(self, default: str) -> str:
+        return next(iter(self.linked("", "officeDocument")), default)
 
-    def about(self, name: str = "docProps/core.xml") -> "About":
-        """The Dublin Core fields of a part. The text matters more than they do."""
+    def metadata(self, name: str = "docProps/core.xml") -> "Metadata":
+        """The Dublin Core fields of a part. They are left empty if the part is damaged."""
         try:
-            return describe(self.xml(name)) if name in self else About()
+            return read_metadata(self.xml(name)) if name in self else Metadata()
         except etree.XMLSyntaxError:
-            return About()
+            return Metadata()
 
 
-class About(NamedTuple):
+class Metadata(NamedTuple):
     title: str = ""
     author: str | None = None
     published: date | None = None
 
 
-# What programs write when the author did not.
-_NO_TITLE = re.compile(
+# Placeholders that programs write when the author gave no title or name.
+_PLACEHOLDER_TITLE = re.compile(
     r"(?:(?:powerpoint|word) )?(?:presentation|présentation|document|untitled|sans titre|title"
     r"|slide|diapositive|unknown)(?: powerpoint)? ?\d*",
     re.I,
 )
-_NO_AUTHOR = re.compile(
+_PLACEHOLDER_AUTHOR = re.compile(
     r"(?:microsoft office |windows )?user|utilisateur.*|admin(?:istrat\w+)?|author|auteur|unknown"
     r"|un-named|openpyxl|python-docx|apache poi",
     re.I,
 )
 
 
-def describe(root: Element) -> About:
+def read_metadata(root: Element) -> Metadata:
     def values(*names: str) -> list[str]:
         found = ([field(e.text or "") for e in root.iter(f"{{*}}{name}")] for name in names)
         return next((list(filter(None, texts)) for texts in found if any(texts)), [])
 
     title = "".join(values("title")[:1])
     authors = [
-        name for name in values("initial-creator", "creator") if not _NO_AUTHOR.fullmatch(name)
+        name
+        for name in values("initial-creator", "creator")
+        if not _PLACEHOLDER_AUTHOR.fullmatch(name)
     ]
     try:
         published = date.fromisoformat(values("created", "creation-date", "date")[0][:10])
     except (ValueError, IndexError):
         published = None
-    return About(
-        "" if _NO_TITLE.fullmatch(title) else title, field(", ".join(authors)) or None, published
+    return Metadata(
+        "" if _PLACEHOLDER_TITLE.fullmatch(title) else title,
+        field(", ".join(authors)) or None,
+        published,
     )
 
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw as pdfium
 
-from retenu.reader.sources.clean_text import one_line
+from retenu.reader.sources.clean_text import collapse_spaces
 from retenu.reader.sources.pdf.line import Line
 
 # PDFium puts one of these two, and no line break, for a hyphen at the end of a line.
@@ -143,4 +143,4 @@ def _spell(text: str) -> str:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         text = re.sub("\xad$", "-", text.translate(_SPELLINGS))
         text = _LOOSE_ACCENT.sub(lambda m: m[0][1].replace("ı", "i") + _ACCENTS[m[0][0]], text)
-    return one_line(text)
+    return collapse_spaces(text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from retenu.reader.sources.charset import decode
 from retenu.reader.sources.input import Raw, check_length
-from retenu.reader.sources.speech.transcript import Cue, transcript
+from retenu.reader.sources.speech.transcript import Segment, transcript
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"<rt>[^<]*+|</?[a-zA-Z][^<>]*+>|<\d[\d:.]++>|\{\\[^{}]*+\}
 _LANGUAGE = re.compile(r"^lang(?:uage)?: *([a-z]{2,3})\b", re.I | re.M)
 
 
-class _Shown(NamedTuple):
+class _Cue(NamedTuple):
     start: float
     end: float
     lines: list[str]
@@ -35,19 +35,22 @@ def read_captions(raw: Raw) -> Document:
     preamble, *pieces = _TIMING.split(text)
     if not pieces and "-->" in text:
         raise Failure(Code.CORRUPT, "the captions have no readable timings")
-    shown = list(_parse(pieces, is_numbered=bool(_COUNTER.search(f"\n{preamble}"))))
-    check_length(sum(len(line) for cue in shown for line in cue.lines) // 3)
-    shown.sort(key=lambda cue: cue.start)
-    repeats = sum(bool(_repeated(one.lines, two.lines)) for one, two in pairwise(shown))
-    is_rolling = bool(_WORD_TIME.search(text)) or (repeats > 1 and repeats > len(shown) / 3)
+    cues = list(_parse(pieces, is_numbered=bool(_COUNTER.search(f"\n{preamble}"))))
+    check_length(sum(len(line) for cue in cues for line in cue.lines) // 3)
+    cues.sort(key=lambda cue: cue.start)
+    repeats = sum(
+        bool(_repeated_length(previous.lines, current.lines))
+        for previous, current in pairwise(cues)
+    )
+    is_rolling = bool(_WORD_TIME.search(text)) or (repeats > 1 and repeats > len(cues) / 3)
     declared = _LANGUAGE.search(preamble)
     return transcript(
-        _cues(shown, is_rolling), raw.video, declared[1].lower() if declared else None
+        _segments(cues, is_rolling), raw.video, declared[1].lower() if declared else None
     )
 
 
-def _parse(pieces: list[str], is_numbered: bool) -> Iterator[_Shown]:
-    """A cue runs to the next timing, since real files have blank lines in all the wrong places."""
+def _parse(pieces: list[str], is_numbered: bool) -> Iterator[_Cue]:
+    """Each cue runs to the next timing, since real files have misplaced blank lines."""
     for index in range(0, len(pieces), 3):
         start, end, body = pieces[index : index + 3]
         if index + 3 < len(pieces):
@@ -60,29 +63,30 @@ def _parse(pieces: list[str], is_numbered: bool) -> Iterator[_Shown]:
         words = html.unescape(_MARKUP.sub("", re.sub(r"\\[Nn]|<br ?/?>", "\n", body)))
         lines = [" ".join(line.split()) for line in words.split("\n") if line.strip()]
         name = html.unescape(voice[1]).strip() if voice else ""
-        yield _Shown(_seconds(start), _seconds(end), lines, name)
+        yield _Cue(_seconds(start), _seconds(end), lines, name)
 
 
-def _cues(shown: list[_Shown], is_rolling: bool) -> Iterator[Cue]:
-    last, speaker = _Shown(-1, -1, [], ""), ""
-    for cue in shown:
+def _segments(cues: list[_Cue], is_rolling: bool) -> Iterator[Segment]:
+    """Yield the new words of each cue. Rolling captions repeat the previous cue's last lines."""
+    last, speaker = _Cue(-1, -1, [], ""), ""
+    for cue in cues:
         # A stream repeats the cue that straddles two of its segments.
-        seen = _repeated(last.lines, cue.lines) if is_rolling or cue == last else 0
-        text, last = " ".join(cue.lines)[seen:].strip(), cue
+        repeated = _repeated_length(last.lines, cue.lines) if is_rolling or cue == last else 0
+        text, last = " ".join(cue.lines)[repeated:].strip(), cue
         if not text:
             continue
         if cue.voice and cue.voice != speaker:
             speaker = cue.voice
-            yield Cue(cue.start, cue.end, f"{speaker}: {text}", new_speaker=True)
+            yield Segment(cue.start, cue.end, f"{speaker}: {text}", new_speaker=True)
         else:  # broadcast captions show a new speaker as >>
-            yield Cue(cue.start, cue.end, text.removeprefix(">>"), text.startswith(">>"))
+            yield Segment(cue.start, cue.end, text.removeprefix(">>"), text.startswith(">>"))
 
 
-def _repeated(before: list[str], now: list[str]) -> int:
+def _repeated_length(previous: list[str], current: list[str]) -> int:
     """How many characters at the start of a cue were the last lines of the one before."""
-    text = " ".join(now) + " "
-    for first in range(max(0, len(before) - 5), len(before)):
-        if text.startswith(tail := " ".join(before[first:]) + " "):
+    text = " ".join(current) + " "
+    for first in range(max(0, len(previous) - 5), len(previous)):
+        if text.startswith(tail := " ".join(previous[first:]) + " "):
             return len(tail)
     return 0
 

@@ -9,13 +9,14 @@ from typing import Any
 from retenu.reader.detour import Detour, Need, takes_long
 from retenu.reader.extras import install_command
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.speech.transcript import Cue, transcript
+from retenu.reader.sources.speech.transcript import Segment, transcript
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
 MAX_HOURS = 6
 MODEL_FILES = ("model.bin", "tokenizer.json")
-_SURE = 0.8  # of a language, enough to keep it for the rest of the recording
+# A language detected with this probability is kept for the rest of the recording.
+_SURE_LANGUAGE_PROBABILITY = 0.8
 
 
 def require_whisper() -> None:
@@ -40,10 +41,16 @@ def read_speech(raw: Raw) -> Document | Detour:
             return takes_long("transcribing speech")
         if raw.speech_model is None:
             return Detour(need=Need.SPEECH_MODEL)
-        heard: Counter[str] = Counter()
+        characters_by_language: Counter[str] = Counter()
         lang = raw.video.lang if raw.video else None
-        cues = list(_transcribe(_load(raw.speech_model), sound.windows(), lang, heard))
-        document = transcript(cues, raw.video, max(heard, key=heard.__getitem__, default=None))
+        segments = list(
+            _transcribe(_load(raw.speech_model), sound.windows(), lang, characters_by_language)
+        )
+        document = transcript(
+            segments,
+            raw.video,
+            max(characters_by_language, key=characters_by_language.__getitem__, default=None),
+        )
         return document.model_copy(
             update={
                 "title": document.title or sound.tag("title"),
@@ -67,20 +74,24 @@ def _load(folder: str) -> Any:
 
 
 def _transcribe(
-    model: Any, windows: Iterator[tuple[float, Any]], lang: str | None, heard: Counter[str]
-) -> Iterator[Cue]:
+    model: Any,
+    windows: Iterator[tuple[float, Any]],
+    lang: str | None,
+    characters_by_language: Counter[str],
+) -> Iterator[Segment]:
     from retenu.reader.sources.speech.sound import spoken_stretches
 
     lang = lang if lang in model.supported_languages else None
     for start, samples in windows:
         check_duration(start)  # a file need not declare its length
-        # Whisper invents words over silence, and can loop on its own last ones.
+        # Whisper invents words over silence, so it gets only speech. It gets no previous text
+        # either, which can make it repeat itself.
         if not (stretches := spoken_stretches(samples)):
             continue
-        segments, found = model.transcribe(
+        segments, info = model.transcribe(
             samples, language=lang, clip_timestamps=stretches, condition_on_previous_text=False
         )
         for segment in segments:
-            heard[found.language] += len(segment.text)
-            yield Cue(start + segment.start, start + segment.end, segment.text)
-            lang = found.language if found.language_probability > _SURE else lang
+            characters_by_language[info.language] += len(segment.text)
+            yield Segment(start + segment.start, start + segment.end, segment.text)
+            lang = info.language if info.language_probability > _SURE_LANGUAGE_PROBABILITY else lang

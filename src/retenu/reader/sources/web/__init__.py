@@ -1,1 +1,1 @@
-"""The steps of reading a web page; `sources/html.py` puts them in order."""
+"""Read web pages. Start with `read.py`, which calls the other modules in order."""

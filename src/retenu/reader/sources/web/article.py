@@ -1,8 +1,8 @@
 """Choose the blocks that make a page's main text.
 
 Extractors are good at finding where the text is, but they drop code, table rows and sometimes half
-an article. So what they find only counts as votes: we take the element that best holds the voted
-blocks, and keep all in it that is not clutter.
+an article. So the blocks that they find are only seeds: we take the element that best contains the
+seeds, and keep everything in it that is not boilerplate.
 """
 
 from collections import Counter, defaultdict
@@ -11,116 +11,124 @@ from itertools import pairwise, takewhile
 
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.web.blocks import Block
-from retenu.reader.sources.web.boilerplate import clutter_signs, is_appeal, is_filler
-from retenu.reader.sources.web.find_main_text import find_votes
+from retenu.reader.sources.web.blocks import Block, BlockKind
+from retenu.reader.sources.web.boilerplate import boilerplate_markers, is_call_to_action, is_filler
+from retenu.reader.sources.web.find_main_text import find_seeds
 
 # Sizes, in characters.
-_LABEL = 40  # up to here, a block may as well be a date or a button
-_PROSE = 80
-_OPENING = 800
-_SMALL_PAGE = 1_000
-_LEAST_HELD = 0.25  # the share of the voted text without which an element is not the article
+_MAX_LABEL_LENGTH = 40  # a block this short may just be a date or a button
+_MIN_PROSE_LENGTH = 80
+_MAX_STANDFIRST_LENGTH = 800
+_SMALL_PAGE_LENGTH = 1_000
+
+_MIN_SEED_SHARE = 0.25  # the share of the seeds' text that an element needs to be the article
 
 
 def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
-    signs = _signs(blocks)
-    if not any(signs.values()) and not any(map(_is_link, blocks)):
-        return blocks  # nothing surrounds the text: a fragment, an export, a page written by hand
-    votes = find_votes(root, signs) or set(blocks)
-    wrappers = _wrapper_signs(signs, votes)
-    candidates = [block for block in blocks if signs[block] <= wrappers and not is_filler(block)]
+    markers = _inherited_markers(blocks)
+    if not any(markers.values()) and not any(map(_is_link, blocks)):
+        # No menus or links surround the text, as in a fragment, an export or a hand-written page.
+        return blocks
+    seeds = find_seeds(root, markers) or set(blocks)
+    wrappers = _wrapper_markers(markers, seeds)
+    candidates = [block for block in blocks if markers[block] <= wrappers and not is_filler(block)]
     if not candidates:
         return []
-    votes = _with_lookalikes(candidates, votes.intersection(candidates)) or set(candidates)
-    container = _container(blocks, set(candidates), votes)
+    seeds = _with_lookalikes(candidates, seeds.intersection(candidates)) or set(candidates)
+    container = _container(blocks, set(candidates), seeds)
     inside = [block for block in candidates if container in block.path]
     unlinked = [block for block in inside if not _is_link(block)]
     if _size(unlinked) < _size(inside) / 2:
-        return inside  # a list of links, which is then what the page is for
-    body = _without_header(_trim(unlinked, votes))
+        # The page is mostly a list of links, so the links are its content.
+        return inside
+    body = _without_header(_trim(unlinked, seeds))
     return _standfirst(candidates, body[0]) + body
 
 
-def _signs(blocks: list[Block]) -> dict[Block, set[str]]:
-    """Each block's signs of clutter, with those of all that holds it."""
+def _inherited_markers(blocks: list[Block]) -> dict[Block, set[str]]:
+    """Each block's boilerplate markers, including those of its ancestors."""
     known: dict[HtmlElement, set[str]] = {}
     for block in blocks:
         new = list(takewhile(lambda element: element not in known, block.path))
-        signs = known[block.path[len(new)]] if len(new) < len(block.path) else set()
+        markers = known[block.path[len(new)]] if len(new) < len(block.path) else set()
         for element in reversed(new):
-            own = clutter_signs(element)
-            known[element] = signs = signs | own if own else signs
+            own = boilerplate_markers(element)
+            known[element] = markers = markers | own if own else markers
     return {block: known[block.element] for block in blocks}
 
 
-def _wrapper_signs(signs: dict[Block, set[str]], votes: set[Block]) -> set[str]:
-    """The signs of clutter that cover most of the text: "content-sidebar", a page-wide form."""
-    total = _size(votes)
-    unmarked = [block for block in signs if not signs[block] and block.element.tag == "p"]
-    if total < _SMALL_PAGE and _size(b for b in unmarked if not _is_link(b)) > max(
-        _LABEL, total / 8
-    ):
+def _wrapper_markers(markers: dict[Block, set[str]], seeds: set[Block]) -> set[str]:
+    """The markers that cover most of the text, and so do not mean boilerplate on this page.
+
+    Examples are a wrapper of class "content-sidebar" and a page-wide form.
+    """
+    total = _size(seeds)
+    unmarked = [block for block in markers if not markers[block] and block.element.tag == "p"]
+    unmarked_size = _size(block for block in unmarked if not _is_link(block))
+    if total < _SMALL_PAGE_LENGTH and unmarked_size > max(_MAX_LABEL_LENGTH, total / 8):
         return set()  # on a small page, a mere banner can outweigh the text
     weights: Counter[str] = Counter()
-    for block in votes:
-        weights.update(dict.fromkeys(signs[block], len(block.text)))
-    return {sign for sign, weight in weights.items() if weight > total / 2} - {"<nav>"}
+    for block in seeds:
+        weights.update(dict.fromkeys(markers[block], len(block.text)))
+    return {marker for marker, weight in weights.items() if weight > total / 2} - {"<nav>"}
 
 
-def _with_lookalikes(blocks: list[Block], votes: set[Block]) -> set[Block]:
-    """Add prose that is marked up as the voted prose is: the rest of an article cut by adverts."""
-    shapes = {block: _shape(block) for block in blocks if _is_prose(block)}
-    voted = Counter(shape for block, shape in shapes.items() if block in votes)
-    return votes | {block for block, shape in shapes.items() if voted[shape] >= 2}
+def _with_lookalikes(blocks: list[Block], seeds: set[Block]) -> set[Block]:
+    """Add prose with the same markup as the seeds, such as the rest of an article after an ad."""
+    shapes = {block: _markup_shape(block) for block in blocks if _is_prose(block)}
+    seed_shapes = Counter(shape for block, shape in shapes.items() if block in seeds)
+    return seeds | {block for block, shape in shapes.items() if seed_shapes[shape] >= 2}
 
 
-def _shape(block: Block) -> tuple[object, ...]:
+def _markup_shape(block: Block) -> tuple[object, ...]:
     nearest = ((e.tag, *e.get("class", "").split()[:1]) for e in block.path[:3])
     return (len(block.path), *nearest)
 
 
-def _container(blocks: list[Block], candidates: set[Block], votes: set[Block]) -> HtmlElement:
+def _container(blocks: list[Block], candidates: set[Block], seeds: set[Block]) -> HtmlElement:
+    """The element with the most seed text and the least of everything else."""
     scores: dict[HtmlElement, float] = defaultdict(float)
     for block in blocks:
         size = len(block.text)
         if block not in candidates:
-            weight = -0.02 * size  # it is left out anyway, but it hints at the text's edge
+            # It is dropped anyway, but suggests that this element reaches beyond the article.
+            weight = -0.02 * size
         elif _is_link(block):
             weight = -0.5 * size
-        elif block in votes or block.kind == "code":
-            weight = max(size - _LABEL, 0.2 * size)
+        elif block in seeds or block.kind == BlockKind.CODE:
+            weight = max(size - _MAX_LABEL_LENGTH, 0.2 * size)
         else:
-            weight = 0 if block.kind == "table" else -0.4 * size
+            weight = 0 if block.kind == BlockKind.TABLE else -0.4 * size
         for element in block.path:
             scores[element] += weight
-    # Among short lines and many links, one line alone can score best.
-    held: dict[HtmlElement, int] = defaultdict(int)
-    for block in votes:
+    # On a page of short lines and links, a single line could score best. Require the element to
+    # contain a fair share of the seeds.
+    seed_sizes: dict[HtmlElement, int] = defaultdict(int)
+    for block in seeds:
         size = 0 if _is_link(block) else len(block.text)
         for element in block.path:
-            held[element] += size
-    least = _LEAST_HELD * max(held.values())
-    holders = (element for element in scores if held.get(element, -1) >= least)
+            seed_sizes[element] += size
+    min_seed_size = _MIN_SEED_SHARE * max(seed_sizes.values())
+    holders = (element for element in scores if seed_sizes.get(element, -1) >= min_seed_size)
     return max(holders, key=scores.__getitem__)
 
 
-def _trim(blocks: list[Block], votes: set[Block]) -> list[Block]:
+def _trim(blocks: list[Block], seeds: set[Block]) -> list[Block]:
     """Cut what stands before the first and after the last block that is surely text."""
-    parents = {b.element.getparent() for b in blocks if b in votes and b.element.tag == "p"}
+    parents = {b.element.getparent() for b in blocks if b in seeds and b.element.tag == "p"}
     sure = [
         index
         for index, block in enumerate(blocks)
-        if block.kind in ("code", "table")
-        or (block.kind != "heading" and block in votes)
+        if block.kind in (BlockKind.CODE, BlockKind.TABLE)
+        or (block.kind != BlockKind.HEADING and block in seeds)
         or any(e.tag in ("p", "ul", "ol") and e.getparent() in parents for e in block.path[:2])
     ]
     if not sure:
         return blocks
-    while len(sure) > 3 and is_appeal(blocks[sure[-1]]):
+    while len(sure) > 3 and is_call_to_action(blocks[sure[-1]]):
         sure.pop()
     start = sure[0]
-    while start and blocks[start - 1].kind == "heading":
+    while start and blocks[start - 1].kind == BlockKind.HEADING:
         start -= 1
     return blocks[start : sure[-1] + 1]
 
@@ -128,7 +136,7 @@ def _trim(blocks: list[Block], votes: set[Block]) -> list[Block]:
 def _without_header(blocks: list[Block]) -> list[Block]:
     """Drop a headline that stands apart from the text, and what leads up to it."""
     for index, (block, following) in enumerate(pairwise(blocks[:6])):
-        if block.kind in ("code", "table") or _is_prose(block):
+        if block.kind in (BlockKind.CODE, BlockKind.TABLE) or _is_prose(block):
             break
         if block.element.tag == "h1":
             in_the_flow = block.element.getparent() in following.path[1:3]
@@ -142,24 +150,29 @@ def _standfirst(blocks: list[Block], first: Block) -> list[Block]:
     headlines = [index for index, block in enumerate(before) if block.element.tag == "h1"]
     between = before[headlines[-1] + 1 : -1] if headlines else []
     prose = list(filter(_is_prose, between))
-    if _size(prose) < _OPENING:
+    if _size(prose) < _MAX_STANDFIRST_LENGTH:
         return list(filter(_is_prose, between[:8]))[:2]
-    # So much is the text's first part: an abstract above a longer list of references.
+    # This much prose is the first part of the text, such as an abstract above a longer list of
+    # references.
     return [b for b in between[: between.index(prose[-1]) + 1] if _is_prose(b) or _is_section(b)]
 
 
 def _is_section(block: Block) -> bool:
-    return block.kind == "heading" and not _is_link(block)
+    return block.kind == BlockKind.HEADING and not _is_link(block)
 
 
 def _is_prose(block: Block) -> bool:
-    return block.kind == "text" and len(block.text) >= _PROSE and block.linked < 0.5
+    return (
+        block.kind == BlockKind.TEXT and len(block.text) >= _MIN_PROSE_LENGTH and block.linked < 0.5
+    )
 
 
 def _is_link(block: Block) -> bool:
-    if block.linked <= 0.8 or block.kind == "table":
+    if block.linked <= 0.8 or block.kind == BlockKind.TABLE:
         return False
-    return block.kind != "heading" or not block.element.xpath(".//a[starts-with(@href, '#')]")
+    return block.kind != BlockKind.HEADING or not block.element.xpath(
+        ".//a[starts-with(@href, '#')]"
+    )
 
 
 def _size(blocks: Iterable[Block]) -> int:

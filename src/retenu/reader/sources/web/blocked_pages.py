@@ -1,6 +1,7 @@
 """Recognise a page served in place of the one asked for: a challenge, a consent, a login, an error.
 
-A wall is short and speaks to the visitor. An article about walls is longer, or only quotes them.
+A blocked page is short and addresses the visitor. An article about such pages is longer, or only
+quotes them.
 """
 
 import re
@@ -8,17 +9,17 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.web.blocks import Block
+from retenu.reader.sources.web.blocks import Block, BlockKind
 
 
-class _Wall(NamedTuple):
+class _BlockedPage(NamedTuple):
     name: str
     title: re.Pattern[str]
     sentence: re.Pattern[str]
 
 
-def _wall(name: str, title: str, sentence: str) -> _Wall:
-    return _Wall(name, re.compile(rf"\W*(?:{title})\W*"), re.compile(rf"\b(?:{sentence})"))
+def _blocked_page(name: str, title: str, sentence: str) -> _BlockedPage:
+    return _BlockedPage(name, re.compile(rf"\W*(?:{title})\W*"), re.compile(rf"\b(?:{sentence})"))
 
 
 _PAYWALL = (
@@ -29,8 +30,8 @@ _PAYWALL = (
     r"|(?:abonnez|connectez|identifiez|inscrivez)-vous\b.{0,40} pour "
     r"(?:continuer|lire|accéder|voir)"
 )
-_WALLS = (
-    _wall(
+_BLOCKED_PAGES = (
+    _blocked_page(
         "a check against robots",
         r"just a moment|one moment,? please|one more step|attention required|are you (?:a )?"
         r"(?:robot|human)|(?:security|robot|bot|browser) (?:check(?:point)?|verification)|captcha"
@@ -52,7 +53,7 @@ _WALLS = (
         r"|active[rz] javascript et les cookies|trafic (?:exceptionnel|inhabituel)"
         r"|dass sie (?:ein mensch|kein roboter)|que (?:no )?eres (?:un )?(?:humano|robot)",
     ),
-    _wall(
+    _blocked_page(
         "a consent page",
         r"before you continue(?: to \w+)?|avant (?:de continuer|d'accéder à \w+)|bevor sie .{0,30}"
         r"|(?:cookie|privacy) (?:consent|settings|preferences)|your privacy(?: choices| matters)?"
@@ -67,7 +68,7 @@ _WALLS = (
         r"|accepte[rz] (?:les cookies|et continuer)"
         r"|wir (?:verwenden|nutzen) cookies|alle akzeptieren|utilizamos cookies",
     ),
-    _wall(
+    _blocked_page(
         "a login or subscription page",
         r"(?:please )?(?:log|sign)[- ]?(?:in|up)(?: (?:to|or) .{1,30}| required)?|se connecter"
         r"|connexion(?: requise)?|(?:connectez|identifiez)-vous"
@@ -80,7 +81,7 @@ _WALLS = (
         r"|veuillez vous (?:connecter|ident)"
         r"|mot de passe oublié|déjà abonné|pas encore de compte",
     ),
-    _wall(
+    _blocked_page(
         "an error page",
         r"(?:oops\W+|oups\W+|sorry\W+)?(?:(?:error |erreur |http )?(?:40[0-5]|410|429|50[0-4])"
         r"(?: error)?|(?:(?:error |erreur )?[45]\d\d\W+)?(?:error|erreur|(?:page |file )?not found"
@@ -111,47 +112,51 @@ _TITLE_PARTS = re.compile(r" [-–—|·•/] ")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
 
 # Sizes of the main text, in characters.
-_A_FEW_LINES = 400
-_SHORT = 1_500
-_LONGEST_WALL = 4_000
+_TINY_PAGE_LENGTH = 400
+_SHORT_PAGE_LENGTH = 1_500
+_MAX_BLOCKED_PAGE_LENGTH = 4_000
 
 
-def wall_name(titles: list[str], blocks: list[Block], asks_password: bool) -> str | None:
-    """What stands in the way, or None. `titles` are the page's title and headline."""
+def identify(titles: list[str], blocks: list[Block], asks_password: bool) -> str | None:
+    """Name the kind of blocked page, or return None. `titles` are its title and headline."""
     size = sum(len(block.text) for block in blocks)
-    if size > _LONGEST_WALL:
+    if size > _MAX_BLOCKED_PAGE_LENGTH:
         return None
     parts = [part for title in titles for part in _TITLE_PARTS.split(_fold(title))]
     sentences = _sentences(blocks)
-    for wall in _WALLS:
-        said = [sentence for sentence in sentences if wall.sentence.search(sentence)]
-        share = sum(map(len, said)) / max(size, 1)
-        if any(map(wall.title.fullmatch, parts)):
-            if size < _A_FEW_LINES or (said and size < _SHORT) or share > 0.2:
-                return wall.name
-        elif share > 0.5 or (share > 0.3 and len(said) > 1 and size < _SHORT):
-            return wall.name
-    if asks_password and all(len(block.text) < 80 for block in blocks) and size < _A_FEW_LINES / 2:
+    for blocked_page in _BLOCKED_PAGES:
+        matching = [sentence for sentence in sentences if blocked_page.sentence.search(sentence)]
+        share = sum(map(len, matching)) / max(size, 1)
+        if any(map(blocked_page.title.fullmatch, parts)):
+            if size < _TINY_PAGE_LENGTH or (matching and size < _SHORT_PAGE_LENGTH) or share > 0.2:
+                return blocked_page.name
+        elif share > 0.5 or (share > 0.3 and len(matching) > 1 and size < _SHORT_PAGE_LENGTH):
+            return blocked_page.name
+    if (
+        asks_password
+        and all(len(block.text) < 80 for block in blocks)
+        and size < _TINY_PAGE_LENGTH / 2
+    ):
         return "a login page"
     return None
 
 
 def fallback_blocks(root: HtmlElement) -> list[Block]:
-    """What is shown where scripts and frames are not: often all the words that a challenge has."""
+    """The text shown to browsers without scripts or frames, often all that a challenge has."""
     texts = ((e, " ".join(e.text_content().split())) for e in root.iter("noscript", "iframe"))
-    return [Block(element, "text", text) for element, text in texts if text]
+    return [Block(element, BlockKind.TEXT, text) for element, text in texts if text]
 
 
 def only_asks_for_javascript(blocks: list[Block]) -> bool:
     size = sum(len(block.text) for block in blocks)
-    if size > _A_FEW_LINES:
+    if size > _TINY_PAGE_LENGTH:
         return False
     return sum(map(len, filter(_NEEDS_SCRIPT.search, _sentences(blocks)))) > size / 3
 
 
 def stops_at_paywall(kept: list[Block], page: list[Block]) -> bool:
     """Whether a short text is followed at once by an invitation to pay for the rest."""
-    if sum(len(block.text) for block in kept) > _LONGEST_WALL:
+    if sum(len(block.text) for block in kept) > _MAX_BLOCKED_PAGE_LENGTH:
         return False
     end = page.index(kept[-1])
     around = [block for block in page[max(0, end - 2) : end + 4] if block.linked < 0.8]
@@ -159,9 +164,11 @@ def stops_at_paywall(kept: list[Block], page: list[Block]) -> bool:
 
 
 def _sentences(blocks: list[Block]) -> list[str]:
-    """What the page says in its own voice."""
+    """The page's sentences in lower case, without code or quotations."""
     own = (
-        b.text for b in blocks if b.kind != "code" and all(e.tag != "blockquote" for e in b.path)
+        b.text
+        for b in blocks
+        if b.kind != BlockKind.CODE and all(e.tag != "blockquote" for e in b.path)
     )
     return _SENTENCE_END.split(_QUOTATION.sub("", _fold("\n".join(own))))
 

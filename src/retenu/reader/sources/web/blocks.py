@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
-from typing import Literal
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.clean_text import clean, escape, one_line
+from retenu.reader.sources.clean_text import clean, collapse_spaces, escape
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCK_TAGS = frozenset(
@@ -20,7 +20,13 @@ _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([a-z][\
 _BREAK = "\x00"  # stands for <br>: the parser lets none through
 _MAX_SPAN = 20
 
-Kind = Literal["text", "heading", "item", "code", "table"]
+
+class BlockKind(Enum):
+    TEXT = auto()
+    HEADING = auto()
+    ITEM = auto()
+    CODE = auto()
+    TABLE = auto()
 
 
 @dataclass(eq=False)
@@ -28,7 +34,7 @@ class Block:
     """`element` is the nearest block-level one; `linked` is the share of the text in links."""
 
     element: HtmlElement
-    kind: Kind
+    kind: BlockKind
     text: str
     linked: float = 0
     written: str = ""  # its Markdown, if it is not prose
@@ -85,15 +91,15 @@ def split_blocks(root: HtmlElement) -> list[Block]:
 
 def _paragraphs(owner: HtmlElement, run: _Run) -> list[Block]:
     """Two line breaks in a row part paragraphs, as on pages that have no <p>."""
-    lines = "\n".join(map(one_line, "".join(run.parts).split(_BREAK))).strip()
+    lines = "\n".join(map(collapse_spaces, "".join(run.parts).split(_BREAK))).strip()
     if not lines:
         return []
     linked = min(1, run.linked / len(lines))
     if owner.tag in HEADINGS:
-        title = one_line(lines).rstrip(" ¶§#")
+        title = collapse_spaces(lines).rstrip(" ¶§#")
         markdown = f"{'#' * int(owner.tag[1])} {title}"
-        return [Block(owner, "heading", title, linked, markdown)] if title else []
-    kind: Kind = "item" if owner.tag == "li" else "text"
+        return [Block(owner, BlockKind.HEADING, title, linked, markdown)] if title else []
+    kind = BlockKind.ITEM if owner.tag == "li" else BlockKind.TEXT
     return [Block(owner, kind, text.strip("\n"), linked) for text in lines.split("\n\n") if text]
 
 
@@ -117,7 +123,7 @@ def _code(pre: HtmlElement) -> Block | None:
     language = _LANGUAGE.search(" ".join(element.get("class", "") for element in around))
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
     markdown = f"{fence}{language[1] if language else ''}\n{code}\n{fence}"
-    return Block(pre, "code", code, written=markdown)
+    return Block(pre, BlockKind.CODE, code, written=markdown)
 
 
 def _table(table: HtmlElement) -> Block | None:
@@ -134,15 +140,17 @@ def _table(table: HtmlElement) -> Block | None:
     if len(rows) < 2 or len(cells) <= len(rows) or max(map(len, cells)) > longest:
         return None
     text = " ".join(cells)
-    if len(text) < 0.8 * len(one_line(_text(table))) - 200:  # broken markup: text outside cells
+    if (
+        len(text) < 0.8 * len(collapse_spaces(_text(table))) - 200
+    ):  # broken markup: text outside cells
         return None
     rows[0] += [""] * (max(map(len, rows)) - len(rows[0]))
     rows.insert(1, ["---"] * len(rows[0]))
     lines = [escape("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |") for row in rows]
-    if caption := "".join(one_line(_text(element)) for element in table.findall("caption")):
+    if caption := "".join(collapse_spaces(_text(element)) for element in table.findall("caption")):
         lines.insert(0, escape(caption) + "\n")
-    linked = sum(len(one_line(_text(link))) for link in table.iter("a"))
-    return Block(table, "table", text, min(1, linked / len(text)), "\n".join(lines))
+    linked = sum(len(collapse_spaces(_text(link))) for link in table.iter("a"))
+    return Block(table, BlockKind.TABLE, text, min(1, linked / len(text)), "\n".join(lines))
 
 
 def _grid(table: HtmlElement) -> list[list[str]]:
@@ -156,7 +164,7 @@ def _grid(table: HtmlElement) -> list[list[str]]:
                 row.append("")
             down, across = range(_span(cell, "rowspan")), range(_span(cell, "colspan"))
             covered.update((number + y, len(row) + x) for y in down for x in across if x or y)
-            row.append(one_line(_text(cell)))
+            row.append(collapse_spaces(_text(cell)))
         if any(row):
             rows.append(row)
     return rows

@@ -1,4 +1,4 @@
-"""What a page says of itself: title, author, date and language."""
+"""Extract a page's title, author, date and language."""
 
 import html
 import re
@@ -20,7 +20,7 @@ _DATE_HOLDERS = "//time/@datetime | //abbr/@title | //script/text() | //@content
 _UNTITLED = re.compile(r"untitled(?: \w+)?|document|sans titre|home|accueil|index", re.I)
 
 
-class About(NamedTuple):
+class Metadata(NamedTuple):
     title: str
     author: str | None
     published: date | None
@@ -28,7 +28,7 @@ class About(NamedTuple):
 
 
 def declarations(root: HtmlElement) -> HtmlElement:
-    """A page with only what this one declares to machines. Take it before scripts are stripped."""
+    """Copy the title, meta tags and JSON-LD to a new page. Call it before stripping scripts."""
     head = builder.HEAD()
     for element in root.iter("title", "meta", "script"):
         if element.tag != "script" or element.get("type") == "application/ld+json":
@@ -38,7 +38,7 @@ def declarations(root: HtmlElement) -> HtmlElement:
     return builder.HTML(head, builder.BODY(), lang=field(lang))
 
 
-def describe(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> About:
+def read_metadata(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> Metadata:
     """`opening` runs from the top of the page to the first lines of its text.
 
     The page's body is searched only for what it does not declare, because that is slow.
@@ -46,10 +46,10 @@ def describe(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> 
     # The extensive search would take any year on the page for its date.
     found = extract_metadata(declared, extensive=False)
     headings = [block for block in opening if block.element.tag in ("h1", "h2", "h3")]
-    published = _confirmed(declared, found.date) or _confirmed(
+    published = _confirmed_date(declared, found.date) or _confirmed_date(
         root, find_date(root, extensive_search=False, original_date=True)
     )
-    return About(
+    return Metadata(
         title=field(_title(declared, headings, found.title or "", found.sitename or "")),
         author=field(html.unescape(found.author or extract_author(root) or "")) or None,
         published=published,
@@ -58,22 +58,24 @@ def describe(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> 
 
 
 def _title(declared: HtmlElement, headings: list[Block], found: str, site: str) -> str:
-    """The headline that a declared title confirms; a logo and a section's name are headings too."""
-    tab = field(declared.findtext(".//title") or "")
-    shared = declared.xpath("//meta[@property = 'og:title']/@content")[:1]
-    claims = [field(html.unescape(claim)) for claim in (*shared, tab)]
-    title = _without_site(field(html.unescape(found)) if shared or not tab else claims[-1], site)
+    """Prefer a heading that matches a declared title: other headings may be logos or sections."""
+    tab_title = field(declared.findtext(".//title") or "")
+    og_title = declared.xpath("//meta[@property = 'og:title']/@content")[:1]
+    claims = [field(html.unescape(claim)) for claim in (*og_title, tab_title)]
+    title = _without_site(
+        field(html.unescape(found)) if og_title or not tab_title else claims[-1], site
+    )
     named = [h for h in headings if _key(h.text) != _key(site)]
     confirmed = [h.text for h in named if any(_is_main_part(h.text, claim) for claim in claims)]
     if confirmed:
         return max(confirmed, key=len)
     headlines = [h.text for h in named if h.element.tag == "h1" and not h.linked]
-    says_nothing = not title or _key(title) == _key(site) or _UNTITLED.fullmatch(title)
-    return headlines[-1] if headlines and says_nothing else title
+    is_generic = not title or _key(title) == _key(site) or _UNTITLED.fullmatch(title)
+    return headlines[-1] if headlines and is_generic else title
 
 
 def _is_main_part(heading: str, title: str) -> bool:
-    """Sites put their name last: a short heading found there is a logo."""
+    """Whether the heading is the title's first part or most of it, and so not the site's name."""
     part, whole = _key(heading), _key(title)
     return part == _key(_SEPARATOR.split(title)[0]) or (
         part in whole and 2 * len(part) > len(whole)
@@ -82,12 +84,12 @@ def _is_main_part(heading: str, title: str) -> bool:
 
 def _without_site(title: str, site: str) -> str:
     separators = list(_SEPARATOR.finditer(title))
-    if separators and _is(title[separators[-1].end() :], site):
+    if separators and _is_site_name(title[separators[-1].end() :], site):
         return title[: separators[-1].start()]
     return title
 
 
-def _is(name: str, site: str) -> bool:
+def _is_site_name(name: str, site: str) -> bool:
     return bool(_key(site)) and _key(site) in _key(name) and len(name) < len(site) + 10
 
 
@@ -95,8 +97,8 @@ def _key(text: str) -> str:
     return letters(text).lower() or text
 
 
-def _confirmed(root: HtmlElement, found: str | None) -> date | None:
-    """Only a date that the page spells out to the day, not one made from a year or an address."""
+def _confirmed_date(root: HtmlElement, found: str | None) -> date | None:
+    """The date, if the page gives it in full. htmldate also guesses from a year or a URL."""
     if not found:
         return None
     day = date.fromisoformat(found)

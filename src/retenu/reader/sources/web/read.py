@@ -1,4 +1,4 @@
-"""Read a web page: its main text as Markdown, and what it says of itself."""
+"""Read a web page: its main text as Markdown, and its metadata."""
 
 import io
 
@@ -8,7 +8,7 @@ from retenu.reader.sources.input import Raw
 from retenu.reader.sources.web import blocked_pages
 from retenu.reader.sources.web.article import main_blocks
 from retenu.reader.sources.web.blocks import split_blocks
-from retenu.reader.sources.web.metadata import declarations, describe
+from retenu.reader.sources.web.metadata import declarations, read_metadata
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.tree import parse, strip_unseen
 from retenu.spool.card import Document
@@ -32,27 +32,32 @@ def read_html(raw: Raw) -> Document:
 
     headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
     asks_password = root.find(".//input[@type='password']") is not None
-    if wall := blocked_pages.wall_name(
+    if blocked_page := blocked_pages.identify(
         [tab_title, *headline], kept or blocks + fallbacks, asks_password
     ):
-        shown = f" ({tab_title})" if tab_title else ""
-        raise Failure(Code.BLOCKED, f"the site gave {wall}{shown} instead of the content")
+        title_note = f" ({tab_title})" if tab_title else ""
+        raise Failure(
+            Code.BLOCKED, f"the site gave {blocked_page}{title_note} instead of the content"
+        )
     if blocked_pages.only_asks_for_javascript(kept) or (has_scripts and not kept):
         raise Failure(Code.EMPTY, "the page has no text; it seems to need JavaScript")
     if not kept:
         raise Failure(Code.EMPTY, "the page has no text")
 
-    about = describe(declared, root, blocks[: blocks.index(kept[0]) + 3])
-    cut = blocked_pages.stops_at_paywall(kept, blocks)
+    metadata = read_metadata(declared, root, blocks[: blocks.index(kept[0]) + 3])
+    is_paywalled = blocked_pages.stops_at_paywall(kept, blocks)
     text = to_markdown(kept)
     return Document(
         kind="page",
         text=text,
-        unread=("the rest of the page, which is behind a login or a paywall",) if cut else (),
-        title=about.title,
-        author=about.author,
-        published=about.published,
-        lang=detect(text) or about.lang,  # themes declare English whatever is written in them
+        unread=("the rest of the page, which is behind a login or a paywall",)
+        if is_paywalled
+        else (),
+        title=metadata.title,
+        author=metadata.author,
+        published=metadata.published,
+        # The text comes first, since site themes declare English whatever the language.
+        lang=detect(text) or metadata.lang,
     )
 
 

@@ -2,7 +2,7 @@
 
 from lxml.html import HtmlElement
 
-from retenu.reader.sources.web.blocks import Block
+from retenu.reader.sources.web.blocks import Block, BlockKind
 
 _MAX_NESTING = 6
 
@@ -18,7 +18,7 @@ def to_markdown(blocks: list[Block]) -> str:
     previous: list[HtmlElement] = []
     for block, nest in zip(blocks, nests, strict=True):
         first = rest = ""
-        for holder in [] if block.kind == "heading" else nest[:_MAX_NESTING]:
+        for holder in [] if block.kind == BlockKind.HEADING else nest[:_MAX_NESTING]:
             if holder.tag == "blockquote":
                 first, rest = first + "> ", rest + "> "
                 continue

@@ -28,7 +28,7 @@ _HIDDEN_CLASS = re.compile(
     r"|headerlink|linenos?|line-numbers-rows|mw-editsection|katex-html)(?:\s|$)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
-_INLINE_CLUTTER = re.compile(r"(?<![a-z])(?:caption|credits?|advertisement)(?![a-z])", re.I)
+_INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:caption|credits?|advertisement)(?![a-z])", re.I)
 _MOST = 0.4
 _NOTICE = 500  # characters; more than this in <noscript> is the page itself
 
@@ -84,7 +84,7 @@ def _is_unseen(element: HtmlElement) -> bool:
     classes = element.get("class", "")
     if element.tag == "button":  # in a heading, it is the title of a section that folds
         return next(element.iterancestors("h2", "h3", "h4"), None) is None
-    if element.tag == "noscript" or (element.tag == "span" and _INLINE_CLUTTER.search(classes)):
+    if element.tag == "noscript" or (element.tag == "span" and _INLINE_BOILERPLATE.search(classes)):
         return True
     hidden = (
         element.get("hidden") not in (None, "until-found")

@@ -1,4 +1,4 @@
-"""Chooses a few tags: the nouns that the title and the text insist on, in their usual phrase."""
+"""Choose tags: the nouns that the title and the text repeat, each in its usual phrase."""
 
 import math
 import re
@@ -10,48 +10,65 @@ from retenu.reader.summarisers.sentences import Sentence
 from retenu.reader.summarisers.stop_words import BEFORE_NOUN, UNSPACED, singular, stop_words
 from retenu.spool.card import Document
 
-_MOST_TAGS = 5
-_MOST_TRIED = 30
-_LONGEST_TAG = 40
-_MOST_WORDS = 4
-_OPENING = 60  # tokens
-# Words, and the signs between them that no phrase may cross.
+_MAX_TAGS = 5
+_MAX_CANDIDATES = 30
+_MAX_TAG_LENGTH = 40
+_MAX_TAG_WORDS = 4
+
+# A word's score.
+_FREQUENCY_EXPONENT = 0.7  # under 1, so that frequency alone does not decide
+_EARLY_BONUS, _EARLY_HALVED_AT = 2, 60  # a text names its subject in its first tokens
+_IN_TITLE = 2  # the title names the subject
+_PROPER_NAME = 1.2  # a name makes a more specific tag than a common noun
+_NEVER_SEEN_AS_NOUN = 0.3  # with no article or preposition before it, it may be a verb
+
+# The share of a word's occurrences that must be in a phrase for the tag to be that phrase.
+_NAME_SHARE = 0.3  # low, since a name is given in full once and in part from then on
+_PHRASE_SHARE = 0.4
+_JOINED_PHRASE_SHARE = 0.6  # high, since "of" also joins words that form no set phrase
+
+# A token is a word, or a punctuation mark that no phrase may cross.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
-_ADDRESS = re.compile(r"https?://\S+")
+_URL = re.compile(r"https?://\S+")
 _JOINERS = frozenset({"de", "du", "of"})
-_MARGIN = ["."] * 2
+_PADDING = ["."] * 2  # lets a phrase look two tokens past either end of the text
 
 
 @dataclass(frozen=True)
 class _Text:
-    """Three spellings of each token. `keys` is empty for one that no tag may begin or end with."""
+    """The tokens as written, in lower case, and as keys to compare by.
+
+    The key is empty for a token that cannot begin or end a tag, such as a stop word.
+    """
 
     tokens: list[str]
     lower: list[str]
     keys: list[str]
     title_end: int
 
-    def is_name(self, at: int) -> bool:
-        return at >= self.title_end and self.tokens[at][0].isupper()
+    def is_name(self, index: int) -> bool:
+        return index >= self.title_end and self.tokens[index][0].isupper()
 
 
 def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...]:
     text = _tokenise(document, sentences)
-    places: dict[str, list[int]] = defaultdict(list)
-    for at, key in enumerate(text.keys):
+    positions: dict[str, list[int]] = defaultdict(list)
+    for index, key in enumerate(text.keys):
         if key:
-            places[key].append(at)
-    scores = {key: score for key, found in places.items() if (score := _score(text, found))}
+            positions[key].append(index)
+    scores = {key: score for key, found in positions.items() if (score := _score(text, found))}
     tags: list[str] = []
     used: set[str] = set()
-    for key in sorted(scores, key=lambda key: -scores[key])[:_MOST_TRIED]:
-        if len(tags) == _MOST_TAGS:
+    for key in sorted(scores, key=lambda key: -scores[key])[:_MAX_CANDIDATES]:
+        if len(tags) == _MAX_TAGS:
             break
-        if key in used or _completes_a_name(text, places[key], used):
+        if key in used or _completes_a_name(text, positions[key], used):
             continue
-        starts, length = _usual_phrase(text, places[key], used)
-        tag = Counter(" ".join(text.lower[at : at + length]) for at in starts).most_common(1)[0][0]
-        if len(tag) <= _LONGEST_TAG:
+        starts, length = _usual_phrase(text, positions[key], used)
+        tag = Counter(" ".join(text.lower[index : index + length]) for index in starts).most_common(
+            1
+        )[0][0]
+        if len(tag) <= _MAX_TAG_LENGTH:
             tags.append(tag)
             used.update(text.keys[starts[0] : starts[0] + length])
     return tuple(tags)
@@ -59,10 +76,10 @@ def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...
 
 def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
     stop = stop_words(document.lang)
-    title = _MARGIN + _TOKEN.findall(document.title) + _MARGIN
+    title = _PADDING + _TOKEN.findall(document.title) + _PADDING
     lines = " .\n".join(sentence.text for sentence in sentences if not _is_byline(sentence.text))
-    body = _ADDRESS.sub(".", SPEAKER.sub("", lines))
-    tokens = title + _TOKEN.findall(body) + _MARGIN
+    body = _URL.sub(".", SPEAKER.sub("", lines))
+    tokens = title + _TOKEN.findall(body) + _PADDING
     lower = list(map(str.lower, tokens))
     keys = {
         word: singular(word)
@@ -73,42 +90,47 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
 
 
 def _is_byline(text: str) -> bool:
-    """A paper's authors stand first and in capitals, as its subject would."""
+    """Detect a list of authors, whose early, capitalised names would otherwise become tags."""
     words = re.findall(r"[^\W\d]+", text)
     return text.count(",") >= 3 and sum(word[0].isupper() for word in words) > 0.85 * len(words) > 6
 
 
-def _score(text: _Text, places: list[int]) -> float:
-    first = places[0]
+def _score(text: _Text, positions: list[int]) -> float:
+    first = positions[0]
     if len(text.tokens[first]) < 3 and not text.tokens[first].isupper():
         return 0
-    as_noun = sum(text.lower[at - 1] in BEFORE_NOUN for at in places)
-    as_name = sum(text.is_name(at) and text.tokens[at - 1] != "." for at in places)
-    score = math.pow(len(places), 0.7) * (1 + 2 / (1 + first / _OPENING))
+    as_noun = sum(text.lower[index - 1] in BEFORE_NOUN for index in positions)
+    as_name = sum(text.is_name(index) and text.tokens[index - 1] != "." for index in positions)
+    score = math.pow(len(positions), _FREQUENCY_EXPONENT) * (
+        1 + _EARLY_BONUS / (1 + first / _EARLY_HALVED_AT)
+    )
     if first < text.title_end:
-        score *= 2
-    if 2 * as_name >= len(places):
-        return 1.2 * score
-    return score * min(1, 0.3 + as_noun / len(places))
+        score *= _IN_TITLE
+    if 2 * as_name >= len(positions):
+        return _PROPER_NAME * score
+    return score * min(1, _NEVER_SEEN_AS_NOUN + as_noun / len(positions))
 
 
-def _completes_a_name(text: _Text, places: list[int], used: set[str]) -> bool:
-    """A first name says nothing more once the surname is a tag."""
-    before_it = sum(text.keys[at + 1] in used and text.is_name(at + 1) for at in places)
-    return 2 * before_it >= len(places)
+def _completes_a_name(text: _Text, positions: list[int], used: set[str]) -> bool:
+    """Whether the word mostly precedes a name that is already a tag, as a first name does."""
+    before_it = sum(text.keys[index + 1] in used and text.is_name(index + 1) for index in positions)
+    return 2 * before_it >= len(positions)
 
 
 def _usual_phrase(text: _Text, starts: list[int], used: set[str]) -> tuple[list[int], int]:
-    """Grows a word into the phrase that it mostly stands in: where that starts, and its length."""
+    """Extend a word to the phrase that it usually occurs in.
+
+    Return the positions where that phrase starts, and its length.
+    """
     length = 1
-    while length < _MOST_WORDS:
+    while length < _MAX_TAG_WORDS:
         longer: dict[tuple[int, int, str], list[int]] = defaultdict(list)
         for start in starts:
-            for edge, way in ((start, -1), (start + length - 1, 1)):
-                step = 2 if text.lower[edge + way] in _JOINERS else 1
-                key = text.keys[edge + way * step]
+            for edge, direction in ((start, -1), (start + length - 1, 1)):
+                step = 2 if text.lower[edge + direction] in _JOINERS else 1
+                key = text.keys[edge + direction * step]
                 if key and key not in used:
-                    longer[way, step, key].append(min(start, start + way * step))
+                    longer[direction, step, key].append(min(start, start + direction * step))
         usual = [
             (found, length + step)
             for (_, step, _), found in longer.items()
@@ -120,9 +142,9 @@ def _usual_phrase(text: _Text, starts: list[int], used: set[str]) -> tuple[list[
     return starts, length
 
 
-def _is_usual(text: _Text, starts: list[int], length: int, among: int, joined: bool) -> bool:
-    share = len(starts) / among
-    is_name = any(text.is_name(at) and text.is_name(at + length - 1) for at in starts)
-    if is_name and not joined and length < _MOST_WORDS:
-        return share >= 0.3  # a name is given in full once, and in part from then on
-    return len(starts) > 1 and share >= (0.6 if joined else 0.4)
+def _is_usual(text: _Text, starts: list[int], length: int, total: int, joined: bool) -> bool:
+    share = len(starts) / total
+    is_name = any(text.is_name(index) and text.is_name(index + length - 1) for index in starts)
+    if is_name and not joined and length < _MAX_TAG_WORDS:
+        return share >= _NAME_SHARE
+    return len(starts) > 1 and share >= (_JOINED_PHRASE_SHARE if joined else _PHRASE_SHARE)

@@ -1,59 +1,97 @@
-"""What keeps a sentence from standing alone. A flaw of 1 sinks the best sentence of a text."""
+"""Penalties for what keeps a sentence from being understood on its own.
+
+They are subtracted from its score, which is about 1 for the best sentence of an ordinary text.
+"""
 
 import re
 
 from retenu.reader.language import COMMON_WORDS
 from retenu.reader.summarisers.excerpts import phrases
 
-FINISHED = re.compile(r"[.!?…。！？।؟][\s\"'”’»)\]」\d\[]{0,8}$")
+# A sentence of few words says little, and one of many is slow to read.
+_MIN_WORDS, _PER_MISSING_WORD = 8, 0.1
+_MAX_WORDS, _PER_EXTRA_WORD = 38, 0.015
+# Prose has few digits and symbols. More of them suggest a formula, code or a citation.
+_MAX_SYMBOL_SHARE, _PER_EXCESS_SYMBOL_SHARE = 0.04, 4
+# Prose has stop words between its terms. A list of names or keywords has hardly any.
+_MAX_TERM_SHARE, _PER_EXCESS_TERM_SHARE = 0.7, 2
+
+_FRAGMENT = 0.4  # no final mark, no capital or an unclosed bracket: it was cut from a longer one
+_QUESTION = 0.4  # it raises a point without making it
+_QUOTATION = 0.2  # someone else's words, often without the speaker's name
+_MERGED_HEADING = 0.4  # it would be shown with a heading stuck to its front
+_REPEATS_TITLE = 0.4  # the note already shows the title
+_SHORT_TITLE_LENGTH = 25  # a title this short is a topic, which good sentences name too
+
+_PER_HESITATION = 0.06  # small, since even the best sentence of a talk has an "um" or two
+_CROSS_REFERENCE = 0.3  # the note does not hold the figure or the section that it mentions
+_SOUND_LABEL = 0.3  # "[applause]" is not the speaker's
+_BOILERPLATE = 0.8  # enough on its own to make a copyright or newsletter line unfit
+_OTHER_LANGUAGE = 0.5  # a summary should not switch languages
+
+_DEPENDENT_OPENER = 0.3  # "However" or "They" needs the sentence before
+_ADDITION = 0.1  # "also" implies an earlier point, but the sentence is still understood
+
+_FINAL_MARK = re.compile(r"[.!?…。！？।؟][\s\"'”’»)\]」\d\[]{0,8}$")
 _SYMBOL = re.compile(r"[\d=<>|{}\[\]()/\\_@+*^#©\u0370-\u03ff\u2190-\u22ff]")
-# A heading or a page's header that ran into the sentence after it.
-_GLUED = re.compile(r" (?<=[a-zé\d] )(?:The|This|We|In|Our|Nous|Dans|Les|Une|Cette|L['’]) ?[a-zé]")
-_OTHER_LANGUAGE = {"en": "fr", "fr": "en"}
+# A capitalised opener in mid-sentence: a heading or a page header ran into the text after it.
+_OPENER_IN_MID_SENTENCE = re.compile(
+    r" (?<=[a-zé\d] )(?:The|This|We|In|Our|Nous|Dans|Les|Une|Cette|L['’]) ?[a-zé]"
+)
+_LIKELY_SECOND_LANGUAGE = {"en": "fr", "fr": "en"}
 
 
-def of_form(text: str, words: list[str], terms: int, punctuated: bool) -> float:
-    """`punctuated` is false where no sentence has a capital or a full stop, as in captions."""
-    unbalanced = text.count('"') % 2 or any(
-        text.count(a) != text.count(b) for a, b in ("«»", "“”", "()")
+def has_final_mark(text: str) -> bool:
+    return bool(_FINAL_MARK.search(text[-12:]))
+
+
+def for_form(text: str, words: list[str], term_count: int, expects_punctuation: bool) -> float:
+    """Penalise length, symbols and punctuation. Automatic captions have no punctuation at all."""
+    is_unbalanced = text.count('"') % 2 or any(
+        text.count(opening) != text.count(closing) for opening, closing in ("«»", "“”", "()")
     )
-    too_short = 0.1 * max(0, 8 - len(words))
-    too_long = 0.015 * max(0, len(words) - 38)
-    formula = 4 * max(0, len(_SYMBOL.findall(text)) / len(text) - 0.04)
-    list_of_names = 2 * max(0, terms / (len(words) or 1) - 0.7)
+    symbol_share = len(_SYMBOL.findall(text)) / len(text)
+    term_share = term_count / (len(words) or 1)
     return (
-        too_short
-        + too_long
-        + formula
-        + list_of_names
-        + 0.4 * (punctuated and not FINISHED.search(text[-12:]))
-        + 0.4 * (punctuated and phrases.SPEAKER.sub("", text)[:1].islower())
-        + 0.4 * ("?" in text[-3:])
-        + 0.4 * unbalanced
-        + 0.2 * text.startswith(('"', "“", "«"))
-        + 0.4 * bool(_GLUED.search(text))
+        _PER_MISSING_WORD * max(0, _MIN_WORDS - len(words))
+        + _PER_EXTRA_WORD * max(0, len(words) - _MAX_WORDS)
+        + _PER_EXCESS_SYMBOL_SHARE * max(0, symbol_share - _MAX_SYMBOL_SHARE)
+        + _PER_EXCESS_TERM_SHARE * max(0, term_share - _MAX_TERM_SHARE)
+        + _FRAGMENT * (expects_punctuation and not has_final_mark(text))
+        + _FRAGMENT * (expects_punctuation and phrases.SPEAKER.sub("", text)[:1].islower())
+        + _QUESTION * ("?" in text[-3:])
+        + _FRAGMENT * is_unbalanced
+        + _QUOTATION * text.startswith(('"', "“", "«"))
+        + _MERGED_HEADING * bool(_OPENER_IN_MID_SENTENCE.search(text))
     )
 
 
-def of_wording(folded: str, words: list[str], lang: str | None) -> float:
+def for_wording(folded: str, words: list[str], lang: str | None) -> float:
     return (
-        0.06 * sum(map(phrases.HESITATIONS.__contains__, words))
-        + 0.3 * bool(phrases.POINTS_ELSEWHERE.search(folded))
-        + 0.3 * bool(phrases.SOUND_LABEL.search(folded))
-        + 0.8 * bool(phrases.BOILERPLATE.search(folded))
-        + 0.5 * _is_foreign(words, lang or "")
+        _PER_HESITATION * sum(word in phrases.HESITATIONS for word in words)
+        + _CROSS_REFERENCE * bool(phrases.CROSS_REFERENCE.search(folded))
+        + _SOUND_LABEL * bool(phrases.SOUND_LABEL.search(folded))
+        + _BOILERPLATE * bool(phrases.BOILERPLATE.search(folded))
+        + _OTHER_LANGUAGE * _is_in_other_language(words, lang or "")
     )
 
 
-def leaning_back(folded: str) -> float:
-    """How much the sentence needs the one before it. "This paper…" needs none."""
-    dangles = phrases.DANGLING.match(folded) and not phrases.PURPOSE.match(folded)
-    return 0.3 * bool(dangles) + 0.1 * bool(phrases.ADDS_TO.search(folded))
+def for_needing_context(folded: str) -> float:
+    """Penalise a sentence that needs the one before it. "This paper…" does not."""
+    is_dependent = bool(phrases.DEPENDENT_OPENER.match(folded)) and not phrases.PURPOSE.match(
+        folded
+    )
+    return _DEPENDENT_OPENER * is_dependent + _ADDITION * bool(phrases.ADDITION.search(folded))
 
 
-def _is_foreign(words: list[str], lang: str) -> bool:
-    """Such as the English abstract of a French paper."""
-    if lang not in _OTHER_LANGUAGE:
+def for_repeating_title(text: str, title: str) -> float:
+    return _REPEATS_TITLE * (len(title) > _SHORT_TITLE_LENGTH and title in text)
+
+
+def _is_in_other_language(words: list[str], lang: str) -> bool:
+    """True for a sentence of the English abstract of a French paper, for example."""
+    if lang not in _LIKELY_SECOND_LANGUAGE:
         return False
-    own, other = (COMMON_WORDS[code].intersection(words) for code in (lang, _OTHER_LANGUAGE[lang]))
+    own = COMMON_WORDS[lang].intersection(words)
+    other = COMMON_WORDS[_LIKELY_SECOND_LANGUAGE[lang]].intersection(words)
     return len(other) > len(own) + 2

@@ -15,7 +15,8 @@ def _phrases(alternatives: str, before: str = r"(?<!\w)", after: str = r"\b") ->
     return re.compile(f"{before}(?:{'|'.join(lines)}){after}")
 
 
-SPEAKER = re.compile(r"^(?:[A-Z][\w.]* ){0,2}[A-Z]\w*: ", re.M)  # this one keeps its case
+# A speaker's label, as in "Ann Roy: ". Unlike the others, it is matched on unfolded text.
+SPEAKER = re.compile(r"^(?:[A-Z][\w.]* ){0,2}[A-Z]\w*: ", re.M)
 _NUMBER = r"(?:[\divx]{1,4}[.\d]* +)?"
 
 ABSTRACT = _phrases(
@@ -25,8 +26,8 @@ ABSTRACT = _phrases(
 )
 CONCLUSION = _phrases(r"conclu\w+|discussion|bilan|final thoughts|wrapping up|verdict|en résumé")
 BACKGROUND = _phrases(r"(?:related|previous|prior) work|état de l'art|travaux \w+|appendix|annexe")
-# What stands under these is there to be refuted.
-DISOWNED = _phrases(r"(?:the )?(?:claim|myth)|idée reçue|intox", after=r"\s*:?$")
+# Headings of sections that state a claim only to refute it.
+REFUTED_CLAIM = _phrases(r"(?:the )?(?:claim|myth)|idée reçue|intox", after=r"\s*:?$")
 BACK_MATTER = _phrases(
     r"""
     r[eé]f[eé]rences(?: bibliographiques)?|bibliograph(?:y|ie)|works cited|footnotes|sources
@@ -67,8 +68,8 @@ FINDING = _phrases(r"""
     the most important|le plus important
     i (?:believe|prefer|recommend|learned|realized)|je (?:crois|préfère|recommande|retiens)
 """)
-# Openers that lean on the sentence before.
-DANGLING = _phrases(
+# Opening words that refer to the previous sentence.
+DEPENDENT_OPENER = _phrases(
     r"""
     he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|the latter
     but|and|or|so|yet|also|however|thus|hence|therefore|then|instead|moreover|furthermore|still
@@ -83,8 +84,8 @@ DANGLING = _phrases(
     """,
     before=r"\W*",
 )
-# Words that send the reader to something that the note will not hold.
-POINTS_ELSEWHERE = _phrases(r"""
+# References to a figure, a section or a speaker that the note will not contain.
+CROSS_REFERENCE = _phrases(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
     (?:next|previous|this|cette) section|sections? suivantes?
@@ -92,7 +93,7 @@ POINTS_ELSEWHERE = _phrases(r"""
     (?:19|20)\d\d[a-c]?(?=[);])|et al
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
 """)
-ADDS_TO = _phrases(r"also|too(?=[.,])|the latter|également|aussi|quant à|de son côté")
+ADDITION = _phrases(r"also|too(?=[.,])|the latter|également|aussi|quant à|de son côté")
 BOILERPLATE = _phrases(r"""
     all rights reserved|tous droits réservés|copyright \W?\d+|(?:use|utilise|utilisons des) cookies
     (?:our|notre) newsletter|sign up (?:for|to)|subscribe (?:to|now)|abonnez-vous|inscrivez-vous

@@ -1,4 +1,7 @@
-"""Rates each sentence: is it about the subject, does the author stress it, can it stand alone."""
+"""Score each sentence: is it on the subject, does the author stress it, can it stand alone?
+
+The base of a score is the sentence's centrality, from 0 to 1. The weights below are on that scale.
+"""
 
 import math
 import re
@@ -13,17 +16,46 @@ from retenu.spool.card import Document
 from retenu.text.markdown import plain
 
 _LEAD_IN = re.compile(r"\*\*([^*]{2,120}?)(?:[.!?:]\*\*|\*\* ?[:.—–])")
-_ARTICLE = 4_000  # characters. Up to about this, the first sentence tends to tell the story.
-_UNFIT = 0.6
+
+# Added to the score, for both the summary and the points.
+_TITLE_OVERLAP = 0.3  # the title names the subject
+_HEADING_OVERLAP = 0.1  # a heading names only a part of the subject
+_OPENS_SECTION = 0.12  # authors often state a section's point first
+_OPENS_PARAGRAPH = 0.03  # the same habit, but so weak a signal that it only breaks ties
+_STATES_FINDING = 0.3  # "we show that" introduces what a reader wants to recall
+_BOLD_LEAD_IN = 0.5  # the author marked it as a key point
+_IN_CONCLUSION = 0.3  # a conclusion restates what matters
+_IN_BACKGROUND = -0.2  # related work and appendices are not the author's point
+_IN_REFUTED_CLAIM = -2  # quoting a myth would say the opposite of the text, so this outweighs all
+
+# Added for the summary only, which should say what the whole text is about.
+_STATES_THESIS = 1  # after "TL;DR:" comes the author's own summary
+_IN_ABSTRACT = 0.9  # so does an abstract, over several sentences
+_STATES_PURPOSE = 0.55  # "this paper presents" describes the whole text
+_SUMS_UP = 0.55  # "in short," describes the whole text too
+_NEAR_START = 0.4  # texts introduce their subject early
+_NEAR_START_HALVED_AT = 8  # sentences from the start
+_OPENS_SHORT_TEXT = 0.4  # the first sentence of a news article tends to tell the story
+_SHORT_TEXT_HALVED_AT = 4_000  # characters; longer texts often open with an anecdote
+_SUMMARY_MIN_WORDS, _PER_MISSING_WORD = 16, 0.015  # a short sentence cannot cover a whole text
+_EXTRA_CONTEXT_PENALTY = 0.5  # a share of that penalty again, since the summary is read first
+
+# One defect of form is tolerated. Two, or boilerplate, make a sentence unfit to quote.
+_UNFIT_PENALTY = 0.6
+
+# Centrality.
+_RARITY_EXPONENT = 0.4  # under 1: a term found everywhere is the subject, and keeps some weight
+_LENGTH_EXPONENT = 0.8  # under 1: a longer sentence keeps a small advantage
+_LENGTH_PADDING = 3  # terms; keeps a sentence of one frequent term from winning
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """`merit` is about 1 for the best sentence of an ordinary text, and under 0 for a poor one."""
+    """A scored sentence. The best of an ordinary text scores about 1, and a poor one under 0."""
 
     sentence: Sentence
     terms: frozenset[str]
-    merit: float
+    score: float
     summary_bonus: float
     is_lead_in: bool
     is_fit: bool
@@ -31,61 +63,67 @@ class Candidate:
 
 class _Section(NamedTuple):
     terms: frozenset[str]
-    merit: float
+    score: float
     is_abstract: bool
 
 
-def rate(document: Document, sentences: list[Sentence]) -> list[Candidate]:
+def score_sentences(document: Document, sentences: list[Sentence]) -> list[Candidate]:
     stop = stop_words(document.lang)
     sentences = _join_lead_ins(document.text, sentences)
     words = [words_of(sentence.text) for sentence in sentences]
-    terms = [frozenset(terms_of(some, stop)) for some in words]
+    terms = [frozenset(terms_of(sentence_words, stop)) for sentence_words in words]
     title = frozenset(terms_of(words_of(document.title), stop))
     centrality = _centrality(terms)
     sections = {path: _section(path, document, stop) for path in {s.section for s in sentences}}
-    finished = sum(bool(penalties.FINISHED.search(sentence.text[-12:])) for sentence in sentences)
-    punctuated = 3 * finished > len(sentences)
-    brevity = 1 / (1 + (len(document.text) / _ARTICLE) ** 2)
+    with_final_mark = sum(penalties.has_final_mark(sentence.text) for sentence in sentences)
+    is_punctuated = 3 * with_final_mark > len(sentences)
+    shortness = 1 / (1 + (len(document.text) / _SHORT_TEXT_HALVED_AT) ** 2)
     candidates = []
-    rank = 0  # among the sentences that are fit, so that a byline does not count as the opening
+    # The position counts only fit sentences, so that a byline is not taken for the opening.
+    position = 0
     for index, sentence in enumerate(sentences):
-        before = sentences[index - 1] if index else None
+        previous = sentences[index - 1] if index else None
         section = sections[sentence.section]
         folded = phrases.fold(sentence.text)
-        thesis = bool(phrases.THESIS.match(folded))
-        lead_in = _is_lead_in(sentence)
-        leaning = penalties.leaning_back(folded) if before else 0
-        needs_full_stop = punctuated and not thesis
-        flaw = (
-            leaning
-            + penalties.of_form(sentence.text, words[index], len(terms[index]), needs_full_stop)
-            + penalties.of_wording(folded, words[index], document.lang)
-            + 0.4 * (len(document.title) > 25 and document.title in sentence.text)
+        is_thesis = bool(phrases.THESIS.match(folded))
+        is_lead_in = _is_lead_in(sentence)
+        context_penalty = penalties.for_needing_context(folded) if previous else 0
+        expects_punctuation = is_punctuated and not is_thesis
+        penalty = (
+            context_penalty
+            + penalties.for_form(
+                sentence.text, words[index], len(terms[index]), expects_punctuation
+            )
+            + penalties.for_wording(folded, words[index], document.lang)
+            + penalties.for_repeating_title(sentence.text, document.title)
         )
-        merit = (
+        score = (
             centrality[index]
-            + 0.3 * _share(title, terms[index])
-            + 0.1 * _share(section.terms, terms[index])
-            + 0.12 * (not before or before.section != sentence.section)
-            + 0.03 * (not before or before.paragraph != sentence.paragraph)
-            + 0.3 * bool(phrases.FINDING.search(folded))
-            + 0.5 * lead_in
-            + section.merit
-            - flaw
+            + _TITLE_OVERLAP * _overlap(title, terms[index])
+            + _HEADING_OVERLAP * _overlap(section.terms, terms[index])
+            + _OPENS_SECTION * (not previous or previous.section != sentence.section)
+            + _OPENS_PARAGRAPH * (not previous or previous.paragraph != sentence.paragraph)
+            + _STATES_FINDING * bool(phrases.FINDING.search(folded))
+            + _BOLD_LEAD_IN * is_lead_in
+            + section.score
+            - penalty
         )
-        bonus = (
-            thesis
-            + 0.55 * bool(phrases.PURPOSE.search(folded))
-            + 0.55 * bool(phrases.SUMS_UP.match(folded))
-            + 0.9 * section.is_abstract
-            + 0.4 / (1 + rank / 8)
-            + 0.4 * brevity * (rank == 0)
-            - 0.015 * max(0, 16 - len(words[index]))
-            - 0.5 * leaning
+        summary_bonus = (
+            _STATES_THESIS * is_thesis
+            + _STATES_PURPOSE * bool(phrases.PURPOSE.search(folded))
+            + _SUMS_UP * bool(phrases.SUMS_UP.match(folded))
+            + _IN_ABSTRACT * section.is_abstract
+            + _NEAR_START / (1 + position / _NEAR_START_HALVED_AT)
+            + _OPENS_SHORT_TEXT * shortness * (position == 0)
+            - _PER_MISSING_WORD * max(0, _SUMMARY_MIN_WORDS - len(words[index]))
+            - _EXTRA_CONTEXT_PENALTY * context_penalty
         )
-        fit = flaw < _UNFIT
-        rank += fit
-        candidates.append(Candidate(sentence, terms[index], merit, bonus, lead_in, fit))
+        is_fit = penalty < _UNFIT_PENALTY
+        if is_fit:
+            position += 1
+        candidates.append(
+            Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, is_fit)
+        )
     return candidates
 
 
@@ -93,10 +131,12 @@ def _section(path: tuple[str, ...], document: Document, stop: frozenset[str]) ->
     headings = [phrases.fold(heading) for heading in path if heading != document.title]
     concludes = any(map(phrases.CONCLUSION.search, headings))
     is_background = any(map(phrases.BACKGROUND.search, headings))
-    is_disowned = any(map(phrases.DISOWNED.match, headings))
+    is_refuted = any(map(phrases.REFUTED_CLAIM.match, headings))
     return _Section(
         terms=frozenset(terms_of(words_of("".join(headings[-1:])), stop)),
-        merit=0.3 * concludes - 0.2 * is_background - 2 * is_disowned,
+        score=_IN_CONCLUSION * concludes
+        + _IN_BACKGROUND * is_background
+        + _IN_REFUTED_CLAIM * is_refuted,
         is_abstract=any(map(phrases.ABSTRACT.match, headings)),
     )
 
@@ -107,7 +147,7 @@ def _is_lead_in(sentence: Sentence) -> bool:
 
 
 def _join_lead_ins(text: str, sentences: list[Sentence]) -> list[Sentence]:
-    """A bold lead-in names a point and the next sentence makes it, so they go together."""
+    """Join each bold lead-in to the next sentence: one names a point, the other makes it."""
     joined: list[Sentence] = []
     for sentence in sentences:
         last = joined[-1] if joined else None
@@ -121,13 +161,20 @@ def _join_lead_ins(text: str, sentences: list[Sentence]) -> list[Sentence]:
 
 
 def _centrality(terms: list[frozenset[str]]) -> list[float]:
-    """How much of what the text keeps coming back to each sentence holds, from 0 to 1."""
-    counts = Counter(term for some in terms for term in some)
-    weight = {t: math.log(n) * math.log(1 + len(terms) / n) ** 0.4 for t, n in counts.items()}
-    scores = [math.fsum(map(weight.__getitem__, some)) / (len(some) + 3) ** 0.8 for some in terms]
+    """For each sentence, from 0 to 1, how many of the text's recurring terms it contains."""
+    counts = Counter(term for sentence_terms in terms for term in sentence_terms)
+    weights = {
+        term: math.log(count) * math.log(1 + len(terms) / count) ** _RARITY_EXPONENT
+        for term, count in counts.items()
+    }
+    scores = [
+        math.fsum(weights[term] for term in sentence_terms)
+        / (len(sentence_terms) + _LENGTH_PADDING) ** _LENGTH_EXPONENT
+        for sentence_terms in terms
+    ]
     best = max(scores, default=0) or 1
     return [score / best for score in scores]
 
 
-def _share(wanted: frozenset[str], terms: frozenset[str]) -> float:
+def _overlap(wanted: frozenset[str], terms: frozenset[str]) -> float:
     return len(wanted & terms) / max(2, len(wanted))

@@ -1,4 +1,4 @@
-"""The summariser that needs no model: it chooses among the author's own sentences."""
+"""Choose the summary and the key points among the author's own sentences."""
 
 import math
 import re
@@ -7,18 +7,28 @@ from collections.abc import Callable
 from retenu.reader.language import detect
 from retenu.reader.summarisers.excerpts import phrases
 from retenu.reader.summarisers.excerpts.keywords import choose_tags
-from retenu.reader.summarisers.excerpts.score import Candidate, rate
+from retenu.reader.summarisers.excerpts.score import Candidate, score_sentences
 from retenu.reader.summarisers.sentences import Sentence, split_sentences
 from retenu.reader.summarisers.stop_words import without_fillers
 from retenu.spool.card import Document, Point, Synthesis
 from retenu.text.markdown import plain
 
-_FEWEST_POINTS, _MOST_POINTS = 3, 8
-_ENOUGH_SENTENCES = 1 + _FEWEST_POINTS
-_ALWAYS_WHOLE, _LONGEST_WHOLE = 400, 1_000
-_SCRAP = 25  # characters
-_LONG_SUMMARY = 520
-_SAME_AGAIN = 0.8
+_MIN_POINTS, _MAX_POINTS = 3, 8
+_ENOUGH_SENTENCES = 1 + _MIN_POINTS
+_MAX_SUMMARY_SENTENCES = 3
+
+# Lengths, in characters.
+_ALWAYS_WHOLE_LENGTH = 400  # a text this short is as quick to read as its excerpts
+_MAX_WHOLE_LENGTH = 1_000  # the same limit, for a text with too few full sentences to choose from
+_MIN_SENTENCE_LENGTH = 25  # a shorter sentence does not count as a full one
+_MAX_SUMMARY_LENGTH = 520  # a third sentence is added only if the summary stays within this
+
+_MIN_LEAD_IN_SCORE = 0.3  # under it, the bold words are a label such as "Photo credit:"
+_MIN_POINT_SCORE = 0.1  # better no point from a stretch of text than a poor one
+_POINTS_PER_ROOT = 0.8  # times the square root of the sentence count: 8 points for 100 sentences
+_REPETITION_WEIGHT = 1.6  # above any ordinary score, so that an exact repeat loses
+_MAX_REPETITION = 0.8  # the penalty for sharing about 70 % of one's terms with a chosen sentence
+
 _NEW_BLOCK = re.compile(r"\n(?=[ \t]*+(?:\n|[|#]|[-+*] |\d++[.)] ))")
 
 
@@ -28,12 +38,12 @@ def summarise(document: Document) -> Synthesis:
     sentences = split_sentences(document)
     body = _body(sentences, document.title)
     tags = choose_tags(document, body)
-    if (whole := _whole(document.text, body)) is not None:
+    if (whole := _whole_text(document.text, body)) is not None:
         return Synthesis(method="whole", summary=whole, tags=tags, lang=document.lang)
-    candidates = rate(document, body)
+    candidates = score_sentences(document, body)
     lead_ins = _lead_ins(candidates)
-    summary = _summary(candidates, lead_ins)
-    points = [point.sentence for point in _points(candidates, summary, lead_ins)]
+    summary = _choose_summary(candidates, lead_ins)
+    points = [point.sentence for point in _choose_points(candidates, summary, lead_ins)]
     return Synthesis(
         method="excerpts",
         summary=" ".join(_as_sentence(chosen.sentence, document.lang) for chosen in summary),
@@ -44,7 +54,7 @@ def summarise(document: Document) -> Synthesis:
 
 
 def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
-    """What the author has to say, each thing once; everything, if that leaves too little."""
+    """Drop headings, back matter and repeated sentences, unless that leaves too few."""
     sections = {sentence.section for sentence in sentences}
     skipped = {
         s for s in sections if any(phrases.BACK_MATTER.match(phrases.fold(h)) for h in s[-2:])
@@ -56,64 +66,75 @@ def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
         )
         if says_something and sentence.section not in skipped and sentence.text != title:
             body.setdefault(sentence.text, sentence)
-    return list(body.values()) if len(body) >= _FEWEST_POINTS else sentences
+    return list(body.values()) if len(body) >= _MIN_POINTS else sentences
 
 
-def _whole(text: str, body: list[Sentence]) -> str | None:
-    """All the text, when excerpts would be no quicker to read."""
-    if len(body) >= _FEWEST_POINTS and len(text) > 10 * _LONGEST_WHOLE:
+def _whole_text(text: str, body: list[Sentence]) -> str | None:
+    """The whole text if excerpts would be no quicker to read, otherwise None."""
+    if len(body) >= _MIN_POINTS and len(text) > 10 * _MAX_WHOLE_LENGTH:
         return None
     words = _plain_lines(text) or text.strip()
-    if len(body) < _FEWEST_POINTS:
-        return words[: 5 * _LONGEST_WHOLE]
-    full = sum(len(sentence.text) >= _SCRAP for sentence in body)
-    longest = _LONGEST_WHOLE if full < _ENOUGH_SENTENCES else _ALWAYS_WHOLE
+    if len(body) < _MIN_POINTS:
+        return words[: 5 * _MAX_WHOLE_LENGTH]
+    full_sentences = sum(len(sentence.text) >= _MIN_SENTENCE_LENGTH for sentence in body)
+    longest = _MAX_WHOLE_LENGTH if full_sentences < _ENOUGH_SENTENCES else _ALWAYS_WHOLE_LENGTH
     return words if len(words) <= longest else None
 
 
 def _plain_lines(text: str) -> str:
-    """A line for each paragraph, item or row: run together, a list or a table is unreadable."""
+    """Plain text with a line for each paragraph, item or row, so that lists stay readable."""
     lines = (plain(block).strip("| ") for block in _NEW_BLOCK.split(text))
     return "\n".join(line for line in lines if line.strip("|-: "))
 
 
 def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:
     """The points that the author set in bold, when a note has room for them all."""
-    found = [c for c in candidates if c.is_lead_in and c.merit > 0.3]
-    if not _FEWEST_POINTS <= len(found) <= min(_MOST_POINTS, len(candidates) - 2):
+    found = [c for c in candidates if c.is_lead_in and c.score > _MIN_LEAD_IN_SCORE]
+    if not _MIN_POINTS <= len(found) <= min(_MAX_POINTS, len(candidates) - 2):
         return []
     # A list in one corner of a long text must not crowd out the rest.
     span = found[-1].sentence.end - found[0].sentence.offset
     return found if 4 * span > candidates[-1].sentence.end else []
 
 
-def _summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Candidate]:
-    """Two or three sentences; one, if the points would otherwise be left with scraps."""
+def _choose_summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Candidate]:
+    """Choose two or three sentences, or only one if too few would be left for the points."""
     pool = [c for c in candidates if not (lead_ins and c.is_lead_in)] or candidates
-    most = min(3, max(1, sum(c.is_fit for c in candidates) - _FEWEST_POINTS))
+    max_sentences = min(
+        _MAX_SUMMARY_SENTENCES, max(1, sum(c.is_fit for c in candidates) - _MIN_POINTS)
+    )
     chosen: list[Candidate] = []
-    while len(chosen) < most and (best := _best(pool, chosen, lambda c: c.merit + c.summary_bonus)):
-        if len(chosen) == 2 and sum(len(c.sentence.text) for c in [*chosen, best]) > _LONG_SUMMARY:
+    while len(chosen) < max_sentences and (
+        best := _best(pool, chosen, lambda c: c.score + c.summary_bonus)
+    ):
+        if (
+            len(chosen) == 2
+            and sum(len(c.sentence.text) for c in [*chosen, best]) > _MAX_SUMMARY_LENGTH
+        ):
             break
         chosen.append(best)
     return sorted(chosen, key=_offset)
 
 
-def _points(
+def _choose_points(
     candidates: list[Candidate], summary: list[Candidate], lead_ins: list[Candidate]
 ) -> list[Candidate]:
     """The best sentence of each stretch of the source, so that all of it is covered."""
     taken = set(map(_offset, summary))
     pool = [c for c in candidates if _offset(c) not in taken]
-    wanted = min(_MOST_POINTS, max(_FEWEST_POINTS, round(0.8 * math.sqrt(len(pool)))))
+    wanted = min(_MAX_POINTS, max(_MIN_POINTS, round(_POINTS_PER_ROOT * math.sqrt(len(pool)))))
     points = list(lead_ins)
     for stretch in _stretches(pool, wanted):
-        if len(points) == _MOST_POINTS or any(c in stretch for c in lead_ins):
+        if len(points) == _MAX_POINTS or any(c in stretch for c in lead_ins):
             continue
         best = _best(stretch, summary + points)
-        if best and best.merit > 0.1 and _repetition(best, summary + points) < _SAME_AGAIN:
+        if (
+            best
+            and best.score > _MIN_POINT_SCORE
+            and _repetition_penalty(best, summary + points) < _MAX_REPETITION
+        ):
             points.append(best)
-    while len(points) < _FEWEST_POINTS:
+    while len(points) < _MIN_POINTS:
         if not (best := _best(pool, summary + points) or _best(summary, points)):
             break
         points.append(best)
@@ -121,7 +142,7 @@ def _points(
 
 
 def _stretches(pool: list[Candidate], count: int) -> list[list[Candidate]]:
-    """Consecutive runs that hold about as much text each."""
+    """Split the candidates into `count` consecutive runs of about equal length."""
     total = sum(len(c.sentence.text) for c in pool)
     stretches: list[list[Candidate]] = [[] for _ in range(count)]
     passed = 0
@@ -134,17 +155,20 @@ def _stretches(pool: list[Candidate], count: int) -> list[list[Candidate]]:
 def _best(
     pool: list[Candidate],
     chosen: list[Candidate],
-    worth: Callable[[Candidate], float] = lambda candidate: candidate.merit,
+    score_of: Callable[[Candidate], float] = lambda candidate: candidate.score,
 ) -> Candidate | None:
     taken = set(map(_offset, chosen))
-    free = (candidate for candidate in pool if _offset(candidate) not in taken)
-    return max(free, key=lambda c: worth(c) - _repetition(c, chosen), default=None)
+    remaining = (candidate for candidate in pool if _offset(candidate) not in taken)
+    return max(remaining, key=lambda c: score_of(c) - _repetition_penalty(c, chosen), default=None)
 
 
-def _repetition(candidate: Candidate, chosen: list[Candidate]) -> float:
-    """Sharing the subject's words costs little; saying the same thing again costs much."""
+def _repetition_penalty(candidate: Candidate, chosen: list[Candidate]) -> float:
+    """The penalty for repeating a chosen sentence.
+
+    It is squared, so that sharing only the subject's words costs little.
+    """
     shared = max((len(candidate.terms & other.terms) for other in chosen), default=0)
-    return 1.6 * (shared / (len(candidate.terms) or 1)) ** 2
+    return _REPETITION_WEIGHT * (shared / (len(candidate.terms) or 1)) ** 2
 
 
 def _offset(candidate: Candidate) -> int:
@@ -152,7 +176,7 @@ def _offset(candidate: Candidate) -> int:
 
 
 def _as_sentence(sentence: Sentence, lang: str | None) -> str:
-    """Excerpts with no final mark would run into one another."""
+    """The text with a final mark, so that joined excerpts do not run into one another."""
     text = without_fillers(sentence.text, lang)
     if not text[-1].isalnum():
         return text

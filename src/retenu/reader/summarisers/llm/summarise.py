@@ -23,7 +23,7 @@ PROVIDERS: dict[str, Callable[[Model, Prompt], str]] = {
     "anthropic": anthropic.ask,
 }
 
-_MOST_POINTS, _MOST_TAGS, _LONGEST_TAG = 8, 5, 40
+_MAX_POINTS, _MAX_TAGS, _MAX_TAG_LENGTH = 8, 5, 40
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 
@@ -43,12 +43,12 @@ def summarise(document: Document, model: Model) -> Synthesis:
         whole = _merge(model, document.title, language, [reply for _, reply in parts])
     except TooLong as error:
         raise failure(model, f"{error}; check LLM_CONTEXT ({model.context})") from None
-    tags = dict.fromkeys(tag.lower() for tag in whole.tags if 0 < len(tag) <= _LONGEST_TAG)
+    tags = dict.fromkeys(tag.lower() for tag in whole.tags if 0 < len(tag) <= _MAX_TAG_LENGTH)
     return Synthesis(
         method="model",
         summary=whole.summary,
         points=tuple(sorted(_spread(points), key=lambda point: point.offset)),
-        tags=tuple(tags)[:_MOST_TAGS] or without_model.tags,
+        tags=tuple(tags)[:_MAX_TAGS] or without_model.tags,
         lang=_code(language) or detect(whole.summary),
         model=f"{model.provider}/{model.name}",
         dropped_points=dropped,
@@ -118,10 +118,10 @@ def _cited_points(
 
 def _spread(parts: list[list[Point]]) -> list[Point]:
     """Each part's best point, then its second best. Left to choose, a model favours the start."""
-    if len(parts) > _MOST_POINTS:
-        step = (len(parts) - 1) / (_MOST_POINTS - 1)
-        parts = [parts[round(n * step)] for n in range(_MOST_POINTS)]
-    return [point for rank in zip_longest(*parts) for point in rank if point][:_MOST_POINTS]
+    if len(parts) > _MAX_POINTS:
+        step = (len(parts) - 1) / (_MAX_POINTS - 1)
+        parts = [parts[round(n * step)] for n in range(_MAX_POINTS)]
+    return [point for rank in zip_longest(*parts) for point in rank if point][:_MAX_POINTS]
 
 
 def _code(language: str | None) -> str | None:

@@ -12,7 +12,7 @@ def page(title, text, more=""):
     return f"<html><title>{title}</title><body>{MENU}<main>{paragraphs}</main>{more}</body></html>"
 
 
-WALLS = {
+BLOCKED_PAGES = {
     "challenge": page("Just a moment...", "Enable JavaScript and cookies to continue"),
     "challenge under the site's name": page(
         "example.org",
@@ -79,7 +79,7 @@ ARTICLES = {
         "JavaScript and cookies to continue”.\nBehind it, a script times the browser as it solves "
         "a puzzle, and sends the result to the server, which gives a token in return.",
     ),
-    "titled like a wall": page("Access denied", diary(8)),
+    "titled like a blocked page": page("Access denied", diary(8)),
     "about consent": page(
         "Your privacy",
         "The regulator has fined two publishers whose banners made it harder to refuse than to "
@@ -103,21 +103,23 @@ ARTICLES = {
 }
 
 
-@pytest.mark.parametrize("name", WALLS)
-def test_wall_is_refused(name):
-    assert refusal(WALLS[name]).code == "blocked"
+@pytest.mark.parametrize("name", BLOCKED_PAGES)
+def test_blocked_page_is_refused(name):
+    assert refusal(BLOCKED_PAGES[name]).code == "blocked"
 
 
 @pytest.mark.parametrize("name", ARTICLES)
-def test_article_is_not_taken_for_a_wall(name):
+def test_article_is_not_taken_for_a_blocked_page(name):
     first_paragraph = ARTICLES[name].partition("<p>")[2].partition("</p>")[0]
     found = document(ARTICLES[name])
     assert found.text.startswith(first_paragraph)
     assert not found.unread
 
 
-def test_refusal_names_the_wall_and_its_title():
-    assert "a check against robots (Just a moment...)" in refusal(WALLS["challenge"]).message
+def test_refusal_names_the_blocked_page_and_its_title():
+    assert (
+        "a check against robots (Just a moment...)" in refusal(BLOCKED_PAGES["challenge"]).message
+    )
 
 
 def test_opening_before_a_paywall_is_kept_and_said_to_be_cut():
