@@ -6,8 +6,9 @@ import os
 import sys
 from importlib import import_module
 
-from retenu.cli._output import complain
+from retenu.cli._output import warn_of_failure
 from retenu.system.errors import Failure, as_failure
+from retenu.system.invocation import runnable
 
 COMMANDS = {
     "up": "start everything, in the foreground",
@@ -40,7 +41,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     except (Failure, OSError) as error:
-        complain(as_failure(error))
+        warn_of_failure(as_failure(error))
         return 1
 
 
@@ -59,7 +60,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="retenu",
         description="A personal memory that holds only what you deposit.",
-        epilog="Everything lies under RETENU_HOME, by default ~/retenu. Start with `retenu up`.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,  # do not wrap the epilog's command
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
@@ -72,6 +73,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
             # Intermixed: `add A --tag t B`. Before Python 3.13, that parser forgets a `--`.
             parse = command.parse_args if "--" in words else command.parse_intermixed_args
             return parse(words[1:])
+    parser.epilog = runnable(
+        "Everything is kept under RETENU_HOME, by default ~/retenu.\nStart with `retenu up`."
+    )
     if not words:
         parser.exit(2, parser.format_help())
     from importlib.metadata import version

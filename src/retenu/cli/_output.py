@@ -1,26 +1,27 @@
-"""All that the commands print goes through here, so that no source can drive the terminal."""
+"""Prints for every command, without the control codes by which a source could drive a terminal.
+
+`say` and `warn` change no word. Text that tells the owner to run a `retenu` command must first go
+through `runnable`; a deposit's name, a path or a source's text must not.
+"""
 
 import json
-import re
 import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from retenu.spool.kinds import OutcomeKind
 from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
 from retenu.system.text import strip_controls
 
-# Their standard output is data: a source's words, or what was stored.
-_DATA_COMMANDS = ("digest", "env", "log", "preview", "search")
-# In a line about a deposit, its name and its note's path are not our words either.
-_NAMES = re.compile(
-    r"^((?:deposited|filed|revision|info|damage|will|…|Folders) .*"
-    r"|(?:held|waiting|duplicate|dismissed|skipped|not deposited:) .*?(?:: |$))",
-    re.MULTILINE,
-)
+if TYPE_CHECKING:
+    from retenu.records.outcome import Outcome
+    from retenu.spool.drain.lane import Result
 
 
 def say(text: str = "") -> None:
-    is_data = any(command in _DATA_COMMANDS for command in sys.argv[1:2])
-    sys.stdout.write(strip_controls(text if is_data else _with_runnable_advice(text)) + "\n")
+    sys.stdout.write(strip_controls(text) + "\n")
 
 
 def say_json(value: object) -> None:
@@ -28,19 +29,27 @@ def say_json(value: object) -> None:
 
 
 def warn(text: str) -> None:
-    sys.stderr.write(strip_controls(_with_runnable_advice(text)) + "\n")
+    sys.stderr.write(strip_controls(text) + "\n")
 
 
-def _with_runnable_advice(text: str) -> str:
-    pieces = _NAMES.split(text)  # every second piece is a match, which stays as it is
-    pieces[::2] = map(runnable, pieces[::2])
-    return "".join(pieces)
-
-
-def complain(failure: Failure, about: str = "retenu", *, advise: bool = True) -> None:
-    warn(f"{about}: {failure}")
+def warn_of_failure(failure: Failure, subject: str = "retenu", *, advise: bool = True) -> None:
+    warn(f"{subject}: {runnable(str(failure))}")
     if advise and (advice := ADVICE.get(failure.code)):
-        warn(f"  {advice}")
+        warn(f"  {runnable(advice)}")
+
+
+def outcome_detail(outcome: "Outcome", home: Path) -> str:
+    """Where the deposit went. A duplicate's remark may advise a command."""
+    if outcome.kind is OutcomeKind.DUPLICATE:
+        outcome = replace(outcome, remark=runnable(outcome.remark))
+    return outcome.detail(home)
+
+
+def result_line(result: "Result") -> str:
+    """How an attempt ended. A failure's message or a duplicate's remark may advise a command."""
+    if result.failed or result.kind == OutcomeKind.DUPLICATE:
+        result = result._replace(detail=runnable(result.detail))
+    return str(result)
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,7 +2,7 @@
 
 import time
 
-from retenu.cli._output import counted, say, warn
+from retenu.cli._output import counted, outcome_detail, say, warn
 from retenu.cli.status import describe
 from retenu.home import Home
 from retenu.owner.status import status
@@ -40,7 +40,7 @@ def _tell_outcome(home: Home, deposit: Deposit) -> bool:
     with History.open(home) as history:
         outcome = history.of_deposit(deposit.id)
     if outcome:
-        say(f"{outcome.kind:9} {deposit.name}: {outcome.detail(home.root)}")
+        say(f"{outcome.kind:9} {deposit.name}: {outcome_detail(outcome, home.root)}")
     else:
         warn(f"{deposit.name} was taken out of the inbox before it was filed.")
     return bool(outcome)

@@ -5,6 +5,7 @@ import argparse
 from retenu.cli._options import owner_home
 from retenu.cli._output import say
 from retenu.service.connection import Connection
+from retenu.system.invocation import runnable
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def main(arguments: argparse.Namespace) -> int:
     folder.accept()
     say(f"The {folder.name} is now the folder at {folder.path}.")
     if folder.name == "archive":
-        say("`retenu verify --rebuild` makes the ledger forget what the old one held.")
+        say(runnable("`retenu verify --rebuild` makes the ledger forget what the old one held."))
     if Connection.is_own(home, "filer"):
-        say("Run `sudo retenu install` again, to give the services their rights in it.")
+        say(runnable("Run `sudo retenu install` again, to give the services their rights in it."))
     return 0

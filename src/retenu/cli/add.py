@@ -4,10 +4,11 @@ import argparse
 import sys
 
 from retenu.cli._options import owner_home
-from retenu.cli._output import complain, counted, say, warn
+from retenu.cli._output import counted, say, warn, warn_of_failure
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
 from retenu.system.errors import Code, Failure, as_failure
+from retenu.system.invocation import runnable
 from retenu.text.tags import split_tags
 
 _MOST_LINES = 10
@@ -27,7 +28,8 @@ def main(arguments: argparse.Namespace) -> int:
     door = Door(home, "add", arguments.why, split_tags(arguments.tag), arguments.again)
     deposits, all_taken = deposit_each(door, arguments.things)
     if deposits and not home.is_served():
-        warn("The service is not running. `retenu up` or `retenu run` will file what is waiting.")
+        advice = runnable("`retenu up` or `retenu run` will file what is waiting.")
+        warn(f"The service is not running. {advice}")
         return int(arguments.wait or not all_taken)
     if arguments.wait:
         from retenu.cli._waiting import wait_for
@@ -43,7 +45,7 @@ def deposit_each(door: Door, things: list[str]) -> tuple[list[Deposit], bool]:
         try:
             made = _from_stdin(door) if thing == "-" else door.thing(thing)
         except (Failure, OSError) as error:
-            complain(as_failure(error), f"not deposited: {thing}", advise=False)
+            warn_of_failure(as_failure(error), f"not deposited: {thing}", advise=False)
             all_taken = False
             continue
         for deposit in made[:_MOST_LINES]:

@@ -6,7 +6,7 @@ from retenu.cli.retry import ask
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ids", nargs="+", metavar="ID", help="as `retenu status` shows it")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="as the status command shows it")
 
 
 def main(arguments: argparse.Namespace) -> int:

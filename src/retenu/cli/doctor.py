@@ -16,6 +16,7 @@ from retenu.service import definitions
 from retenu.service.connection import Connection
 from retenu.settings import SIDES, Settings, load_readable
 from retenu.system.errors import Failure, as_failure
+from retenu.system.invocation import runnable
 
 _ANSWER_SECONDS = 45
 
@@ -29,7 +30,7 @@ def main(arguments: argparse.Namespace) -> int:
     for check in _checks():
         checks.append(check)
         if not arguments.json:
-            say(f"{'ok' if check.ok else 'FAULT':6}{check.name}: {check.detail}")
+            say(f"{'ok' if check.ok else 'FAULT':6}{check.name}: {runnable(check.detail)}")
     faults = sum(not check.ok for check in checks)
     if arguments.json:
         say_json({"checks": [check._asdict() for check in checks]})

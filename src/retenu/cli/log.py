@@ -4,7 +4,7 @@ import argparse
 from datetime import datetime
 
 from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
-from retenu.cli._output import say, say_json, warn
+from retenu.cli._output import outcome_detail, say, say_json, warn
 from retenu.records.history import History
 from retenu.system.text import one_line
 
@@ -27,7 +27,7 @@ def main(arguments: argparse.Namespace) -> int:
         else:
             when = f"{at.astimezone():%Y-%m-%d %H:%M}"
             say(f"{when}  {one_line(each.door):11} {each.kind:9} {one_line(each.source, 200)}")
-            say(f"{'':18}{each.detail(home.root)}")
+            say(f"{'':18}{outcome_detail(each, home.root)}")
     if not outcomes and not arguments.json:
         warn("Nothing went in" + (" since then." if arguments.since else " yet."))
     return 0

@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from retenu.cli._output import complain, say, say_json, warn
+from retenu.cli._output import say, say_json, warn, warn_of_failure
 from retenu.cli._protections import warn_of_gaps
 from retenu.reader import permissions
 from retenu.settings import load
@@ -49,7 +49,7 @@ def _await(thing: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
 def _show(found: dict[str, Any]) -> None:
     if "error" in found:
         failure = Failure(**found["error"])  # the other advice is about a deposit, and this is none
-        complain(failure, found["input"], advise=failure.code == Code.BLOCKED)
+        warn_of_failure(failure, found["input"], advise=failure.code == Code.BLOCKED)
         return
     about = [found[key] for key in ("author", "published", "lang") if found[key]]
     about.append(f"{len(found['text'].split()):,} words")

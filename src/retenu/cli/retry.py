@@ -5,11 +5,12 @@ import argparse
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, warn
 from retenu.owner.status import request
+from retenu.system.invocation import runnable
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "ids", nargs="*", metavar="ID", help="as `retenu status` shows it; with none, all of them"
+        "ids", nargs="*", metavar="ID", help="as the status command shows it; by default, all"
     )
 
 
@@ -25,5 +26,5 @@ def ask(kind: str, ids: list[str]) -> int:
     if not items:
         say("Nothing is waiting or held.")
     elif not home.is_served():
-        warn("The service is not running. `retenu up` or `retenu run` will do it.")
+        warn(runnable("The service is not running. `retenu up` or `retenu run` will do it."))
     return 0

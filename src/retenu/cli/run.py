@@ -8,7 +8,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from retenu.cli._output import say, warn
+from retenu.cli._output import result_line, say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import permissions as filer_steps
 from retenu.home import Home
@@ -21,6 +21,7 @@ from retenu.spool.drain.loop import Attempted, drain
 from retenu.spool.drain.side_lock import Busy
 from retenu.spool.kinds import ReaderLane, ResultKind
 from retenu.system.errors import ADVICE, Code
+from retenu.system.invocation import runnable
 
 _FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
 _PAUSE_PER_LOOK = 50
@@ -54,7 +55,8 @@ def main(arguments: argparse.Namespace) -> int:
     # What another writer is about to do is no cause for concern.
     waiting = [item for item in left.waiting if item.code != Code.QUEUED or not run.turned_away]
     if left.held or waiting:
-        warn(f"{len(waiting)} waiting and {len(left.held)} held in all: `retenu status` says why.")
+        advice = runnable("`retenu status` says why.")
+        warn(f"{len(waiting)} waiting and {len(left.held)} held in all: {advice}")
     return int(bool(run.counts[ResultKind.HELD] or run.counts[ResultKind.WAITING]))
 
 
@@ -110,6 +112,6 @@ class Run:
             return
         with self._printing:
             self.counts[result.kind] += 1
-            say(str(result))
+            say(result_line(result))
             if result.code and (advice := ADVICE.get(result.code)):
-                say(f"{'':10}{advice}")
+                say(f"{'':10}{runnable(advice)}")

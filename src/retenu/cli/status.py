@@ -8,6 +8,7 @@ from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.settings import load_readable
 from retenu.system.errors import Code, Failure, as_failure
+from retenu.system.invocation import runnable
 
 _MOST_QUEUED = 20
 
@@ -32,9 +33,9 @@ def main(arguments: argparse.Namespace) -> int:
         return 0
     service = "is running" if home.is_served() else "is not running: `retenu up` starts it"
     counts = f"{counted(filed, 'note')} filed, {len(found.waiting)} waiting, {len(found.held)} held"
-    say(f"{counts}. The service {service}.")
+    say(f"{counts}. The service {runnable(service)}.")
     if vault_fault:
-        say(f"No note can be filed. {vault_fault}.")
+        say(f"No note can be filed. {runnable(str(vault_fault))}.")
     queued = [item for item in found.waiting if item.code == Code.QUEUED]
     failed = [item for item in found.waiting if item.code != Code.QUEUED]
     for item in (*found.held, *failed, *queued[:_MOST_QUEUED]):
@@ -42,7 +43,8 @@ def main(arguments: argparse.Namespace) -> int:
     if queued[_MOST_QUEUED:]:
         say(f"… and {len(queued) - _MOST_QUEUED:,} more in the queue")
     if found.held:
-        say("\n`retenu retry ID` tries one again; `retenu dismiss ID` archives it with no note.")
+        advice = "`retenu retry ID` tries one again; `retenu dismiss ID` archives it with no note."
+        say(f"\n{runnable(advice)}")
     if found.folders:
         say(f"Folders in the inbox are left alone: {', '.join(found.folders)}")
     if found.hidden:
@@ -62,7 +64,10 @@ def describe(item: Item) -> str:
     head = f"{'held' if item.held else 'waiting':9} {item.name} ({item.id})"
     if item.code == Code.QUEUED:
         return f"{head}: {item.message}"
-    return "\n          ".join(filter(None, (head, f"{item.code}: {item.message}", item.advice)))
+    lines = [head, f"{item.code}: {runnable(item.message)}"]
+    if item.advice:
+        lines.append(runnable(item.advice))
+    return "\n          ".join(lines)
 
 
 def _rows(items: list[Item]) -> list[dict[str, str]]:

@@ -9,6 +9,7 @@ from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
 from retenu.home import Home
 from retenu.owner.search import drop_index
 from retenu.settings import load_readable
+from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 
 _ADVICE = {
@@ -42,5 +43,5 @@ def main(arguments: argparse.Namespace) -> int:
     verdict = counted(len(damage), "fault") if damage else "no damage"
     say(f"{counted(count, 'archive folder')} checked: {verdict}.")
     for kind in (kind for kind in _ADVICE if kind in damage):
-        say(_ADVICE[kind])
+        say(runnable(_ADVICE[kind]))
     return int(bool(damage))
