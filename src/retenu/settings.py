@@ -89,7 +89,7 @@ class Key(NamedTuple):
 _provider, _destination = _one_of("ollama", "openai", "anthropic"), _one_of("vault", "joplin")
 
 KEYS = {
-    "INBOX": Key("both", _path, "~/Sync/inbox", "Where you drop things"),
+    "INBOX": Key("both", _path, "~/Sync/inbox", "Where you drop files"),
     "PORT": Key("both", _port, "4200", "The Prefect server's port"),
     "PAGE_PORT": Key("both", _port, "4210", "The deposit page's port"),
     "PAGE_HOST": Key("both", str, "192.168.1.20", "The page's address, if not loopback"),

@@ -66,7 +66,7 @@ def test_add_takes_a_name_that_looks_like_an_option(owner, retenu):
 
 
 @pytest.mark.parametrize(
-    "thing, code",
+    "source, code",
     [
         ("missing.pdf", "not-found"),
         ("", "not-found"),
@@ -78,9 +78,9 @@ def test_add_takes_a_name_that_looks_like_an_option(owner, retenu):
     ],
     ids=lambda value: value[:20],
 )
-def test_add_names_what_it_cannot_take_and_takes_the_rest(owner, retenu, thing, code):
-    done = retenu("add", thing, saved(owner, "bees.md", essay("Bees")), code=1)
-    assert f"not deposited: {thing}: {code}: " in done.err
+def test_add_names_what_it_cannot_take_and_takes_the_rest(owner, retenu, source, code):
+    done = retenu("add", source, saved(owner, "bees.md", essay("Bees")), code=1)
+    assert f"not deposited: {source}: {code}: " in done.err
     assert [item.name for item in owner.status().items] == ["bees.md"]
 
 
@@ -100,7 +100,7 @@ def test_add_wait_does_not_wait_for_a_service_that_is_down(owner, retenu):
 
 
 def test_add_wait_prints_the_note_or_the_reason(owner, retenu, monkeypatch):
-    monkeypatch.setattr(_waiting, "_TICK", 0)
+    monkeypatch.setattr(_waiting, "_POLL_SECONDS", 0)
     look = _waiting.status
     monkeypatch.setattr(_waiting, "status", lambda *where: (look(*where), owner.run())[0])
     with FileLock(owner.home.worker_lock("filer")):
@@ -166,10 +166,10 @@ def test_one_unknown_id_means_that_nothing_is_asked(owner, retenu, command):
 
 
 def test_preview_gives_a_line_per_thing_in_order_and_stores_nothing(owner, web, retenu, tmp_path):
-    things = [web.serve("/bees", page("Bees")), "missing.pdf", "-"]
+    sources = [web.serve("/bees", page("Bees")), "missing.pdf", "-"]
     owner.root = tmp_path / "never made"
-    link, missing, piped = retenu("preview", "--json", *things, stdin=b"Two words.", code=1).rows
-    assert [row["input"] for row in (link, missing, piped)] == things
+    link, missing, piped = retenu("preview", "--json", *sources, stdin=b"Two words.", code=1).rows
+    assert [row["input"] for row in (link, missing, piped)] == sources
     keys = {"input", "title", "author", "published", "lang", "text", "summary", "points", "tags"}
     assert link.keys() >= keys
     assert {tuple(point) for point in link["points"]} == {("text", "quote", "locator")}

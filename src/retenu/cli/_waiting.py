@@ -1,42 +1,51 @@
-"""Follows deposits until each has its outcome or a reason to wait."""
+"""For `add --wait`: follows deposits until each has an outcome or has failed."""
 
 import time
 
 from retenu.cli._output import counted, outcome_detail, say, warn
 from retenu.cli.status import describe
 from retenu.home import Home
-from retenu.owner.status import status
+from retenu.owner.status import State, status
 from retenu.records.history import History
 from retenu.spool.deposit import Deposit
 from retenu.spool.inbox import Inbox
-from retenu.system.errors import Code
 
-_TICK, _PROGRESS_SECONDS = 0.03, 10
+_POLL_SECONDS = 0.03
+_PROGRESS_SECONDS = 10
+# A long queue is slow to list, so pause for this many times as long as the listing took.
+_PAUSE_FACTOR = 10
 
 
 def wait_for(home: Home, deposits: list[Deposit]) -> bool:
-    """Print what became of each. True if none failed."""
-    left, inbox, all_well = {each.id: each for each in deposits}, Inbox(home.inbox), True
-    told = time.monotonic()
-    while left:
-        began = time.monotonic()
+    """Print what becomes of each deposit. Return True if none failed."""
+    pending = {deposit.id: deposit for deposit in deposits}
+    inbox = Inbox(home.inbox)
+    succeeded = True
+    last_progress = time.monotonic()
+    while True:
+        started = time.monotonic()
         items = {item.id: item for item in status(home, inbox).items}
-        for id in [id for id in left if id not in items or items[id].code != Code.QUEUED]:
-            deposit = left.pop(id)
-            if id in items:
+        for id in list(pending):
+            if id not in items:
+                succeeded &= _print_outcome(home, pending.pop(id))
+            elif items[id].state is not State.QUEUED:
                 say(describe(items[id]))
-            all_well &= id not in items and _tell_outcome(home, deposit)
-        if left and not home.is_served():
-            warn(f"The service has stopped, with {counted(len(left), 'deposit')} still waiting.")
+                del pending[id]
+                succeeded = False
+        if not pending:
+            return succeeded
+        if not home.is_served():
+            warn(f"The service has stopped, with {counted(len(pending), 'deposit')} still waiting.")
             return False
-        if left and began - told > _PROGRESS_SECONDS:
-            told, first = began, items[next(iter(left))]
-            warn(f"… {len(left)} to go. {first.name}: {first.message}")
-        time.sleep(max(_TICK, 10 * (time.monotonic() - began)) if left else 0)
-    return all_well
+        if started - last_progress > _PROGRESS_SECONDS:
+            first = items[next(iter(pending))]
+            warn(f"… {len(pending)} to go. {first.name}: {first.message}")
+            last_progress = started
+        time.sleep(max(_POLL_SECONDS, _PAUSE_FACTOR * (time.monotonic() - started)))
 
 
-def _tell_outcome(home: Home, deposit: Deposit) -> bool:
+def _print_outcome(home: Home, deposit: Deposit) -> bool:
+    """Return False if it left the inbox with no outcome."""
     with History.open(home) as history:
         outcome = history.of_deposit(deposit.id)
     if outcome:

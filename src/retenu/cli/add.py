@@ -7,6 +7,7 @@ from retenu.cli._options import owner_home
 from retenu.cli._output import counted, say, warn, warn_of_failure
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
+from retenu.spool.doors import DoorName
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.invocation import runnable
 from retenu.text.tags import split_tags
@@ -16,7 +17,7 @@ _MOST_LINES = 10
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("things", nargs="+", metavar="THING", help="a link, a file, or - for standard input")
+    add("sources", nargs="+", metavar="SOURCE", help="a link, a file, or - for standard input")
     add("--why", default="", metavar="TEXT", help="why you keep it; this opens the note")
     add("--tag", action="append", default=[], metavar="T", help="a tag, or several with commas")
     add("--wait", action="store_true", help="wait for the note, and print where it is")
@@ -25,8 +26,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    door = Door(home, "add", arguments.why, split_tags(arguments.tag), arguments.again)
-    deposits, all_taken = deposit_each(door, arguments.things)
+    door = Door(home, DoorName.ADD, arguments.why, split_tags(arguments.tag), arguments.again)
+    deposits, all_taken = deposit_each(door, arguments.sources)
     if deposits and not home.is_served():
         advice = runnable("`retenu up` or `retenu run` will file what is waiting.")
         warn(f"The service is not running. {advice}")
@@ -38,20 +39,20 @@ def main(arguments: argparse.Namespace) -> int:
     return int(not all_taken)
 
 
-def deposit_each(door: Door, things: list[str]) -> tuple[list[Deposit], bool]:
-    """One bad THING does not stop the others."""
+def deposit_each(door: Door, sources: list[str]) -> tuple[list[Deposit], bool]:
+    """Return the deposits, and whether all were taken. A bad source does not stop the others."""
     deposits, all_taken = [], True
-    for thing in things:
+    for source in sources:
         try:
-            made = _from_stdin(door) if thing == "-" else door.thing(thing)
+            made = _from_stdin(door) if source == "-" else door.link_or_file(source)
         except (Failure, OSError) as error:
-            warn_of_failure(as_failure(error), f"not deposited: {thing}", advise=False)
+            warn_of_failure(as_failure(error), f"not deposited: {source}", advise=False)
             all_taken = False
             continue
         for deposit in made[:_MOST_LINES]:
             say(f"deposited {deposit.name} ({deposit.id})")
         if more := made[_MOST_LINES:]:
-            say(f"deposited {counted(len(more), 'more link')} from {thing}")
+            say(f"deposited {counted(len(more), 'more link')} from {source}")
         deposits += made
     return deposits, all_taken
 

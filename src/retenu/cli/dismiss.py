@@ -2,7 +2,8 @@
 
 import argparse
 
-from retenu.cli.retry import ask
+from retenu.cli.retry import make_requests
+from retenu.spool.requests import RequestKind
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -10,4 +11,4 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    return ask("dismiss", arguments.ids)
+    return make_requests(RequestKind.DISMISS, arguments.ids)

@@ -5,7 +5,6 @@ import contextlib
 import os
 from collections.abc import Iterator
 from http.client import HTTPConnection, HTTPException
-from importlib import import_module
 
 from retenu.cli._output import counted, say, say_json
 from retenu.doctor import ask_worker, checks
@@ -17,6 +16,7 @@ from retenu.service.connection import Connection
 from retenu.settings import SIDES, Settings, load_readable
 from retenu.system.errors import Failure, as_failure
 from retenu.system.invocation import runnable
+from retenu.system.text import one_line
 
 _ANSWER_SECONDS = 45
 
@@ -26,20 +26,20 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    checks = []
-    for check in _checks():
-        checks.append(check)
+    results = []
+    for check in _all_checks():
+        results.append(check)
         if not arguments.json:
             say(f"{'ok' if check.ok else 'FAULT':6}{check.name}: {runnable(check.detail)}")
-    faults = sum(not check.ok for check in checks)
+    faults = sum(not check.ok for check in results)
     if arguments.json:
-        say_json({"checks": [check._asdict() for check in checks]})
+        say_json({"checks": [check._asdict() for check in results]})
     else:
         say(f"\n{counted(faults, 'fault')}." if faults else "\nAll is well.")
     return int(bool(faults))
 
 
-def _checks() -> Iterator[Check]:
+def _all_checks() -> Iterator[Check]:
     try:
         settings = load_readable()
         home = Home.of(settings).prepare()
@@ -54,10 +54,10 @@ def _checks() -> Iterator[Check]:
     yield ask_worker.attempted("archive", lambda: _folder_in_use(home, "archive"))
     for side in SIDES:
         try:
-            yield from _side(side, settings, home)
+            yield from _side_checks(side, settings, home)
         except (Failure, OSError) as error:
             yield Check(side, False, str(as_failure(error)))
-    yield from _servers(home)
+    yield from _server_checks(home)
 
 
 def _folder_in_use(home: Home, name: str) -> str:
@@ -66,44 +66,65 @@ def _folder_in_use(home: Home, name: str) -> str:
     return f"{folder.path} is the folder in use"
 
 
-def _in_our_inbox(check: Check, home: Home) -> Check:
-    theirs = check.detail
-    if "the inbox" not in check.name or not os.path.isdir(theirs):  # as on another machine
-        return check
-    advice = f"it uses {theirs}, not {home.inbox}: restart it, with the same INBOX for both sides"
-    return check if os.path.samefile(theirs, home.inbox) else Check(check.name, False, advice)
-
-
-def _side(side: str, settings: Settings, home: Home) -> Iterator[Check]:
+def _side_checks(side: str, settings: Settings, home: Home) -> Iterator[Check]:
     if home.has_worker(side):
-        answer = ask_worker.ask(home, side, _ANSWER_SECONDS)
-        silent = "it is running but does not answer: check that it can read "
-        silent += f"{home.requests} and write in {home.state(side)}, and restart it"
-        yield Check(f"{side}'s worker", bool(answer), "running; it answers" if answer else silent)
-        yield from (_in_our_inbox(check, home) for check in answer or ())
+        yield from _ask_running_worker(side, home)
     elif Connection.is_own(home, side):
         detail = f"stopped, and only its account can be asked: sudo systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)
     else:
         yield Check(f"{side}'s worker", True, "stopped; a fresh process answers in its place")
-        yield from import_module(f"retenu.{side}.doctor").run_checks(settings)
+        yield from _check_in_this_process(side, settings)
 
 
-def _servers(home: Home) -> Iterator[Check]:
+def _ask_running_worker(side: str, home: Home) -> Iterator[Check]:
+    answer = ask_worker.ask(home, side, _ANSWER_SECONDS)
+    if not answer:
+        detail = (
+            f"it is running but does not answer: check that it can read {home.requests} "
+            f"and write in {home.state(side)}, and restart it"
+        )
+        yield Check(f"{side}'s worker", False, detail)
+        return
+    yield Check(f"{side}'s worker", True, "running; it answers")
+    yield from answer.checks
+    # A path that does not exist here cannot be compared: the worker may be on another machine.
+    if answer.inbox and os.path.isdir(answer.inbox):
+        yield _same_inbox(side, answer.inbox, home)
+
+
+def _same_inbox(side: str, worker_inbox: str, home: Home) -> Check:
+    name, theirs = f"{side}'s inbox", one_line(worker_inbox)
+    if os.path.samefile(worker_inbox, home.inbox):
+        return Check(name, True, theirs)
+    detail = f"it uses {theirs}, not {home.inbox}: restart it, with the same INBOX for both sides"
+    return Check(name, False, detail)
+
+
+def _check_in_this_process(side: str, settings: Settings) -> Iterator[Check]:
+    # Imported here because they are slow to load, and not needed while the workers run.
+    from retenu.filer import doctor as filer_doctor
+    from retenu.reader import doctor as reader_doctor
+
+    run_checks = reader_doctor.run_checks if side == "reader" else filer_doctor.run_checks
+    return run_checks(settings)
+
+
+def _server_checks(home: Home) -> Iterator[Check]:
     if Connection.is_own(home, "filer"):
         for side in filter(home.has_worker, SIDES):
             url, log = Connection.of(home, side).url, f"sudo journalctl -u retenu-{side}-server"
-            yield _server(f"{side}'s Prefect server", url, log)
+            yield _check_server(f"{side}'s Prefect server", url, log)
     elif home.has_supervisor():
         url, log = Connection.of(home).url, str(home.state("logs") / "server.log")
-        yield _server("Prefect server", url, log)
+        yield _check_server("Prefect server", url, log)
     else:
         yield Check("Prefect server", True, "`retenu up` is not running")
 
 
-def _server(name: str, url: str, log: str) -> Check:
+def _check_server(name: str, url: str, log: str) -> Check:
     try:
-        # Not a bare connection: the supervisor keeps the port open for a server that is down.
+        # Connecting proves nothing: the supervisor keeps the port open while the server is down.
         with contextlib.closing(HTTPConnection(*endpoint(url), timeout=_ANSWER_SECONDS)) as server:
             server.request("GET", "/api/ready")
             status = server.getresponse().status

@@ -18,7 +18,7 @@ _PROGRESS_SECONDS = 10
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("things", nargs="+", metavar="THING", help="a link, a file, or - for standard input")
+    add("sources", nargs="+", metavar="SOURCE", help="a link, a file, or - for standard input")
     add("--json", action="store_true", help="print a line of JSON for each, with the whole text")
 
 
@@ -30,19 +30,19 @@ def main(arguments: argparse.Namespace) -> int:
     from retenu.reader.preview import preview
 
     threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    futures = [threads.submit(preview, settings, thing) for thing in arguments.things]
+    futures = [threads.submit(preview, settings, source) for source in arguments.sources]
     failed = False
-    for thing, future in zip(arguments.things, futures, strict=True):
-        found = _await(thing, future)
+    for source, future in zip(arguments.sources, futures, strict=True):
+        found = _await(source, future)
         failed |= "error" in found
         (say_json if arguments.json else _show)(found)
     return int(failed)
 
 
-def _await(thing: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
+def _await(source: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
     while not wait([future], _PROGRESS_SECONDS).done:
         if sys.stderr.isatty():
-            warn(f"… still reading {thing}")
+            warn(f"… still reading {source}")
     return future.result()
 
 

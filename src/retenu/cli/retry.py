@@ -5,6 +5,7 @@ import argparse
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, warn
 from retenu.owner.status import request
+from retenu.spool.requests import RequestKind
 from retenu.system.invocation import runnable
 
 
@@ -15,14 +16,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    return ask("retry", arguments.ids)
+    return make_requests(RequestKind.RETRY, arguments.ids)
 
 
-def ask(kind: str, ids: list[str]) -> int:
+def make_requests(kind: RequestKind, ids: list[str]) -> int:
     home = owner_home()
     items = request(home, kind, ids)
     for item in items:
-        say(f"will {'dismiss' if item.dismissed else kind} {item.name} ({item.id})")
+        # A retry does not take back an earlier request to dismiss.
+        action = RequestKind.DISMISS if item.dismissed else kind
+        say(f"will {action} {item.name} ({item.id})")
     if not items:
         say("Nothing is waiting or held.")
     elif not home.is_served():

@@ -12,7 +12,7 @@ from retenu.cli._output import result_line, say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import permissions as filer_steps
 from retenu.home import Home
-from retenu.owner.status import status
+from retenu.owner.status import State, status
 from retenu.reader import permissions as reader_steps
 from retenu.settings import SIDES, Settings, load
 from retenu.spool import moved_aside
@@ -20,7 +20,7 @@ from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.drain.loop import Attempted, drain
 from retenu.spool.drain.side_lock import Busy
 from retenu.spool.kinds import ReaderLane, ResultKind
-from retenu.system.errors import ADVICE, Code
+from retenu.system.errors import ADVICE
 from retenu.system.invocation import runnable
 
 _FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
@@ -52,8 +52,8 @@ def main(arguments: argparse.Namespace) -> int:
     if counts:
         say(", ".join(counts) + ".")
     left = status(home)
-    # What another writer is about to do is no cause for concern.
-    waiting = [item for item in left.waiting if item.code != Code.QUEUED or not run.turned_away]
+    # Do not warn of queued deposits that another process is about to handle.
+    waiting = left.in_state(State.WILL_RETRY) if run.turned_away else left.waiting
     if left.held or waiting:
         advice = runnable("`retenu status` says why.")
         warn(f"{len(waiting)} waiting and {len(left.held)} held in all: {advice}")

@@ -4,13 +4,13 @@ import argparse
 
 from retenu.cli._output import counted, say, say_json
 from retenu.home import Home
-from retenu.owner.status import Item, status
+from retenu.owner.status import Item, State, status
 from retenu.records.history import History
 from retenu.settings import load_readable
-from retenu.system.errors import Code, Failure, as_failure
+from retenu.system.errors import Failure, as_failure
 from retenu.system.invocation import runnable
 
-_MOST_QUEUED = 20
+_MAX_QUEUED_SHOWN = 20
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -21,34 +21,42 @@ def main(arguments: argparse.Namespace) -> int:
     settings = load_readable()
     home = Home.of(settings).prepare()
     home.check_archive()
-    found = status(home)
+    unfinished = status(home)
     vault_fault = _vault_fault(home) if settings.destination == "vault" else None
     with History.open(home) as history:
         filed = history.count_filed()
     if arguments.json:
-        report = {"filed": filed, "waiting": _rows(found.waiting), "held": _rows(found.held)}
+        report = {
+            "filed": filed,
+            "waiting": _json_rows(unfinished.waiting),
+            "held": _json_rows(unfinished.held),
+        }
         if vault_fault:
             report["vault"] = {"code": vault_fault.code, "message": vault_fault.message}
         say_json(report)
         return 0
     service = "is running" if home.is_served() else "is not running: `retenu up` starts it"
-    counts = f"{counted(filed, 'note')} filed, {len(found.waiting)} waiting, {len(found.held)} held"
-    say(f"{counts}. The service {runnable(service)}.")
+    counts = f"{len(unfinished.waiting)} waiting, {len(unfinished.held)} held"
+    say(f"{counted(filed, 'note')} filed, {counts}. The service {runnable(service)}.")
     if vault_fault:
         say(f"No note can be filed. {runnable(str(vault_fault))}.")
-    queued = [item for item in found.waiting if item.code == Code.QUEUED]
-    failed = [item for item in found.waiting if item.code != Code.QUEUED]
-    for item in (*found.held, *failed, *queued[:_MOST_QUEUED]):
+    queued = unfinished.in_state(State.QUEUED)
+    for item in (
+        *unfinished.held,
+        *unfinished.in_state(State.WILL_RETRY),
+        *queued[:_MAX_QUEUED_SHOWN],
+    ):
         say(describe(item))
-    if queued[_MOST_QUEUED:]:
-        say(f"… and {len(queued) - _MOST_QUEUED:,} more in the queue")
-    if found.held:
+    if len(queued) > _MAX_QUEUED_SHOWN:
+        say(f"… and {len(queued) - _MAX_QUEUED_SHOWN:,} more in the queue")
+    if unfinished.held:
         advice = "`retenu retry ID` tries one again; `retenu dismiss ID` archives it with no note."
         say(f"\n{runnable(advice)}")
-    if found.folders:
-        say(f"Folders in the inbox are left alone: {', '.join(found.folders)}")
-    if found.hidden:
-        say(f"Hidden files in the inbox are left alone until renamed: {', '.join(found.hidden)}")
+    if unfinished.folders:
+        say(f"Folders in the inbox are left alone: {', '.join(unfinished.folders)}")
+    if unfinished.hidden:
+        names = ", ".join(unfinished.hidden)
+        say(f"Hidden files in the inbox are left alone until renamed: {names}")
     return 0
 
 
@@ -61,8 +69,9 @@ def _vault_fault(home: Home) -> Failure | None:
 
 
 def describe(item: Item) -> str:
-    head = f"{'held' if item.held else 'waiting':9} {item.name} ({item.id})"
-    if item.code == Code.QUEUED:
+    label = "held" if item.state is State.HELD else "waiting"
+    head = f"{label:9} {item.name} ({item.id})"
+    if item.state is State.QUEUED:
         return f"{head}: {item.message}"
     lines = [head, f"{item.code}: {runnable(item.message)}"]
     if item.advice:
@@ -70,7 +79,8 @@ def describe(item: Item) -> str:
     return "\n          ".join(lines)
 
 
-def _rows(items: list[Item]) -> list[dict[str, str]]:
+def _json_rows(items: list[Item]) -> list[dict[str, str]]:
     return [
-        {key: getattr(item, key) for key in ("id", "name", "code", "message")} for item in items
+        {"id": item.id, "name": item.name, "code": item.code, "message": item.message}
+        for item in items
     ]

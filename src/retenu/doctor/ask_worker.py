@@ -13,7 +13,9 @@ from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure, as_failure
 from retenu.system.text import one_line
 
-_PREFIX = "doctor."
+_REQUEST_PREFIX = "doctor."
+_POLL_SECONDS = 0.05
+_MAX_ANSWER_BYTES = 1 << 20
 
 
 class Check(NamedTuple):
@@ -22,45 +24,61 @@ class Check(NamedTuple):
     detail: str
 
 
+class Answer(NamedTuple):
+    """What a worker writes in its doctor.json, as a JSON list."""
+
+    request: str  # the name of the request's file
+    checks: list[Check]
+    inbox: str | None = None  # the one that it watches; a worker of version 1 does not say
+
+
 def attempted(name: str, action: Callable[[], str]) -> Check:
+    """A check that passes with the text that `action` returns, or fails with its error."""
     try:
         return Check(name, True, action())
     except (Failure, OSError) as error:
         return Check(name, False, str(as_failure(error)))
 
 
-def ask(home: Home, side: str, seconds: float) -> list[Check] | None:
-    """None if the worker does not answer in time."""
-    request = home.requests / f"{_PREFIX}{side}.{time.time_ns()}"
+def ask(home: Home, side: str, seconds: float) -> Answer | None:
+    """Have the worker run its checks. Return None if it does not answer in time."""
+    request = home.requests / f"{_REQUEST_PREFIX}{side}.{time.time_ns()}"
     request.touch()
     deadline = time.monotonic() + seconds
     try:
         while time.monotonic() < deadline:
-            answered, checks = _last_answer(home, side)
-            if answered >= request.name:
-                return checks
-            time.sleep(0.05)
+            answer = _last_answer(home, side)
+            # The answer to a later request, made by another doctor, is as good as ours.
+            if answer and answer.request >= request.name:
+                return answer
+            time.sleep(_POLL_SECONDS)
         return None
     finally:
         request.unlink(missing_ok=True)
 
 
 def answer_if_asked(home: Home, side: str, checks: Callable[[], Iterable[Check]]) -> None:
-    with contextlib.suppress(OSError):  # the doctor reports our silence
-        asked = [name for name in os.listdir(home.requests) if name.startswith(_PREFIX + side)]
-        if asked and max(asked) != _last_answer(home, side)[0]:
-            data = json.dumps([max(asked), list(checks())]).encode()
-            durable.publish(_answer(home, side), data, key="doctor", replace=True)
+    """In a worker: answer the newest request, unless that was already done."""
+    with contextlib.suppress(OSError):  # the doctor will report that it got no answer
+        prefix = _REQUEST_PREFIX + side
+        requests = [name for name in os.listdir(home.requests) if name.startswith(prefix)]
+        if not requests:
+            return
+        newest, last = max(requests), _last_answer(home, side)
+        if not last or last.request != newest:
+            data = json.dumps(Answer(newest, list(checks()), str(home.inbox))).encode()
+            durable.publish(_answer_file(home, side), data, key="doctor", replace=True)
 
 
-def _answer(home: Home, side: str) -> Path:
+def _answer_file(home: Home, side: str) -> Path:
     return home.state(side) / "doctor.json"
 
 
-def _last_answer(home: Home, side: str) -> tuple[str, list[Check]]:
+def _last_answer(home: Home, side: str) -> Answer | None:
     try:
-        with untrusted_files.open_regular(_answer(home, side)) as file:
-            request, rows = json.loads(file.read(1 << 20))
-        return str(request), [Check(one_line(n), ok is True, one_line(d)) for n, ok, d in rows]
+        with untrusted_files.open_regular(_answer_file(home, side)) as file:
+            request, rows, inbox = Answer(*json.loads(file.read(_MAX_ANSWER_BYTES)))
+        checks = [Check(one_line(name), ok is True, one_line(detail)) for name, ok, detail in rows]
+        return Answer(str(request), checks, str(inbox) if inbox else None)
     except (FileNotFoundError, ValueError, TypeError):
-        return "", []
+        return None

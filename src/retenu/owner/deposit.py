@@ -4,8 +4,9 @@ import contextlib
 import json
 import os
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from retenu.home import Home
 from retenu.records.history import History
@@ -18,6 +19,7 @@ from retenu.spool.deposit import (
     read_entry,
     readable_name,
 )
+from retenu.spool.doors import DoorName
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import Link
 from retenu.spool.links.remarks import join_reasons
@@ -33,17 +35,20 @@ class Door:
     """A way in, and the owner's words for what comes through it."""
 
     home: Home
-    name: str
+    name: DoorName | Literal["add"]
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
 
-    def thing(self, thing: str) -> list[Deposit]:
-        target = link_or_path(thing)
+    def link_or_file(self, source: str) -> list[Deposit]:
+        """Deposit what the owner typed: a link, or a file's path."""
+        target = link_or_path(source)
         if isinstance(target, Link):
             return self.link(target)
         with target.open("rb") as file:
             return self.file(file, target.name)
+
+    thing = link_or_file  # its former name
 
     def link(self, link: Link) -> list[Deposit]:
         url = as_url(link.typed)
@@ -67,10 +72,18 @@ class Door:
         with durable.discarded_on_error(durable.scratch(inbox, id)) as folder:
             _make_folder(folder)
             sha256 = durable.write(folder / name, content) if name else None
-            record = {"format": FORMAT, "door": self.name, "at": moment(time.time())}
-            record |= {"source": source, "file": name, "url": url}
-            record |= {"why": self.why, "tags": self.tags, "again": self.again}
-            record["known_text"] = self._known_text(sha256, url)
+            record = {
+                "format": FORMAT,
+                "door": self.name,
+                "at": moment(time.time()),
+                "source": source,
+                "file": name,
+                "url": url,
+                "why": self.why,
+                "tags": self.tags,
+                "again": self.again,
+                "known_text": self._known_text(sha256, url),
+            }
             durable.write(folder / DEPOSIT_FILE, _encoded(record))
             durable.sync_folder(folder)
             deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
@@ -90,7 +103,7 @@ class Door:
         return None
 
 
-def _encoded(record: dict[str, object]) -> bytes:
+def _encoded(record: Mapping[str, object]) -> bytes:
     data = json.dumps(record, indent=1).encode()
     if len(data) > MAX_RECORD_BYTES:
         raise Failure(Code.TOO_LARGE, "its link, reason and tags are over 1 MB")

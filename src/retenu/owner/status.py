@@ -1,7 +1,8 @@
-"""What has not become a note yet, and why."""
+"""The deposits that have not become notes yet, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 
 from retenu.home import Home
 from retenu.spool import moved_aside
@@ -10,106 +11,138 @@ from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
 from retenu.spool.kinds import ReaderLane
-from retenu.spool.requests import ask
+from retenu.spool.requests import RequestKind, write_requests
 from retenu.system.errors import ADVICE, Code, Failure
 from retenu.system.text import one_line
+
+_LATEST_TIME = 2**33  # a damaged record may hold a time that datetime cannot represent
+
+
+class State(Enum):
+    QUEUED = auto()  # on its way, with no failure to report
+    WILL_RETRY = auto()  # failed, and will be tried again by itself
+    HELD = auto()  # failed, and waits for the owner
 
 
 @dataclass(frozen=True)
 class Item:
+    """A deposit, or a card with no deposit, as the owner is shown it."""
+
     id: str
     name: str
-    code: str
+    state: State
     message: str
+    code: str = Code.QUEUED  # not always a Code: another version may have written the record
     advice: str = ""
-    held: bool = False
-    door: str = ""
-    dismissed: bool = False
+    dismissed: bool = False  # the owner has asked to dismiss it
 
 
-@dataclass
+@dataclass(frozen=True)
 class Status:
-    items: list[Item] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)  # in the inbox, and left alone
-    hidden: list[str] = field(default_factory=list)  # files that are left alone too
+    items: list[Item]
+    folders: list[str]  # folders in the inbox, which are left alone
+    hidden: list[str]  # hidden files in the inbox, which are left alone too
+
+    def in_state(self, *states: State) -> list[Item]:
+        return [item for item in self.items if item.state in states]
 
     @property
     def held(self) -> list[Item]:
-        return [item for item in self.items if item.held]
+        return self.in_state(State.HELD)
 
     @property
     def waiting(self) -> list[Item]:
-        return [item for item in self.items if not item.held]
+        return self.in_state(State.QUEUED, State.WILL_RETRY)
 
 
 def status(home: Home, inbox: Inbox | None = None) -> Status:
-    readers = FailureRecords(home.failures("reader")).read()
+    reader_records = FailureRecords(home.failures("reader")).read()
     inbox = inbox or Inbox.shared(home.inbox)
     backlog = Backlog.read(home, inbox, FailureRecords(home.failures("filer")))
-    found = Status(folders=_names(backlog.scan.folders), hidden=_names(backlog.scan.hidden))
-    deposits: dict[str, Deposit | None] = {each.id: each for each in backlog.scan.deposits}
-    for id in deposits | dict.fromkeys(backlog.cards.keys() - deposits.keys()):
-        deposit = deposits.get(id)
-        dismissed = id in backlog.requests.dismissed
-        with_filer = id in backlog.cards or dismissed
-        record = (backlog.records if with_filer else readers).get(id, NO_RECORD)
+    deposits = {deposit.id: deposit for deposit in backlog.scan.deposits}
+    orphan_cards = [id for id in backlog.cards if id not in deposits]
+    items = []
+    for id in (*deposits, *orphan_cards):
+        is_with_filer = id in backlog.cards or id in backlog.requests.dismissed
+        records = backlog.records if is_with_filer else reader_records
+        record = records.get(id, NO_RECORD)
         if not record.settled:
-            name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
-            code, message, advice = _reason(id, deposit, record, backlog)
-            held = record.held and code != Code.QUEUED
-            door = deposit.door if deposit else ""
-            found.items.append(Item(id, name, code, message, advice, held, door, dismissed))
+            items.append(_item(id, deposits.get(id), record, backlog))
     for file in moved_aside.changed(home.inbox):
-        (name,) = _names([file.path.name])
-        found.items.append(Item(short_id(name), name, Code.QUEUED, "it changed after it was filed"))
-    return found
+        name = _display_name(file.path.name)
+        items.append(Item(short_id(name), name, State.QUEUED, "it changed after it was filed"))
+    return Status(
+        items,
+        folders=[_display_name(name) for name in backlog.scan.folders],
+        hidden=[_display_name(name) for name in backlog.scan.hidden],
+    )
 
 
-def _names(entries: list[str]) -> list[str]:
-    return [one_line(readable_name(name)) for name in entries]
-
-
-def request(home: Home, kind: str, ids: list[str]) -> list[Item]:
-    """Ask for a `retry` or a `dismiss` of these; the start of an id will do. None means all."""
+def request(home: Home, kind: RequestKind, ids: list[str]) -> list[Item]:
+    """Ask to retry or dismiss these items, or all if `ids` is empty. An id may be cut short."""
     items = status(home).items
     chosen = list(dict.fromkeys(_find(items, id) for id in ids)) if ids else items
-    ask(home.requests, kind, [item.id for item in chosen])
+    write_requests(home.requests, kind, [item.id for item in chosen])
     return chosen
 
 
-def _find(items: list[Item], id: str) -> Item:
-    found = [item for item in items if id and item.id.startswith(id.lower())]
-    if len(found) != 1:
-        count = "several ids begin with" if found else "nothing waiting or held has the id"
-        raise Failure(Code.UNKNOWN_ID, f"{count} {one_line(id, 40)}")
-    return found[0]
+def _find(items: list[Item], prefix: str) -> Item:
+    matches = [item for item in items if prefix and item.id.startswith(prefix.lower())]
+    if len(matches) != 1:
+        problem = "several ids begin with" if matches else "nothing waiting or held has the id"
+        raise Failure(Code.UNKNOWN_ID, f"{problem} {one_line(prefix, 40)}")
+    return matches[0]
 
 
-def _when(record: FailureRecord) -> str:
+def _display_name(file_name: str) -> str:
+    return one_line(readable_name(file_name))
+
+
+def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog) -> Item:
+    name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
+    dismissed = id in backlog.requests.dismissed
+    state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
+    if state is State.QUEUED:
+        return Item(id, name, state, _next_step(id, deposit, record, backlog), dismissed=dismissed)
+    message, code = one_line(record.message), one_line(record.code, 40)
+    return Item(id, name, state, message, code, _advice(record), dismissed)
+
+
+def _state(record: FailureRecord, requested_at: int) -> State:
+    has_new_request = requested_at > record.answered
+    if not record.code or has_new_request:
+        return State.QUEUED
+    if record.held:
+        return State.QUEUED if record.running else State.HELD  # running: the owner had it retried
+    return State.WILL_RETRY
+
+
+def _next_step(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog) -> str:
+    if id in backlog.requests.dismissed:
+        return "to be dismissed"
+    if id in backlog.cards:
+        return "read, and to be filed"
+    if deposit and deposit.entry in backlog.scan.open:
+        return "a program is still writing it"
+    if record.lane is ReaderLane.MODEL:
+        return "read, and to be summarised by the model"
+    if record.lane is ReaderLane.SLOW:
+        return "long work: a transcription or a scan"
+    return "being read" if record.running else "to be read"
+
+
+def _advice(record: FailureRecord) -> str:
+    advice = ADVICE.get(record.code, "")
+    if record.held or record.code == Code.DESTINATION_ABSENT:
+        return advice
+    next_attempt = f"It will be tried again {_next_attempt_time(record)}."
+    if record.code == Code.FETCH_FAILED:  # a site usually comes back, so the owner need not act
+        return next_attempt
+    return f"{next_attempt} {advice}".strip()
+
+
+def _next_attempt_time(record: FailureRecord) -> str:
     now = datetime.now()
     is_due = record.is_due(requested_at=0, by_hand=False)
-    due = now if is_due else datetime.fromtimestamp(min(record.due, 2**33))
+    due = now if is_due else datetime.fromtimestamp(min(record.due, _LATEST_TIME))
     return f"at {due:%H:%M}" if due.date() == now.date() else f"on {due:%A %Y-%m-%d at %H:%M}"
-
-
-def _reason(
-    id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog
-) -> tuple[str, str, str]:
-    asked = backlog.requests.latest.get(id, 0) > record.answered
-    if record.code and not asked and not (record.running and record.held):
-        code, message = one_line(record.code, 40), one_line(record.message)
-        if record.held or code == Code.DESTINATION_ABSENT:
-            return code, message, ADVICE.get(code, "")
-        advice = "" if code == Code.FETCH_FAILED else ADVICE.get(code, "")  # a site mends itself
-        return code, message, f"It will be tried again {_when(record)}. {advice}".strip()
-    if id in backlog.requests.dismissed:
-        return Code.QUEUED, "to be dismissed", ""
-    if id in backlog.cards:
-        return Code.QUEUED, "read, and to be filed", ""
-    if deposit and deposit.entry in backlog.scan.open:
-        return Code.QUEUED, "a program is still writing it", ""
-    if record.lane is ReaderLane.MODEL:
-        return Code.QUEUED, "read, and to be summarised by the model", ""
-    if record.lane is ReaderLane.SLOW:
-        return Code.QUEUED, "long work: a transcription or a scan", ""
-    return Code.QUEUED, "being read" if record.running else "to be read", ""

@@ -6,38 +6,46 @@ import re
 import time
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from pathlib import Path
 
 from retenu.system import durable
 
-_REQUEST = re.compile(r"([0-9a-f]{12})\.(retry|dismiss)\.(\d+)")
+
+class RequestKind(StrEnum):
+    RETRY = auto()
+    DISMISS = auto()
+
+
+# A request's file is named ID.KIND.NANOSECONDS.
+_FILE_NAME = re.compile(rf"([0-9a-f]{{12}})\.({'|'.join(RequestKind)})\.(\d+)")
 
 
 @dataclass
 class Requests:
     folder: Path
-    latest: dict[str, int] = field(default_factory=dict)  # when each id was last asked for
+    latest: dict[str, int] = field(default_factory=dict)  # the time of each id's last request
     dismissed: set[str] = field(default_factory=set)
-    _names: list[tuple[str, str]] = field(default_factory=list)
+    _files: list[tuple[str, str]] = field(default_factory=list)  # each file's id and name
 
     @classmethod
     def read(cls, folder: Path) -> "Requests":
         requests = cls(folder)
-        for match in filter(None, map(_REQUEST.fullmatch, os.listdir(folder))):
+        for match in filter(None, map(_FILE_NAME.fullmatch, os.listdir(folder))):
             id, kind, when = match.groups()
             requests.latest[id] = max(int(when), requests.latest.get(id, 0))
-            requests._names.append((id, match[0]))
-            if kind == "dismiss":
+            requests._files.append((id, match[0]))
+            if kind == RequestKind.DISMISS:
                 requests.dismissed.add(id)
         return requests
 
     def remove_all_but(self, ids: Container[str]) -> None:
-        for id, name in self._names:
+        for id, name in self._files:
             if id not in ids:
                 (self.folder / name).unlink(missing_ok=True)
 
 
-def ask(folder: Path, kind: str, ids: Iterable[str]) -> None:
+def write_requests(folder: Path, kind: RequestKind, ids: Iterable[str]) -> None:
     earlier = Requests.read(folder).latest
     for id in ids:
         # A request counts only if it is later than the last, even after the clock was put back.

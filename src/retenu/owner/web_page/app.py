@@ -14,7 +14,9 @@ from retenu.owner import status
 from retenu.owner.web_page import access, form, views
 from retenu.owner.web_page.guard import Guard
 from retenu.settings import Settings
+from retenu.spool.doors import DoorName
 from retenu.spool.inbox import Inbox
+from retenu.spool.requests import RequestKind
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -40,16 +42,16 @@ def application(settings: Settings) -> ASGIApp:
     def note(request: Request) -> Response:
         return JSONResponse(views.note(home, request.path_params["id"]))
 
-    def ask(kind: str, request: Request) -> Response:
+    def make_request(kind: RequestKind, request: Request) -> Response:
         status.request(home, kind, [request.path_params["id"]])
         return JSONResponse({})
 
     routes = [
-        Route("/deposit", partial(_deposit, home, "post"), methods=["POST"]),
-        Route("/page/deposit", partial(_deposit, home, "page"), methods=["POST"]),
-        Route("/page/clip", partial(_deposit, home, "bookmarklet"), methods=["POST"]),
-        Route("/page/retry/{id}", partial(ask, "retry"), methods=["POST"]),
-        Route("/page/dismiss/{id}", partial(ask, "dismiss"), methods=["POST"]),
+        Route("/deposit", partial(_deposit, home, DoorName.POST), methods=["POST"]),
+        Route("/page/deposit", partial(_deposit, home, DoorName.PAGE), methods=["POST"]),
+        Route("/page/clip", partial(_deposit, home, DoorName.BOOKMARKLET), methods=["POST"]),
+        Route("/page/retry/{id}", partial(make_request, RequestKind.RETRY), methods=["POST"]),
+        Route("/page/dismiss/{id}", partial(make_request, RequestKind.DISMISS), methods=["POST"]),
         Route("/page/token", lambda request: JSONResponse({})),  # the guard has checked it
         Route("/page/recent", recent),
         Route("/page/search", search),
@@ -59,7 +61,7 @@ def application(settings: Settings) -> ASGIApp:
     return Guard(Router(routes, redirect_slashes=False), settings, access.token(settings), static)
 
 
-async def _deposit(home: Home, door: str, request: Request) -> Response:
+async def _deposit(home: Home, door: DoorName, request: Request) -> Response:
     fields = await form.read(request)
     try:
         made = await run_in_threadpool(form.deposit, home, door, fields)

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from retenu.home import Home
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
+from retenu.spool.doors import DoorName
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_links
 from retenu.spool.links.urls import as_url
 from retenu.system.errors import Code, Failure
@@ -51,7 +52,7 @@ def _text_too_large() -> Failure:
     return Failure(Code.TOO_LARGE, "the text is over 1 MB: split a list of links, or send a file")
 
 
-def deposit(home: Home, door_name: str, form: FormData) -> list[Deposit]:
+def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
     """All is checked before the first deposit, so that a refusal means that nothing went in."""
     if unknown := form.keys() - {"file", *_MAX_LETTERS}:
         name = one_line(min(unknown), 40)

@@ -1,14 +1,13 @@
 """What the page shows, as data. Only a note's `html` is markup; the rest is shown as text."""
 
 import re
-from dataclasses import asdict
 from typing import Any
 
 from markdown_it import MarkdownIt
 
 from retenu.home import Home
 from retenu.owner.search import search
-from retenu.owner.status import status
+from retenu.owner.status import Item, State, status
 from retenu.records import read_archive
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
@@ -22,20 +21,20 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolin
 
 def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     items = status(home, inbox).items[::-1]  # before the ledger, so that none falls between
-    queued = [item for item in items if item.code == Code.QUEUED]
-    shown = [item for item in items if item.code != Code.QUEUED] + queued[:_MOST_QUEUED]
+    queued = [item for item in items if item.state is State.QUEUED]
+    shown = [item for item in items if item.state is not State.QUEUED] + queued[:_MOST_QUEUED]
     with History.open(home) as history:
         outcomes = history.latest(_MOST_RECENT)
     return {
         "served": home.is_served(),
-        "open": [asdict(item) for item in shown],
+        "open": [_item_row(item) for item in shown],
         "more": len(items) - len(shown),
-        "ended": [_row(outcome) for outcome in outcomes],
+        "ended": [_outcome_row(outcome) for outcome in outcomes],
     }
 
 
 def found(home: Home, query: str) -> list[dict[str, Any]]:
-    return [_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query)]
+    return [_outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query)]
 
 
 def note(home: Home, id: str) -> dict[str, Any]:
@@ -43,10 +42,24 @@ def note(home: Home, id: str) -> dict[str, Any]:
         outcome = history.get(id)
     if not outcome or not (body := read_archive.note_body(home, outcome)):
         raise Failure(Code.UNKNOWN_ID, "the archive has no such note")
-    return _row(outcome) | {"html": _html(body), "place": one_line(outcome.detail(home.root))}
+    return _outcome_row(outcome) | {
+        "html": _html(body),
+        "place": one_line(outcome.detail(home.root)),
+    }
 
 
-def _row(outcome: Outcome) -> dict[str, Any]:
+def _item_row(item: Item) -> dict[str, Any]:
+    return {
+        "id": item.id,
+        "name": item.name,
+        "code": item.code,
+        "message": item.message,
+        "advice": item.advice,
+        "held": item.state is State.HELD,
+    }
+
+
+def _outcome_row(outcome: Outcome) -> dict[str, Any]:
     site = re.match(r"https?://(?:[^/]*@)?(?:www\.)?([^/?#]*)", outcome.url or "", re.I)
     return {
         "id": outcome.id,
