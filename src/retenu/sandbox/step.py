@@ -158,7 +158,7 @@ def _readable(peer: socket.socket, seconds: float) -> bool:
 def _checked_failure(body: Any) -> Failure:
     delay = float(body["retry_after"])
     return Failure(
-        Code(body["code"]),
+        cast(Code, one_line(body["code"], 40)),  # Failure reports a code that it does not know
         one_line(body["message"], 1_000),
         temporary=body["temporary"] is True,
         retry_after=min(delay, _MAX_RETRY_AFTER) if delay > 0 else 0,

@@ -85,8 +85,12 @@ class Failure(Exception):
     def __init__(
         self, code: Code, message: str, *, temporary: bool = False, retry_after: float = 0
     ) -> None:
+        try:
+            code = Code(code)
+        except ValueError:  # it came from a step, or from a file that another version wrote
+            code, message = Code.CRASHED, f"unknown error code {code}: {message}"
         super().__init__(code, message)
-        self.code = Code(code)
+        self.code = code
         self.message = message
         self.temporary = temporary
         self.retry_after = retry_after
