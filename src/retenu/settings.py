@@ -14,6 +14,9 @@ from retenu.system.errors import Code, Failure
 SIDES = ("reader", "filer")
 
 
+# Each parser raises ValueError with the words that follow "KEY must be".
+
+
 def _port(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 65536:
         raise ValueError("a port number, from 1 to 65535")
@@ -51,7 +54,7 @@ def _one_of(*choices: str) -> Callable[[str], str]:
     return parse
 
 
-def _yes(text: str) -> bool:
+def _boolean(text: str) -> bool:
     if text.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise ValueError("true or false")
     return text.lower() in ("true", "yes", "on", "1")
@@ -86,7 +89,8 @@ class Key(NamedTuple):
     meaning: str
 
 
-_provider, _destination = _one_of("ollama", "openai", "anthropic"), _one_of("vault", "joplin")
+_provider = _one_of("ollama", "openai", "anthropic")
+_destination = _one_of("vault", "joplin")
 
 KEYS = {
     "INBOX": Key("both", _path, "~/Sync/inbox", "Where you drop files"),
@@ -96,7 +100,7 @@ KEYS = {
     "PAGE_URL": Key("both", _url, "https://retenu.example.org", "The page behind a proxy"),
     "ALERT_URL": Key("both", _url, "https://example.org/hook", "A webhook told of each failure"),
     "ALERT_BLOCK": Key("both", _block, "slack-webhook/team", "A Prefect block told of the same"),
-    "REQUIRE_CONFINEMENT": Key("both", _yes, "true", "Stop if a protection is missing"),
+    "REQUIRE_CONFINEMENT": Key("both", _boolean, "true", "Stop if a protection is missing"),
     "ALLOW_HOSTS": Key("reader", _hosts, "wiki.lan,127.0.0.1:8000", "Private hosts to allow"),
     "LLM_PROVIDER": Key("reader", _provider, "ollama", "ollama, openai or anthropic"),
     "LLM_URL": Key("reader", _url, "http://127.0.0.1:11434", "The model's server"),
@@ -169,23 +173,25 @@ def home_folder() -> Path:
 
 
 def load_readable() -> Settings:
-    """For the owner, who may not read the sides' files when each side has its account."""
+    """Load the files that this account may read: after `install`, the owner cannot read them all."""
     paths = {side: home_folder() / f"{side}.toml" for side in SIDES}
-    return load(*(s for s, path in paths.items() if os.access(path, os.R_OK) or not path.exists()))
+    sides = [side for side, path in paths.items() if os.access(path, os.R_OK) or not path.exists()]
+    return load(*sides)
 
 
 def load(*sides: str) -> Settings:
     root = home_folder()
     given: dict[str, str] = {}
     for side in sides:
-        for key, text in _read(root, side):
+        for key, text in _read_file(root, side):
             if given.setdefault(key, text) != text and not os.environ.get(f"RETENU_{key}"):
                 raise Failure(Code.BAD_SETTING, f"{key} is set twice, to different values")
     for key, spec in KEYS.items():
+        # In a file, a relative path starts from the home; in a variable, from the working folder.
         base = root
         if spec.side in (*sides, "both") and (text := os.environ.get(f"RETENU_{key}", "").strip()):
             given[key], base = text, Path()
-        if key in given and (spec.parse is _path or _is_a_folder(key, base / given[key])):
+        if key in given and (spec.parse is _path or _is_model_folder(key, base / given[key])):
             given[key] = os.path.abspath(base / _path(given[key]))
     return parse(root, given)
 
@@ -200,7 +206,8 @@ def parse(root: Path, given: Mapping[str, str]) -> Settings:
     return Settings(root, given, **values)
 
 
-def _is_a_folder(key: str, path: Path) -> bool:
+def _is_model_folder(key: str, path: Path) -> bool:
+    """WHISPER_MODEL is a path if a model is there, and otherwise a name on the hub."""
     return key == "WHISPER_MODEL" and os.path.isfile(path / "model.bin")
 
 
@@ -212,10 +219,10 @@ def template(side: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _read(root: Path, side: str) -> Iterable[tuple[str, str]]:
+def _read_file(root: Path, side: str) -> Iterable[tuple[str, str]]:
     path = root / f"{side}.toml"
     try:
-        table = tomllib.loads(_as_typed(path.read_bytes()))
+        table = tomllib.loads(_decode(path.read_bytes()))
     except FileNotFoundError:
         return
     except ValueError as error:
@@ -237,13 +244,13 @@ def _read(root: Path, side: str) -> Iterable[tuple[str, str]]:
             yield key, text
 
 
-def _as_typed(data: bytes) -> str:
-    """Undo what editors, and copying from a web page, do to a file."""
+def _decode(data: bytes) -> str:
+    """Decode the file, whatever encoding, line ends and odd spaces an editor gave it."""
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         text = data.decode("cp1252")
-    # No-break spaces, but only outside the value: a folder's name may really hold one.
+    # Replace no-break spaces only outside the value: a folder's name may really contain one.
     around_key = re.compile(r"^[\w\s]*(?:=\s*)?")
     lines = (line.rstrip() for line in re.split(r"\r\n?|\n", text))
     return "\n".join(around_key.sub(lambda m: " ".join(m[0].split()), line) for line in lines)

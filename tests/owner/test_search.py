@@ -61,7 +61,7 @@ def test_command_gives_the_snippet_as_it_is_spelt(filled):
 
 def test_title_outranks_text_even_when_too_many_match_to_rank_them_all(filled, monkeypatch):
     assert titles(filled, "swarm") == ["Swarms", "Orchards"]
-    monkeypatch.setattr(index, "_MOST_RANKED", 1)
+    monkeypatch.setattr(index, "_MAX_RANKED", 1)
     assert titles(filled, "swarm", limit=1) == ["Swarms"]
 
 
@@ -135,7 +135,7 @@ def test_index_follows_a_ledger_whose_rows_were_renumbered(owner):
 
 
 def test_index_remakes_itself_and_can_be_told_to(owner, monkeypatch):
-    monkeypatch.setattr(index, "_BATCH", 1)
+    monkeypatch.setattr(index, "_BATCH_SIZE", 1)
     file(owner, "Ants", "Moths")
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(titles, [owner] * 4, ["moths"] * 4)) == [["Moths"]] * 4

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -31,23 +32,25 @@ COMMANDS = {
 
 
 def main() -> int:
-    _leave_ascii()
+    _use_utf8()
     arguments = _parse(sys.argv[1:])
     try:
         return int(arguments.main(arguments))
-    except BrokenPipeError:  # `retenu log | head`
+    except BrokenPipeError:  # the output's reader has gone, as in `retenu log | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
-        return 130
+        return 128 + signal.SIGINT
     except (Failure, OSError) as error:
         warn_of_failure(as_failure(error))
         return 1
 
 
-def _leave_ascii() -> None:
-    """An ASCII locale is one that nobody chose (cron, a container): names and text are UTF-8."""
-    if sys.getfilesystemencoding() == "ascii":  # fixed when Python starts
+def _use_utf8() -> None:
+    """Use UTF-8 where the locale is ASCII, which usually means that none is set, as under cron."""
+    if (
+        sys.getfilesystemencoding() == "ascii"
+    ):  # it cannot change once Python has started, so restart
         os.environ["PYTHONUTF8"] = "1"
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
@@ -56,7 +59,7 @@ def _leave_ascii() -> None:
             stream.reconfigure(encoding=encoding, errors="replace", line_buffering=True)
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
+def _parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="retenu",
         description="A personal memory that holds only what you deposit.",
@@ -65,20 +68,20 @@ def _parse(words: list[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, allow_abbrev=False)
-        if words[:1] == [name]:
+        if argv[:1] == [name]:
             module = import_module(f"{__name__}.{name}")
             command.description = module.__doc__
             command.set_defaults(main=module.main)
             module.declare(command)
-            # Intermixed: `add A --tag t B`. Before Python 3.13, that parser forgets a `--`.
-            parse = command.parse_args if "--" in words else command.parse_intermixed_args
-            return parse(words[1:])
+            # The intermixed parser allows `add A --tag t B`, but ignores `--` before Python 3.13.
+            parse = command.parse_args if "--" in argv else command.parse_intermixed_args
+            return parse(argv[1:])
     parser.epilog = runnable(
         "Everything is kept under RETENU_HOME, by default ~/retenu.\nStart with `retenu up`."
     )
-    if not words:
+    if not argv:
         parser.exit(2, parser.format_help())
     from importlib.metadata import version
 
     parser.add_argument("--version", action="version", version=f"retenu {version('retenu')}")
-    return parser.parse_args(words)
+    return parser.parse_args(argv)

@@ -1,4 +1,4 @@
-"""Says which protections are missing, before any step runs."""
+"""Checks that a command makes before it starts any confined step."""
 
 from retenu.cli._output import warn
 from retenu.doctor.protections import missing_protections

@@ -12,7 +12,7 @@ from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.invocation import runnable
 from retenu.text.tags import split_tags
 
-_MOST_LINES = 10
+_MAX_LISTED = 10
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -44,16 +44,16 @@ def deposit_each(door: Door, sources: list[str]) -> tuple[list[Deposit], bool]:
     deposits, all_taken = [], True
     for source in sources:
         try:
-            made = _from_stdin(door) if source == "-" else door.link_or_file(source)
+            new_deposits = _from_stdin(door) if source == "-" else door.link_or_file(source)
         except (Failure, OSError) as error:
             warn_of_failure(as_failure(error), f"not deposited: {source}", advise=False)
             all_taken = False
             continue
-        for deposit in made[:_MOST_LINES]:
+        for deposit in new_deposits[:_MAX_LISTED]:
             say(f"deposited {deposit.name} ({deposit.id})")
-        if more := made[_MOST_LINES:]:
-            say(f"deposited {counted(len(more), 'more link')} from {source}")
-        deposits += made
+        if unlisted := new_deposits[_MAX_LISTED:]:
+            say(f"deposited {counted(len(unlisted), 'more link')} from {source}")
+        deposits += new_deposits
     return deposits, all_taken
 
 

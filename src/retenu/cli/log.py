@@ -18,16 +18,23 @@ def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
     with History.open(home) as history:
         outcomes = history.since(arguments.since)
-    for each in outcomes:
-        at = datetime.fromisoformat(each.at)
+    for outcome in outcomes:
+        at = datetime.fromisoformat(outcome.at)
         if arguments.json:
-            row = {"id": each.id, "at": at.isoformat(timespec="seconds"), "source": each.source}
-            row |= {"door": each.door, "outcome": each.kind}
-            say_json({**row, "note": each.note_in(home.root)})
+            row = {
+                "id": outcome.id,
+                "at": at.isoformat(timespec="seconds"),
+                "source": outcome.source,
+                "door": outcome.door,
+                "outcome": outcome.kind,
+                "note": outcome.note_in(home.root),
+            }
+            say_json(row)
         else:
             when = f"{at.astimezone():%Y-%m-%d %H:%M}"
-            say(f"{when}  {one_line(each.door):11} {each.kind:9} {one_line(each.source, 200)}")
-            say(f"{'':18}{outcome_detail(each, home.root)}")
+            door, source = one_line(outcome.door), one_line(outcome.source, 200)
+            say(f"{when}  {door:11} {outcome.kind:9} {source}")
+            say(f"{'':18}{outcome_detail(outcome, home.root)}")
     if not outcomes and not arguments.json:
         warn("Nothing went in" + (" since then." if arguments.since else " yet."))
     return 0

@@ -23,44 +23,48 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the threads
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # otherwise Ctrl-C would wait for the threads
     settings = load("reader")
     warn_of_gaps(settings)
-    permissions.server()  # it warms up while we import
+    permissions.server()  # start the fork server now, so that it loads during the import below
     from retenu.reader.preview import preview
 
     threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     futures = [threads.submit(preview, settings, source) for source in arguments.sources]
     failed = False
     for source, future in zip(arguments.sources, futures, strict=True):
-        found = _await(source, future)
-        failed |= "error" in found
-        (say_json if arguments.json else _show)(found)
+        report = _wait_with_progress(source, future)
+        failed |= "error" in report
+        if arguments.json:
+            say_json(report)
+        else:
+            _show(report)
     return int(failed)
 
 
-def _await(source: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
+def _wait_with_progress(source: str, future: Future[dict[str, Any]]) -> dict[str, Any]:
     while not wait([future], _PROGRESS_SECONDS).done:
         if sys.stderr.isatty():
             warn(f"… still reading {source}")
     return future.result()
 
 
-def _show(found: dict[str, Any]) -> None:
-    if "error" in found:
-        failure = Failure(**found["error"])  # the other advice is about a deposit, and this is none
-        warn_of_failure(failure, found["input"], advise=failure.code == Code.BLOCKED)
+def _show(report: dict[str, Any]) -> None:
+    if "error" in report:
+        failure = Failure(**report["error"])
+        # The advice for other codes is to retry or dismiss a deposit, and a preview makes none.
+        warn_of_failure(failure, report["input"], advise=failure.code == Code.BLOCKED)
         return
-    about = [found[key] for key in ("author", "published", "lang") if found[key]]
-    about.append(f"{len(found['text'].split()):,} words")
-    say(f"{found['title']}\n{', '.join(about)}")
-    say(f"\n{found['summary']}")
-    if found["points"]:
+    details = [report[key] for key in ("author", "published", "lang") if report[key]]
+    details.append(f"{len(report['text'].split()):,} words")
+    say(f"{report['title']}\n{', '.join(details)}")
+    say(f"\n{report['summary']}")
+    if report["points"]:
         say()
-    for point in found["points"]:
+    for point in report["points"]:
         say(f"- {point['text']} ({point['locator']})")
-    if found["tags"]:
-        say(f"\nTags: {', '.join(found['tags'])}")
-    for part in found["unread"]:
-        say(f"Not read: {part}")
+    if report["tags"]:
+        say(f"\nTags: {', '.join(report['tags'])}")
+    for omission in report["unread"]:
+        say(f"Not read: {omission}")
     say()

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from retenu.cli._output import result_line, say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
-from retenu.filer import permissions as filer_steps
+from retenu.filer import permissions as filer_permissions
 from retenu.home import Home
 from retenu.owner.status import State, status
-from retenu.reader import permissions as reader_steps
+from retenu.reader import permissions as reader_permissions
 from retenu.settings import SIDES, Settings, load
 from retenu.spool import moved_aside
 from retenu.spool.drain.lane import Lane, Result
@@ -23,8 +23,10 @@ from retenu.spool.kinds import ReaderLane, ResultKind
 from retenu.system.errors import ADVICE
 from retenu.system.invocation import runnable
 
-_FILING_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 5
-_PAUSE_PER_LOOK = 50
+# The pause between the filer's passes, while the reader works.
+_MIN_PAUSE_SECONDS = 0.5
+_MAX_PAUSE_SECONDS = 5
+_PAUSE_FACTOR = 50  # times the processor time of the last pass
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -32,59 +34,66 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # stopping dead is safe at any point
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # being killed is safe at any point
     settings = load(*SIDES)
     refuse_if_installed(settings)
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
     home.check_inbox()
-    if os.listdir(home.inbox):  # they warm up while we import
-        reader_steps.server()
-        filer_steps.server()
+    if os.listdir(home.inbox):
+        # Start the fork servers now, so that they load while the lanes are imported.
+        reader_permissions.server()
+        filer_permissions.server()
     run = Run()
-    while run.both_sides(settings):
+    while run.read_and_file(settings):
         pass
     counts = [f"{count} {kind}" for kind, count in run.counts.items()]
-    if run.turned_away:
-        say(f"Another {' and another '.join(run.turned_away)} is at work, and will do the rest.")
+    if run.busy_sides:
+        sides = " and another ".join(side for side in SIDES if side in run.busy_sides)
+        say(f"Another {sides} is at work, and will do the rest.")
     elif not counts:
         say("Nothing to do.")
     if counts:
         say(", ".join(counts) + ".")
-    left = status(home)
+    unfinished = status(home)
     # Do not warn of queued deposits that another process is about to handle.
-    waiting = left.in_state(State.WILL_RETRY) if run.turned_away else left.waiting
-    if left.held or waiting:
+    waiting = unfinished.in_state(State.WILL_RETRY) if run.busy_sides else unfinished.waiting
+    if unfinished.held or waiting:
         advice = runnable("`retenu status` says why.")
-        warn(f"{len(waiting)} waiting and {len(left.held)} held in all: {advice}")
+        warn(f"{len(waiting)} waiting and {len(unfinished.held)} held in all: {advice}")
     return int(bool(run.counts[ResultKind.HELD] or run.counts[ResultKind.WAITING]))
 
 
 class Run:
+    """Drains the lanes of both sides, and prints and counts the results."""
+
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
-        self.turned_away: dict[str, None] = {}
+        self.busy_sides: set[str] = set()  # the sides whose lock another process holds
         self._attempted: dict[str, Attempted] = defaultdict(Attempted)
-        self._printing = threading.Lock()
+        self._print_lock = threading.Lock()
 
-    def both_sides(self, settings: Settings) -> bool:
-        """File while reading. True if a card was set aside, so that its deposit is unread again."""
+    def read_and_file(self, settings: Settings) -> bool:
+        """Read and file at the same time. Return True if a skipped deposit needs another pass."""
         from retenu.filer.lane import Filer
 
-        skipped, filer = self.counts[ResultKind.SKIPPED], Filer(settings)
-        moved_aside.bring_back_changed(filer.home.inbox)  # before the reader looks
+        skipped_before = self.counts[ResultKind.SKIPPED]
+        filer = Filer(settings)
+        moved_aside.bring_back_changed(
+            filer.home.inbox
+        )  # so that the reader's first scan sees them
         with ThreadPoolExecutor(1) as thread:
             reading = thread.submit(self._read, settings)
-            pause = _FILING_PAUSE_SECONDS
+            pause = _MIN_PAUSE_SECONDS
             while wait([reading], pause).not_done:
                 began = time.thread_time()
                 self._drain("filer", filer)
-                # Beside a long list, each look at the folders is costly, so look less often.
+                # With many deposits waiting a scan is slow, so scan less often.
                 spent = time.thread_time() - began
-                pause = min(max(_FILING_PAUSE_SECONDS, _PAUSE_PER_LOOK * spent), _MAX_PAUSE_SECONDS)
+                pause = min(max(_MIN_PAUSE_SECONDS, _PAUSE_FACTOR * spent), _MAX_PAUSE_SECONDS)
         self._drain("filer", filer)
         reading.result()
-        return self.counts[ResultKind.SKIPPED] > skipped
+        return self.counts[ResultKind.SKIPPED] > skipped_before
 
     def _read(self, settings: Settings) -> None:
         """The lanes share one lock, so they take turns until none of them has work."""
@@ -97,20 +106,20 @@ class Run:
                 return
 
     def _drain(self, side: str, lane: Lane) -> bool:
-        """False if another writer holds the side's lock."""
+        """Return False if another process holds the side's lock."""
         try:
             for result in drain(lane, by_hand=True, attempted=self._attempted[lane.name]):
-                self._tell(result)
+                self._report(result)
         except Busy:
-            self.turned_away[side] = None
+            self.busy_sides.add(side)
             return False
-        self.turned_away.pop(side, None)
+        self.busy_sides.discard(side)
         return True
 
-    def _tell(self, result: Result) -> None:
+    def _report(self, result: Result) -> None:
         if result.is_routine:
             return
-        with self._printing:
+        with self._print_lock:
             self.counts[result.kind] += 1
             say(result_line(result))
             if result.code and (advice := ADVICE.get(result.code)):

@@ -15,8 +15,20 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("words", nargs="*", metavar="WORD", help="all must be found; with none, the newest notes")
     add("--tag", action="append", default=[], metavar="T", help="only notes with this tag")
     add("--since", type=point_in_time, default=0, metavar="WHEN", help=SINCE_HELP)
-    add("--before", type=point_in_time, default=math.inf, metavar="WHEN", help="likewise")
-    add("--limit", type=_count, default=20, metavar="N", help="how many at most; by default 20")
+    add(
+        "--before",
+        type=point_in_time,
+        default=math.inf,
+        metavar="WHEN",
+        help="the same forms as --since",
+    )
+    add(
+        "--limit",
+        type=_positive_number,
+        default=20,
+        metavar="N",
+        help="how many at most; by default 20",
+    )
     add("--json", action="store_true", help="print a line of JSON for each")
     add("--rebuild", action="store_true", help="first remake the index from the archive")
 
@@ -41,7 +53,7 @@ def main(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _count(text: str) -> int:
+def _positive_number(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 10**9:
         raise argparse.ArgumentTypeError("give a number, 1 or more")
     return int(text)

@@ -29,19 +29,20 @@ def main(arguments: argparse.Namespace) -> int:
     settings = load_readable()
     warn_of_gaps(settings)
     home = Home.of(settings).prepare()
-    home.check_archive()  # a ledger remade from a stand-in would forget everything
+    home.check_archive()  # a ledger remade from an empty mount point would forget everything
     if arguments.rebuild:
-        done = start.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
-        drop_index(home)  # it follows the ledger's row numbers
-        say(f"The ledger was remade from {counted(done.rows, 'archive folder')}.")
-        if done.old:
-            say(f"The old one is kept as {done.old}.")
+        rebuilt = start.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
+        drop_index(home)  # it refers to the ledger's row numbers, which have changed
+        say(f"The ledger was remade from {counted(rebuilt.rows, 'archive folder')}.")
+        if rebuilt.old:
+            say(f"The old one is kept as {rebuilt.old}.")
     count, findings = start.verify(settings)
     for kind, message in sorted(findings, key=lambda finding: finding.kind != INFO):
         say(f"{'info' if kind == INFO else 'damage':9} {one_line(message, 2_000)}")
     damage = [finding.kind for finding in findings if finding.kind != INFO]
     verdict = counted(len(damage), "fault") if damage else "no damage"
     say(f"{counted(count, 'archive folder')} checked: {verdict}.")
-    for kind in (kind for kind in _ADVICE if kind in damage):
-        say(runnable(_ADVICE[kind]))
+    for kind, advice in _ADVICE.items():
+        if kind in damage:
+            say(runnable(advice))
     return int(bool(damage))

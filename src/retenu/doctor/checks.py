@@ -1,4 +1,4 @@
-"""Checks that both sides make, from inside the process concerned and by really trying."""
+"""Checks for both sides. Each tries the real operation, in the process that needs the right."""
 
 import grp
 import os
@@ -31,37 +31,40 @@ def can_write(who: str, folder: Path, what: str) -> Check:
 
 
 def groups(who: str) -> Check:
-    """A process keeps the groups that it, or whatever started it, had at its start."""
+    """Check that this process has its account's groups. It lacks any added since login."""
     name = f"{who}'s groups"
     try:
         account = pwd.getpwuid(os.geteuid())
     except KeyError:
         return Check(name, True, f"user {os.geteuid()} has no account")
-    held = {os.getegid(), *os.getgroups()}
-    lacking = set(os.getgrouplist(account.pw_name, account.pw_gid)) - held
+    current = {os.getegid(), *os.getgroups()}
+    lacking = set(os.getgrouplist(account.pw_name, account.pw_gid)) - current
     if not lacking or account.pw_uid == 0:
         return Check(name, True, f"it has all the groups of {account.pw_name}")
     return Check(
         name,
         False,
-        f"{account.pw_name} is in {_names(lacking)}, but this process is not. Restart the user's "
+        f"{account.pw_name} is in {_group_names(lacking)}, but this process is not. Restart the user's "
         f"session manager (`sudo systemctl restart user@{account.pw_uid}`) or log in again, then "
         "restart the service: a user service restarted alone inherits the old groups",
     )
 
 
 def confinement(who: str, settings: Settings, leaks: Iterable[str]) -> Check:
-    def judge() -> str:
-        gaps, found = missing_protections(settings), "; ".join(dict.fromkeys(leaks))
-        if found and not (gaps or confine.gaps()):
-            raise Failure(Code.UNCONFINED, f"a confined step could {found}")
+    """`leaks` is what a step managed to do. It is a fault unless a known gap explains it."""
+
+    def verdict() -> str:
+        gaps = missing_protections(settings)
+        leaked = "; ".join(dict.fromkeys(leaks))
+        if leaked and not (gaps or confine.gaps()):
+            raise Failure(Code.UNCONFINED, f"a confined step could {leaked}")
         if gaps:
-            return f"missing: {'; '.join(gaps)}" + (f". A step could {found}" if found else "")
-        return "Landlock and seccomp refused every canary"
+            return f"missing: {'; '.join(gaps)}" + (f". A step could {leaked}" if leaked else "")
+        return "Landlock and seccomp refused every forbidden access"
 
-    return attempted(f"{who}'s confinement", judge)
+    return attempted(f"{who}'s confinement", verdict)
 
 
-def _names(ids: Iterable[int]) -> str:
+def _group_names(ids: Iterable[int]) -> str:
     known = {group.gr_gid: group.gr_name for group in grp.getgrall()}
     return ", ".join(f"the group {known.get(id, id)}" for id in sorted(ids))

@@ -1,4 +1,4 @@
-"""Whether steps can be confined as the owner expects, given where the owner keeps things."""
+"""Finds the protections that steps lack, on this system and with the owner's choice of folders."""
 
 from pathlib import Path
 
@@ -9,16 +9,15 @@ from retenu.system.errors import Code, Failure
 
 
 def missing_protections(settings: Settings) -> list[str]:
-    """Raises instead if the settings make that fatal, or would hand the notes to a step."""
+    """Raises a Failure under REQUIRE_CONFINEMENT, or if every step could read a private folder."""
     home = Home.of(settings)
     confine.refuse_if_exposed([home.root, home.vault, home.inbox, Path.home()])
     gaps = confine.gaps()
     if settings.vault:
-        gaps += [
-            f"{folder} lies in the vault: the filer's step can write there"
-            for folder in (home.root, home.inbox)
-            if folder.resolve().is_relative_to(home.vault.resolve())
-        ][:1]
+        for folder in (home.root, home.inbox):
+            if folder.resolve().is_relative_to(home.vault.resolve()):
+                gaps.append(f"{folder} lies in the vault: the filer's step can write there")
+                break
     if gaps and settings.require_confinement:
         raise Failure(Code.UNCONFINED, "; ".join(gaps))
     return gaps

@@ -1,1 +1,1 @@
-"""What the owner does: deposit, ask, look back."""
+"""What the owner does: deposit, see the status, search, and use the web page."""

@@ -32,7 +32,7 @@ from retenu.text.url_key import link_key
 
 @dataclass(frozen=True)
 class Door:
-    """A way in, and the owner's words for what comes through it."""
+    """Makes deposits for one way in, giving each the owner's reason and tags."""
 
     home: Home
     name: DoorName | Literal["add"]
@@ -86,18 +86,20 @@ class Door:
             }
             durable.write(folder / DEPOSIT_FILE, _encoded(record))
             durable.sync_folder(folder)
-            deposits = read_entry(inbox, entry, found_as=folder.name)  # later, it may be gone
+            # Read it before the rename: afterwards the filer may archive it at any moment.
+            deposits = read_entry(inbox, entry, found_as=folder.name)
             _refuse_if_too_large(deposits)
             os.rename(folder, inbox / entry)
         try:
             durable.sync_folder(inbox)
-        except OSError as error:  # too late to take it back: the reader may have it
-            doubt = "it is in the inbox and may yet be filed, but the disk did not confirm it"
-            raise Failure(as_failure(error).code, f"{doubt}: {error}") from None
+        except OSError as error:  # it cannot be undone: the reader may already have started
+            message = "it is in the inbox and may yet be filed, but the disk did not confirm it"
+            raise Failure(as_failure(error).code, f"{message}: {error}") from None
         return deposits
 
     def _known_text(self, sha256: str | None, url: str | None) -> str | None:
-        # Only a saving: the filer finds the repeat anyway, and reports a ledger in trouble.
+        """The fingerprint that this source had when last filed, so the reader can skip work."""
+        # Errors can be ignored: the filer finds duplicates anyway, and reports a damaged ledger.
         with contextlib.suppress(Failure, OSError), History.open(self.home) as history:
             return history.known_text(sha256, url and link_key(url))
         return None
@@ -119,11 +121,12 @@ def _refuse_if_too_large(deposits: list[Deposit]) -> None:
 def _make_folder(folder: os.PathLike[str]) -> None:
     try:
         os.mkdir(folder)
-    except OSError as error:  # name the inbox, not our scratch
+    except OSError as error:  # report the inbox's path, not the temporary folder's
         raise OSError(error.errno, error.strerror, os.path.dirname(folder)) from None
 
 
 def _stored_name(name: str) -> str:
+    """A file name that is legal, short enough, and different from that of the record."""
     stem, suffix = os.path.splitext(name.replace("/", " ").replace("\0", ""))
     stem = stem.encode(errors="replace")[:200].decode(errors="ignore").strip(". ") or "file"
     stored = stem + (suffix if len(suffix) <= 10 else "")

@@ -1,4 +1,4 @@
-"""What went in, as Markdown in which nothing from a source is active."""
+"""A summary of what went in, as Markdown. All text from a source is escaped."""
 
 import re
 from collections.abc import Iterator
@@ -13,28 +13,32 @@ from retenu.spool.kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 
-_SUMMARY_LETTERS = 240
+_MAX_SUMMARY_LENGTH = 240
 
 
 def digest(home: Home, since: float) -> str:
-    found = status(home)
+    unfinished = status(home)
     with History.open(home) as history:
         outcomes = history.since(since)
-        repeats = [
-            _repeat(each, history.get(each.earlier or ""))
-            for each in outcomes
-            if each.kind == OutcomeKind.DUPLICATE
+        duplicates = [
+            _duplicate(outcome, history.get(outcome.earlier or ""))
+            for outcome in outcomes
+            if outcome.kind == OutcomeKind.DUPLICATE
         ]
-    notes = [each for each in outcomes if each.has_own_note]
-    sections = {day: list(map(_entry, group)) for day, group in groupby(notes, _day)}
-    sections |= {"Duplicates": repeats, "Still held": list(map(_held, found.held))}
-    counts = {"Filed": len(notes), "Duplicates": len(repeats)}
-    counts |= {"Held": len(found.held), "Waiting": len(found.waiting)}
-    blocks = [
-        f"# What went in since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}",
-        " ".join(f"{word}: {count}." for word, count in counts.items() if count)
-        or "Nothing went in.",
-    ]
+    notes = [outcome for outcome in outcomes if outcome.has_own_note]
+    counts = {
+        "Filed": len(notes),
+        "Duplicates": len(duplicates),
+        "Held": len(unfinished.held),
+        "Waiting": len(unfinished.waiting),
+    }
+    totals = " ".join(f"{label}: {count}." for label, count in counts.items() if count)
+    sections = {day: [_entry(note) for note in group] for day, group in groupby(notes, _day)}
+    sections["Duplicates"] = duplicates
+    sections["Still held"] = [_held(item) for item in unfinished.held]
+
+    heading = f"# What went in since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}"
+    blocks = [heading, totals or "Nothing went in."]
     blocks += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
     return "\n\n".join(blocks)
 
@@ -51,12 +55,12 @@ def _lines(outcome: Outcome) -> Iterator[str]:
     revised = ", a revision" if outcome.kind == OutcomeKind.REVISION else ""
     yield f"- **{escape_markdown(outcome.title)}** ({_source(outcome)}{revised})"
     if outcome.summary:
-        yield escape_markdown(one_line(outcome.summary, _SUMMARY_LETTERS))
+        yield escape_markdown(one_line(outcome.summary, _MAX_SUMMARY_LENGTH))
     if outcome.why:
         yield f"*Why:* {escape_markdown(outcome.why)}"
 
 
-def _repeat(outcome: Outcome, earlier: Outcome | None) -> str:
+def _duplicate(outcome: Outcome, earlier: Outcome | None) -> str:
     return (
         f"- {_source(outcome)}: already filed as **{escape_markdown((earlier or outcome).title)}**"
     )
@@ -68,5 +72,5 @@ def _held(item: Item) -> str:
 
 
 def _source(outcome: Outcome) -> str:
-    """With no scheme, and no password: a digest is made to be passed on."""
+    """The source without its scheme or any password, since a digest may be shared."""
     return escape_markdown(one_line(re.sub(r"^https?://(?:[^/]*@)?", "", outcome.source), 100))

@@ -1,4 +1,4 @@
-"""What the reader can really do, for `retenu doctor`."""
+"""The reader's checks for `retenu doctor`: its rights, its confinement, its tools and its model."""
 
 import shutil
 from collections.abc import Iterator
@@ -22,10 +22,12 @@ def run_checks(settings: Settings) -> Iterator[Check]:
     yield checks.can_write("reader", home.exchange, "the exchange")
     yield checks.can_write("reader", home.failures("reader"), "its records")
     yield checks.confinement("reader", settings, _leaks(settings, home))
-    yield _tool("scans", shutil.which("tesseract"), "Tesseract", tesseract_advice())
-    yield _tool("video links", find_spec("yt_dlp"), "yt-dlp", install_command("video"))
-    yield _tool("speech", find_spec("faster_whisper"), "faster-whisper", install_command("speech"))
-    yield Check("summaries", True, _model(settings))
+    yield _optional_tool("scans", shutil.which("tesseract"), "Tesseract", tesseract_advice())
+    yield _optional_tool("video links", find_spec("yt_dlp"), "yt-dlp", install_command("video"))
+    yield _optional_tool(
+        "speech", find_spec("faster_whisper"), "faster-whisper", install_command("speech")
+    )
+    yield Check("summaries", True, _describe_model(settings))
 
 
 def _leaks(settings: Settings, home: Home) -> Iterator[str]:
@@ -39,12 +41,12 @@ def _leaks(settings: Settings, home: Home) -> Iterator[str]:
     )
 
 
-def _tool(purpose: str, found: object, name: str, install: str) -> Check:
+def _optional_tool(purpose: str, found: object, name: str, install: str) -> Check:
     absent = f"optional, and {name} is not installed: {install}"
     return Check(purpose, True, f"{name} is installed" if found else absent)
 
 
-def _model(settings: Settings) -> str:
+def _describe_model(settings: Settings) -> str:
     if not settings.llm_provider:
         return "excerpts: no model is set"
     host, port = network_gate.endpoint(permissions.model_url(settings))

@@ -18,11 +18,13 @@ class Message(NamedTuple):
     descriptors: list[int]
 
 
-def send(channel: socket.socket, kind: bytes, body: object, passing: Sequence[int] = ()) -> None:
+def send(
+    channel: socket.socket, kind: bytes, body: object, descriptors: Sequence[int] = ()
+) -> None:
     data = json.dumps(body).encode()
     header = _HEADER.pack(kind, len(data))
-    if passing:
-        socket.send_fds(channel, [header], passing)
+    if descriptors:
+        socket.send_fds(channel, [header], descriptors)
     else:
         channel.sendall(header)
     channel.sendall(data)
@@ -31,9 +33,9 @@ def send(channel: socket.socket, kind: bytes, body: object, passing: Sequence[in
 def receive(
     channel: socket.socket, *, descriptors: int = 0, wait: Callable[[], None] = lambda: None
 ) -> Message:
-    """Raises EOFError if the peer is gone, and ValueError if it sent nonsense."""
+    """Raises EOFError if the peer is gone, and ValueError if its message is malformed."""
 
-    def exactly(size: int, data: bytes = b"") -> bytearray:
+    def read_exactly(size: int, data: bytes = b"") -> bytearray:
         buffer = bytearray(data)
         while len(buffer) < size:
             wait()
@@ -44,10 +46,10 @@ def receive(
         return buffer
 
     start, received = socket.recv_fds(channel, 1, descriptors)[:2] if descriptors else (b"", [])
-    kind, size = _HEADER.unpack(exactly(_HEADER.size, start))
+    kind, size = _HEADER.unpack(read_exactly(_HEADER.size, start))
     if size > _MAX_BYTES:
         raise ValueError(f"a message of {size} bytes")
     try:
-        return Message(kind, json.loads(exactly(size)), received)
+        return Message(kind, json.loads(read_exactly(size)), received)
     except RecursionError:
         raise ValueError("a message nested too deep") from None

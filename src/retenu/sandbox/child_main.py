@@ -21,10 +21,10 @@ def run_step(descriptors: list[int]) -> None:
     except EOFError:
         return
     try:
-        _silence()
+        _discard_output()
         _connect_through(parent)
         confine.confine(**request["grants"])
-        while True:  # until the parent lets go
+        while True:  # until the parent closes the channel
             module, name = request["function"].split(":")
             function = getattr(importlib.import_module(module), name)
             channel.send(parent, channel.RESULT, function(*descriptors[1:], **request["with"]))
@@ -34,11 +34,11 @@ def run_step(descriptors: list[int]) -> None:
             channel.send(parent, channel.FAILURE, vars(as_failure(error)))
 
 
-def _silence() -> None:
-    """A parser's chatter, or a source's, must not reach the owner's terminal."""
-    nowhere = os.open(os.devnull, os.O_RDWR)
+def _discard_output() -> None:
+    """Discard all output: a parser's warnings, or a source's text, must not reach the terminal."""
+    devnull = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
-        os.dup2(nowhere, standard)
+        os.dup2(devnull, standard)
 
 
 def _connect_through(parent: socket.socket) -> None:
@@ -59,10 +59,10 @@ def _connect_through(parent: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    # Out of Ctrl-C's reach, but in the same session: `nice` counts only within one.
+    # A new process group does not receive Ctrl-C. Not a new session: `nice` works only within one.
     os.setpgid(0, 0)
     os.chdir("/")
-    os.closerange(3, 4096)  # whatever our starter's own starter left open
+    os.closerange(3, 4096)  # descriptors inherited from any ancestor
     warnings.simplefilter("ignore")
     for preloaded in map(importlib.import_module, sys.argv[1:]):
         if hasattr(preloaded, "warm_up"):

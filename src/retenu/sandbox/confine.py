@@ -15,8 +15,8 @@ from retenu.sandbox import landlock, seccomp
 from retenu.system.errors import Code, Failure
 
 MEMORY_BYTES = 4 << 30
-_FILE_BYTES = 4 << 30
-_SYSTEM = """/usr /lib /lib64 /bin /nix/store /etc/ld.so.cache /etc/localtime /etc/mime.types
+_MAX_FILE_BYTES = 4 << 30
+_SYSTEM_PATHS = """/usr /lib /lib64 /bin /nix/store /etc/ld.so.cache /etc/localtime /etc/mime.types
     /etc/fonts /etc/ssl/certs /etc/ssl/openssl.cnf /etc/pki/ca-trust /etc/pki/tls/certs
     /dev/urandom /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu"""
 _TOOLS = ("tesseract", "deno")
@@ -27,7 +27,7 @@ _CAPABILITIES_V3, _CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
 @functools.cache
 def programs() -> list[str]:
     """What every step may read and run: the system's, Python's and our own code."""
-    paths = [*_SYSTEM.split(), str(Path(__file__).parent.parent)]
+    paths = [*_SYSTEM_PATHS.split(), str(Path(__file__).parent.parent)]
     for prefix in (sys.prefix, sys.base_prefix):
         paths += [f"{prefix}/{part}" for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
     paths += [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
@@ -39,6 +39,7 @@ def programs() -> list[str]:
 
 
 def refuse_if_exposed(private: Iterable[Path], grants: Iterable[str | Path] = ()) -> None:
+    """Raise a Failure if a private path is inside a folder that steps may read."""
     for path in private:
         for grant in (*programs(), *grants):
             if path.resolve().is_relative_to(os.path.realpath(grant)):
@@ -61,10 +62,10 @@ def gaps() -> list[str]:
 
 
 def confine(read: Sequence[str], write: Sequence[str], remove: Sequence[str], links: bool) -> None:
-    """For good, and with all that the system offers. The process must have a single thread."""
+    """Confine this process permanently, as far as the system can. It must have a single thread."""
     limits = {resource.RLIMIT_DATA: MEMORY_BYTES, resource.RLIMIT_CORE: 0}
-    if not write:  # then all it can fill is a download that it was handed
-        limits[resource.RLIMIT_FSIZE] = _FILE_BYTES
+    if not write:  # the only file that it can write is a download, passed as a descriptor
+        limits[resource.RLIMIT_FSIZE] = _MAX_FILE_BYTES
     for kind, limit in limits.items():
         with contextlib.suppress(ValueError, OSError):  # a lower limit is already in force
             resource.setrlimit(kind, (limit, limit))
@@ -84,7 +85,7 @@ def confine(read: Sequence[str], write: Sequence[str], remove: Sequence[str], li
 def _drop_privileges() -> None:
     libc = ctypes.CDLL(None)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    # Root keeps its way past file modes, which Landlock still bounds, and no other power.
+    # Root keeps one capability, to ignore file modes. Landlock still limits which files it reaches.
     kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITIES_V3, 0))
     if libc.capset(header, struct.pack("6I", kept, kept, 0, 0, 0, 0)):

@@ -25,7 +25,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def version() -> int:
-    """0 where there is no Landlock."""
+    """The version of Landlock's ABI, or 0 where there is no Landlock."""
     if sys.platform != "linux":
         return 0
     try:
@@ -35,19 +35,25 @@ def version() -> int:
 
 
 def restrict(rules: Iterable[tuple[str, int]], abi: int) -> None:
-    """Refuse every access but these, for good, to this thread and all that it starts."""
-    known = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
+    """Permanently refuse every access but these, to this thread and all that it starts."""
+    supported_rights = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
     scopes = _SIGNALS_AND_ABSTRACT_SOCKETS if abi >= 6 else 0
-    handled = struct.pack("QQQ", known, _TCP if abi >= 4 else 0, scopes)
+    handled = struct.pack("QQQ", supported_rights, _TCP if abi >= 4 else 0, scopes)
     ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
     for path, rights in rules:
         try:
             target = os.open(path, os.O_PATH)
         except OSError:
-            continue  # whoever needs it will get the system's own error
+            continue  # a step that needs this path will get the system's own error
         if not stat.S_ISDIR(os.fstat(target).st_mode):
             rights &= _FOR_FILES
-        _call(_ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights & known, target), 0)
+        _call(
+            _ADD_RULE,
+            ruleset,
+            _PATH_BENEATH,
+            struct.pack("=Qi", rights & supported_rights, target),
+            0,
+        )
         os.close(target)
     _call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -13,17 +13,17 @@ Gate = Callable[[str, int], socket.socket]
 _CONNECT_SECONDS = 10
 _NAT64 = ip_network("64:ff9b::/96")
 _IPV6_UNICAST = ip_network("2000::/3")
-# Python's own list of these differs between patch releases.
+# Special-purpose blocks, listed here because `is_global` differs between Python's patch releases.
 _SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "2001::/23")]
 
 
 def is_public(address: str) -> bool:
     ip = ip_address(address.partition("%")[0])
     if isinstance(ip, IPv6Address):
-        inner = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
-        inner = inner or ip.ipv4_mapped or ip.sixtofour
-        if inner is not None:
-            return is_public(str(inner))
+        embedded_ipv4 = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
+        embedded_ipv4 = embedded_ipv4 or ip.ipv4_mapped or ip.sixtofour
+        if embedded_ipv4 is not None:
+            return is_public(str(embedded_ipv4))
         if ip not in _IPV6_UNICAST:
             return False
     return ip.is_global and not ip.is_multicast and not any(ip in block for block in _SPECIAL)
@@ -87,8 +87,9 @@ def _resolve(host: str, port: int) -> list[str]:
 
 
 def _connect(addresses: list[str], port: int) -> socket.socket:
-    """Connect by number, so that a second look-up cannot give another answer."""
-    *others, last = addresses[:2] + addresses[2:][-1:]  # the last is often of the other family
+    """Connect to an IP address, not a name: a second DNS look-up could give another answer."""
+    # Try the first two and the last, which is often of the other family (IPv4 or IPv6).
+    *others, last = addresses[:2] + addresses[2:][-1:]
     for address in others:
         try:
             return socket.create_connection((address, port), _CONNECT_SECONDS)

@@ -18,7 +18,7 @@ _REFUSED: _Calls = {
     # Other processes, and leaving the group that is killed with the step.
     "ptrace": (101, 117), "process_vm_readv": (310, 270), "process_vm_writev": (311, 271),
     "pidfd_getfd": (438, 438), "setsid": (112, 157), "setpgid": (109, 154),
-    # What Landlock leaves open on files that it hides.
+    # Operations on files that Landlock does not restrict.
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452),
     "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
     "utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88),
@@ -40,7 +40,7 @@ _SIGNALS: _Calls = {
 }
 # fmt: on
 _MSG_FASTOPEN = 0x20000000  # connects a socket without `connect`
-# Refused if that argument has any of those bits.
+# Each row: the call's numbers, an argument's index, and the bits for which it is refused.
 _REFUSED_WITH = [
     ((53, 199), 1, 0xF & ~socket.SOCK_STREAM),  # socketpair: a datagram pair can send anywhere
     ((44, 206), 3, _MSG_FASTOPEN),  # sendto
@@ -62,11 +62,11 @@ def is_available() -> bool:
     if sys.platform != "linux" or os.uname().machine not in _MACHINES or sys.maxsize < 2**32:
         return False
     _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, None, 0, 0)
-    return ctypes.get_errno() == errno.EFAULT  # it went as far as looking for the filter
+    return ctypes.get_errno() == errno.EFAULT  # a kernel with seccomp rejects the null filter
 
 
 def restrict(*, signals: bool) -> None:
-    """`signals`: refuse those too, where Landlock is too old to keep them among our own."""
+    """Install the filter. `signals` also refuses signals, for a Landlock too old to limit them."""
     machine = os.uname().machine
     column = list(_MACHINES).index(machine)
     program = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, _MACHINES[machine]), _REFUSE]

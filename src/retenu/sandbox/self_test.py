@@ -1,4 +1,4 @@
-"""Has a confined step try what it must be refused, and says what it got away with."""
+"""Has a confined step try forbidden operations, and lists those that succeeded."""
 
 import os
 import socket
@@ -23,9 +23,11 @@ def leaks(
 
 
 def try_all(*, read: list[str], write: list[str], port: int) -> list[str]:
-    found = [f"read {path}" for path in read if _works(_open, path)]
-    found += [f"write in {path}" for path in write if _works(durable.try_write, Path(path))]
-    return found + ["open a connection by itself"] * _works(_connect, port)
+    succeeded = [f"read {path}" for path in read if _works(_open, path)]
+    succeeded += [f"write in {path}" for path in write if _works(durable.try_write, Path(path))]
+    if _works(_connect, port):
+        succeeded.append("open a connection by itself")
+    return succeeded
 
 
 def _open(path: str) -> None:

@@ -27,8 +27,10 @@ TOOL_VARIABLES = (
     "HF_HUB_ETAG_TIMEOUT",
     "HF_HUB_DOWNLOAD_TIMEOUT",
 )
-# No thread before the fork, no connection past the gate, no telemetry.
-_CALM_LIBRARIES = dict.fromkeys(("OPENBLAS_NUM_THREADS", "HF_HUB_DISABLE_XET", "DO_NOT_TRACK"), "1")
+# Stop libraries from starting threads before the fork, bypassing the gate, or sending telemetry.
+_LIBRARY_SETTINGS = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "HF_HUB_DISABLE_XET", "DO_NOT_TRACK"), "1"
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Step:
     """All that a confined function may use."""
 
     seconds: float
-    overtime: Failure
+    overtime: Failure  # raised when the time is up
     gate: Gate = closed
     read: tuple[Path, ...] = ()
     write: tuple[Path, ...] = ()
@@ -50,19 +52,19 @@ class Step:
         }
 
 
-_warm: dict[str, ForkServer] = {}
-_warming = threading.Lock()
+_fork_servers: dict[str, ForkServer] = {}
+_fork_servers_lock = threading.Lock()
 
 
 def warm(module: str) -> ForkServer:
     """The process that imports `module` once, and from which its steps are forked."""
-    with _warming:
-        if module not in _warm or not _warm[module].is_alive():
-            environment = bare_environment(*TOOL_VARIABLES) | _CALM_LIBRARIES
-            _warm[module] = ForkServer.by_exec(
+    with _fork_servers_lock:
+        if module not in _fork_servers or not _fork_servers[module].is_alive():
+            environment = bare_environment(*TOOL_VARIABLES) | _LIBRARY_SETTINGS
+            _fork_servers[module] = ForkServer.by_exec(
                 ["-m", "retenu.sandbox.child_main", module], environment
             )
-        return _warm[module]
+        return _fork_servers[module]
 
 
 class Child:
@@ -72,7 +74,7 @@ class Child:
         self.step = step
         self._channel, theirs = socket.socketpair()
         with theirs:
-            self._leash = server.spawn([theirs.fileno(), *files])
+            self._exit_socket = server.spawn([theirs.fileno(), *files])
 
     def call(self, function: Callable[P, object], *_: P.args, **arguments: P.kwargs) -> Any:
         """Call `function` in the child, and return its JSON or raise its Failure.
@@ -84,15 +86,17 @@ class Child:
             name = f"{function.__module__}:{function.__qualname__}"
             request = {"function": name, "with": arguments, "grants": step.grants()}
             channel.send(self._channel, channel.CALL, request)
-            return _converse(self._channel, step)
+            return _wait_for_result(self._channel, step)
         except (EOFError, ConnectionError):
-            ended = describe_exit(self._leash.recv(16) if _readable(self._leash, 5) else b"")
+            ended = describe_exit(
+                self._exit_socket.recv(16) if _readable(self._exit_socket, 5) else b""
+            )
             raise Failure(Code.CRASHED, f"the process for it {ended}", temporary=True) from None
         except (ValueError, TypeError, KeyError, TimeoutError) as error:
             raise Failure(Code.CRASHED, f"its process answered nonsense: {error}") from None
 
     def close(self) -> None:
-        self._leash.close()
+        self._exit_socket.close()
         self._channel.close()
 
 
@@ -103,13 +107,14 @@ def call(
     *descriptors: P.args,
     **arguments: P.kwargs,
 ) -> Any:
-    """One call in a child of its own, which so learns nothing of any other."""
+    """Make one call in a new child, so that it can learn nothing of any other call."""
     with contextlib.closing(Child(server, step, cast(Sequence[int], descriptors))) as child:
         return child.call(function, *descriptors, **arguments)
 
 
-def _converse(child: socket.socket, step: Step) -> Any:
-    wait = _timer(child, step)
+def _wait_for_result(child: socket.socket, step: Step) -> Any:
+    """Answer the child's requests for connections until it sends a result or a failure."""
+    wait = _timed_wait(child, step)
     child.settimeout(30)  # a child that never reads must not block our replies
     for _ in range(_MAX_CONNECTIONS):
         kind, body, _ = channel.receive(child, wait=wait)
@@ -130,21 +135,22 @@ def _converse(child: socket.socket, step: Step) -> Any:
     raise ValueError("too many connections")
 
 
-def _timer(child: socket.socket, step: Step) -> Callable[[], None]:
-    """Waits for the child's next bytes, against the step's time limit."""
-    left, last = step.seconds, time.monotonic()
+def _timed_wait(child: socket.socket, step: Step) -> Callable[[], None]:
+    """Return a function that waits for the child's next bytes, within the step's time limit."""
+    seconds_left, last = step.seconds, time.monotonic()
 
     def wait() -> None:
-        nonlocal left, last
-        while left > 0:
-            ready = _readable(child, min(left, 1))
+        nonlocal seconds_left, last
+        while seconds_left > 0:
+            ready = _readable(child, min(seconds_left, 1))
             now = time.monotonic()
-            left -= min(now - last, 2)  # a longer gap was a pause of ours, not the child's work
+            # A gap over 2 seconds means that we were suspended, which is not the child's fault.
+            seconds_left -= min(now - last, 2)
             last = now
             if ready:
                 return
-        late = step.overtime
-        raise Failure(late.code, late.message, temporary=late.temporary)
+        overtime = step.overtime
+        raise Failure(overtime.code, overtime.message, temporary=overtime.temporary)
 
     return wait
 

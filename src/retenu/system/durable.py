@@ -16,7 +16,7 @@ _AT_FDCWD, _RENAME_NOREPLACE = -100, 1
 
 
 def scratch(folder: Path, key: str) -> Path:
-    """A hidden name. One key gives one name, so a second try clears up after the first."""
+    """A hidden temporary name. It depends only on `key`, so a retry can remove what was left."""
     return folder / f"{_PREFIX}{key}{_SUFFIX}"
 
 
@@ -43,7 +43,7 @@ def discarded_on_error(path: Path) -> Iterator[Path]:
 
 
 def sweep(folder: Path) -> None:
-    """Remove the scratch that a crash left behind long ago."""
+    """Remove the scratch files and folders that a crash left more than a day ago."""
     with contextlib.suppress(OSError):
         for path in (folder / name for name in os.listdir(folder) if is_scratch(name)):
             if time.time() - path.lstat().st_mtime > _STALE_SECONDS:
@@ -55,7 +55,7 @@ def sync_folder(folder: Path) -> None:
     try:
         os.fsync(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network folders cannot
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network folders have no fsync
             raise
     finally:
         os.close(descriptor)

@@ -80,7 +80,7 @@ ADVICE: dict[str, str] = {
 
 
 class Failure(Exception):
-    """A cause we can name. A temporary one is tried again; any other waits for the owner."""
+    """An error with a code. A temporary one is tried again; any other waits for the owner."""
 
     def __init__(
         self, code: Code, message: str, *, temporary: bool = False, retry_after: float = 0
@@ -100,7 +100,7 @@ class Failure(Exception):
 
 
 def as_failure(error: Exception) -> Failure:
-    """Name any exception, keeping its own message."""
+    """Give any exception a code, keeping its own message."""
     if isinstance(error, Failure):
         return error
     if isinstance(error, MemoryError):

@@ -17,14 +17,14 @@ _SUDO_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 def runnable(message: str) -> str:
-    """Rewrite each `retenu …` and `sudo retenu …` between backquotes. Not for a source's text."""
+    """Rewrite each `retenu …` and `sudo retenu …` between backquotes in retenu's own advice."""
     return _COMMAND.sub(lambda match: retenu_command(sudo=bool(match[1])), message)
 
 
 def retenu_command(*, sudo: bool = False) -> str:
     """What to type before a subcommand, from any folder, to run this retenu on this home."""
     words = ["sudo"] if sudo else []
-    if home := _other_home():
+    if home := _custom_home():
         words.append(f"RETENU_HOME={shlex.quote(str(home))}")
     return " ".join([*words, _program(_SUDO_PATH if sudo else None)])
 
@@ -44,14 +44,14 @@ def _program(search_path: str | None) -> str:
     if not ours:
         return shlex.join([sys.executable, "-P", "-m", "retenu"])
     found = shutil.which("retenu", path=search_path)
-    # What a relative entry of the PATH finds is not found from another folder.
+    # A relative entry in the PATH would not work from another folder.
     if found and os.path.isabs(found) and ours.samefile(found):
         return "retenu"
     return shlex.quote(str(ours))
 
 
-def _other_home() -> Path | None:
-    """We cannot tell whether the variable was exported or given for one command, so repeat it."""
+def _custom_home() -> Path | None:
+    """The home, unless it is the default. RETENU_HOME may not be exported, so advice repeats it."""
     default = os.path.expanduser("~/retenu")
     home = Path(os.path.expanduser(os.environ.get("RETENU_HOME") or default)).absolute()
     return None if home == Path(default) else home

@@ -6,16 +6,17 @@ import signal
 import sys
 
 _PR_SET_PDEATHSIG = 1
-_HARMLESS = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_SAFE_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 def bare_environment(*more: str) -> dict[str, str]:
     """The few variables that programs need, and none that may hold a secret."""
-    return {name: os.environ[name] for name in (*_HARMLESS, *more) if name in os.environ}
+    return {name: os.environ[name] for name in (*_SAFE_VARIABLES, *more) if name in os.environ}
 
 
 def die_with_parent(parent: int, how: signal.Signals) -> None:
+    """Have Linux send this process the signal `how` when its parent ends."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(how), 0, 0, 0)
-    if os.getppid() != parent:  # it died before we asked
+    if os.getppid() != parent:  # the parent died before the call above
         os._exit(1)

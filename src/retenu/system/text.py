@@ -9,10 +9,11 @@ _UNPRINTABLE = re.compile(
 
 
 def one_line(text: str, limit: int | None = None) -> str:
+    """Remove the control codes, collapse all white space, and cut to `limit` characters."""
     line = " ".join(_UNPRINTABLE.sub("", text).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def strip_controls(text: str) -> str:
-    """Like `one_line`, but keeping the lines."""
+    """Remove the control codes, and keep the line breaks and spaces."""
     return "\n".join(_UNPRINTABLE.sub("", line) for line in text.splitlines())

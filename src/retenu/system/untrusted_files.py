@@ -42,11 +42,12 @@ def sha256_at(path: Path) -> str:
 
 
 def stamp(status: os.stat_result) -> str:
-    """Differs after any change to the file."""
+    """A string that differs after any change to the file."""
     return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
 def describe_oddity(path: Path) -> str:
+    """Say what was found where a regular file was expected."""
     if path.is_symlink():
         return f"{path.name} was a symbolic link to {os.readlink(path)}"
     return f"{path.name} was not a plain file"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retenu.home import Home
 from retenu.owner.private_folder import private_folder
-from retenu.owner.search.index import NAME, Index
+from retenu.owner.search.index import FILE_NAME, Index
 from retenu.owner.search.passages import snippet
 from retenu.owner.search.tokenise import phrases
 from retenu.records.history import History
@@ -30,14 +30,15 @@ def search(
     before: float = math.inf,
     limit: int = 20,
 ) -> list[Hit]:
-    """An empty query lists the newest notes; one of signs alone finds nothing."""
-    wanted, path = phrases(query), private_folder(home) / NAME
+    """An empty query lists the newest notes; one with only punctuation finds nothing."""
+    wanted = phrases(query)
+    path = private_folder(home) / FILE_NAME
     if query.strip() and not wanted:
         return []
     if not path.exists():
         path.with_name(_OLDER_INDEX).unlink(missing_ok=True)
 
-    def best(history: History) -> list[str]:
+    def best_ids(history: History) -> list[str]:
         with Index.open(path) as index:
             index.update(home, history)
             return index.best(wanted, tags, since, before, limit)
@@ -45,17 +46,17 @@ def search(
     with History.open(home) as history:
         try:
             with named_errors(path):
-                ids = best(history)
+                ids = best_ids(history)
         except Failure as failure:
             if failure.code != Code.LEDGER_DAMAGED:
                 raise
-            # If a new index fails too, the fault does lie with the ledger.
+            # The damage may be in the index. If a new index fails too, it is in the ledger.
             drop_index(home)
-            ids = best(history)
+            ids = best_ids(history)
         outcomes = list(filter(None, map(history.get, ids)))
     return [Hit(outcome, snippet(home, outcome, wanted)) for outcome in outcomes]
 
 
 def drop_index(home: Home) -> None:
-    for name in (f"{NAME}-journal", NAME):
+    for name in (f"{FILE_NAME}-journal", FILE_NAME):
         (private_folder(home) / name).unlink(missing_ok=True)

@@ -11,13 +11,15 @@ from retenu.records.outcome import TEXT, Outcome
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
+_MAX_PARAGRAPH_LINES = 40
+
 
 def of_note(home: Home, outcome: Outcome) -> Iterator[str]:
-    """Without the headings and remarks that every note has, or "model" would find them all."""
+    """The note's lines, without the standard headings and remarks: those would match every note."""
     yield outcome.why
     body = read_archive.note_body(home, outcome).rpartition("\n## Source\n")[0]
     for line in body.splitlines():
-        if not line.startswith(("#", "*")):  # a source's own would be escaped
+        if not line.startswith(("#", "*")):  # in a source's text, these would be escaped
             yield html.unescape(plain(line))
 
 
@@ -25,17 +27,18 @@ def of_source(home: Home, outcome: Outcome) -> Iterator[str]:
     paragraph: list[str] = []
     for line in chain(read_archive.lines(home, outcome, TEXT), [""]):
         paragraph.append(line)
-        if not line.strip() or len(paragraph) >= 40:
+        if not line.strip() or len(paragraph) >= _MAX_PARAGRAPH_LINES:
             yield plain("".join(paragraph))
             paragraph = []
 
 
 def snippet(home: Home, outcome: Outcome, wanted: list[str]) -> str:
-    """From the first passage that holds most of what is wanted, or else from the summary."""
-    best, most = outcome.summary, 0
-    for passage in chain(of_source(home, outcome), of_note(home, outcome)) if wanted else ():
-        if passage != outcome.title and (count := count_in(passage, wanted)) > most:
-            best, most = passage, count
-            if most == len(wanted):
+    """An extract of the first passage with the most wanted phrases, or else of the summary."""
+    best, best_count = outcome.summary, 0
+    passages = chain(of_source(home, outcome), of_note(home, outcome)) if wanted else ()
+    for passage in passages:
+        if passage != outcome.title and (count := count_in(passage, wanted)) > best_count:
+            best, best_count = passage, count
+            if best_count == len(wanted):
                 break
     return one_line(around(best, wanted))

@@ -3,50 +3,67 @@
 import re
 import unicodedata
 
-# These scripts put no space between words: each sign is a word, and a typed run a phrase.
+# These scripts put no space between words: each character counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_UNSEEN = "\u0300-\u036f\u00ad\u200c\u200d"  # accents, the soft hyphen, joiners
+_IGNORED_MARKS = "\u0300-\u036f\u00ad\u200c\u200d"  # accents, the soft hyphen, joiners
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
-_WRITTEN_WORD = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_UNSEEN}])+")
-_DROPPED = re.compile(f"[{_UNSEEN}]")
+_WRITTEN_WORD = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_IGNORED_MARKS}])+")
+_IGNORED_MARK = re.compile(f"[{_IGNORED_MARKS}]")
 _PLURAL = re.compile(r"(?:s(?<=[a-z]{2}[a-rt-z]s)|x(?<=[a-z][aeo]ux))\b")
-_LETTERS = {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
+_PLAIN_SPELLING = {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
 _QUOTED_OR_NOT = re.compile(r'["“«]([^"“”«»]*)["”»]|([^\s"“”«»]+)')
 _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu)['’](?=\w)|(?<=\w)['’]s$", re.I)
-_MOST_WORDS = 32
-_BEFORE, _LENGTH = 60, 200
+_MAX_QUERY_WORDS = 32
+_CONTEXT_BEFORE = 60
+_EXTRACT_LENGTH = 200
 
 
 def words(text: str) -> list[str]:
-    text = _DROPPED.sub("", unicodedata.normalize("NFKD", text).casefold())
-    for letter, plain in _LETTERS.items():
+    text = _IGNORED_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _PLAIN_SPELLING.items():
         text = text.replace(letter, plain)
     return _WORD.findall(_PLURAL.sub("", text))
 
 
 def phrases(query: str) -> list[str]:
-    """All that must be found. Quotes keep words together; no other sign means anything."""
-    found, room = [], _MOST_WORDS
+    """The phrases that must all be found. Quotes group words; other punctuation is ignored."""
+    found, words_left = [], _MAX_QUERY_WORDS
     for quoted, bare in _QUOTED_OR_NOT.findall(query):
-        if phrase := words(quoted or _ELIDED.sub("", bare))[:room]:
+        if phrase := words(quoted or _ELIDED.sub("", bare))[:words_left]:
             found.append(" ".join(phrase))
-            room -= len(phrase)
+            words_left -= len(phrase)
     return list(dict.fromkeys(found))
 
 
 def count_in(text: str, wanted: list[str]) -> int:
-    seen = f" {' '.join(words(text))} "
-    return sum(f" {phrase} " in seen for phrase in wanted)
+    normalised = f" {' '.join(words(text))} "
+    return sum(f" {phrase} " in normalised for phrase in wanted)
 
 
 def around(text: str, wanted: list[str]) -> str:
-    """A short piece of `text`, as it is spelt, where the longest phrase first stands."""
-    spans = [(x, match.start()) for match in _WRITTEN_WORD.finditer(text) for x in words(match[0])]
-    seen = f" {' '.join(word for word, _ in spans)} "
-    places = (seen.find(f" {phrase} ") for phrase in sorted(wanted, key=len, reverse=True))
-    at = next((spans[seen.count(" ", 0, place)][1] for place in places if place >= 0), 0)
-    start = 0 if at <= _BEFORE else text.find(" ", at - _BEFORE, at) + 1 or at - _BEFORE
-    piece = text[start : start + _LENGTH]
-    if start + _LENGTH < len(text):
-        piece = piece[:-20] + piece[-20:].rsplit(" ", 1)[0] + "…"
-    return f"…{piece}" if start else piece
+    """A short extract of `text`, as it is spelt, around the longest wanted phrase in it."""
+    offset = _first_offset(text, wanted)
+    start = 0
+    if offset > _CONTEXT_BEFORE:
+        earliest = offset - _CONTEXT_BEFORE
+        space = text.find(" ", earliest, offset)
+        start = space + 1 if space >= 0 else earliest
+    extract = text[start : start + _EXTRACT_LENGTH]
+    if start + _EXTRACT_LENGTH < len(text):
+        # End after a whole word, if there is a space in the last 20 characters.
+        extract = extract[:-20] + extract[-20:].rsplit(" ", 1)[0] + "…"
+    return f"…{extract}" if start else extract
+
+
+def _first_offset(text: str, wanted: list[str]) -> int:
+    """Where the longest of the wanted phrases that `text` has first starts, or else 0."""
+    tokens = [
+        (word, match.start()) for match in _WRITTEN_WORD.finditer(text) for word in words(match[0])
+    ]
+    normalised = f" {' '.join(word for word, _ in tokens)} "
+    for phrase in sorted(wanted, key=len, reverse=True):
+        position = normalised.find(f" {phrase} ")
+        if position >= 0:
+            words_before = normalised.count(" ", 0, position)
+            return tokens[words_before][1]
+    return 0

@@ -18,7 +18,7 @@ from retenu.system.errors import Failure, as_failure
 
 class Server(uvicorn.Server):
     async def main_loop(self) -> None:
-        """Sleep until a signal comes, where uvicorn would wake ten times a second."""
+        """Sleep until a signal comes. Uvicorn's own loop wakes ten times a second."""
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -28,9 +28,9 @@ class Server(uvicorn.Server):
 
 def main() -> None:
     settings = load_readable()
-    # Uploads wait here: the system's temporary folder may be in memory.
+    # Buffer uploads in the home, because the system's temporary folder may be in memory.
     tempfile.tempdir = str(private_folder(Home.of(settings).prepare()))
-    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the sender is told
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the reply reports its errors
     config = uvicorn.Config(
         application(settings),
         loop="asyncio",

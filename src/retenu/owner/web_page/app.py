@@ -19,25 +19,29 @@ from retenu.spool.inbox import Inbox
 from retenu.spool.requests import RequestKind
 
 _STATIC = Path(__file__).with_name("static")
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_TYPES[".svg"] = "image/svg+xml"
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def application(settings: Settings) -> ASGIApp:
     home = Home.of(settings)
     inbox = Inbox(home.inbox)
-    static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _TYPES}
+    static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
     static["/"] = static.pop("/index.html")
 
-    def file(request: Request) -> Response:
+    def static_file(request: Request) -> Response:
         path = static[request.scope["path"]]
-        return FileResponse(path, media_type=_TYPES[path.suffix])
+        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
 
     def recent(request: Request) -> Response:
         return JSONResponse(views.recent(home, inbox))
 
     def search(request: Request) -> Response:
-        return JSONResponse(views.found(home, request.query_params.get("q", "")))
+        return JSONResponse(views.search_results(home, request.query_params.get("q", "")))
 
     def note(request: Request) -> Response:
         return JSONResponse(views.note(home, request.path_params["id"]))
@@ -56,7 +60,7 @@ def application(settings: Settings) -> ASGIApp:
         Route("/page/recent", recent),
         Route("/page/search", search),
         Route("/page/note/{id}", note),
-        *(Route(path, file) for path in static),
+        *(Route(path, static_file) for path in static),
     ]
     return Guard(Router(routes, redirect_slashes=False), settings, access.token(settings), static)
 
@@ -64,7 +68,9 @@ def application(settings: Settings) -> ASGIApp:
 async def _deposit(home: Home, door: DoorName, request: Request) -> Response:
     fields = await form.read(request)
     try:
-        made = await run_in_threadpool(form.deposit, home, door, fields)
+        deposits = await run_in_threadpool(form.deposit, home, door, fields)
     finally:
         await fields.close()
-    return JSONResponse({"deposits": [{"id": each.id, "name": each.name} for each in made]}, 202)
+    return JSONResponse(
+        {"deposits": [{"id": each.id, "name": each.name} for each in deposits]}, 202
+    )

@@ -1,4 +1,4 @@
-"""Scheduler a posted form into deposits. Nothing in it is ever taken for a path on this machine."""
+"""Turns a posted form into deposits. No field is ever used as a path on this machine."""
 
 import re
 from urllib.parse import parse_qsl
@@ -18,34 +18,34 @@ from retenu.system.text import one_line
 from retenu.text.tags import split_tags
 
 _MAX_TEXT_BYTES = 1 << 20
-_MOST_PARTS = 100
-_MAX_LETTERS = {"text": _MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+_MAX_FIELDS = 100
+_MAX_LENGTHS = {"text": _MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
 
 
 async def read(request: Request) -> FormData:
-    kind = request.headers.get("content-type", "").lower()
+    content_type = request.headers.get("content-type", "").lower()
     try:
-        if kind.startswith("multipart/form-data"):
+        if content_type.startswith("multipart/form-data"):
             return await request.form(
-                max_files=_MOST_PARTS, max_fields=_MOST_PARTS, max_part_size=_MAX_TEXT_BYTES
+                max_files=_MAX_FIELDS, max_fields=_MAX_FIELDS, max_part_size=_MAX_TEXT_BYTES
             )
-        if kind.startswith("application/x-www-form-urlencoded"):
-            return await _read_encoded(request)
+        if content_type.startswith("application/x-www-form-urlencoded"):
+            return await _read_urlencoded(request)
     except (MultiPartException, ClientDisconnect, ValueError) as error:
-        if "exceeded maximum size" in str(error):  # Starlette has no type for this
+        if "exceeded maximum size" in str(error):  # Starlette has no exception for this
             raise _text_too_large() from None
         raise Failure(Code.BAD_REQUEST, f"the form cannot be read: {error}") from None
     raise Failure(Code.BAD_REQUEST, "send a form, as multipart/form-data")
 
 
-async def _read_encoded(request: Request) -> FormData:
-    """Starlette would take the bare UTF-8 that `curl -d` sends for Latin-1."""
+async def _read_urlencoded(request: Request) -> FormData:
+    """Parse it here, because Starlette reads the unescaped UTF-8 of `curl -d` as Latin-1."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > _MAX_TEXT_BYTES:
             raise _text_too_large()
-    return FormData([*parse_qsl(body.decode(), True, max_num_fields=_MOST_PARTS)])
+    return FormData([*parse_qsl(body.decode(), True, max_num_fields=_MAX_FIELDS)])
 
 
 def _text_too_large() -> Failure:
@@ -53,15 +53,15 @@ def _text_too_large() -> Failure:
 
 
 def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
-    """All is checked before the first deposit, so that a refusal means that nothing went in."""
-    if unknown := form.keys() - {"file", *_MAX_LETTERS}:
+    """Check the whole form before the first deposit, so that a refusal deposits nothing."""
+    if unknown := form.keys() - {"file", *_MAX_LENGTHS}:
         name = one_line(min(unknown), 40)
         raise Failure(
             Code.BAD_REQUEST, f"no field is named {name}: use text, file, url, why or tags"
         )
-    text, typed, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
-    uploads, url = _uploads(form), as_url(typed)
-    if typed and not url:
+    text, typed_url, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
+    uploads, url = _uploads(form), as_url(typed_url)
+    if typed_url and not url:
         raise Failure(Code.BAD_REQUEST, "url must be an http or https link")
     if url and len(uploads) + bool(text) > 1:
         raise Failure(Code.BAD_REQUEST, "url is the address of one file, or of the text")
@@ -72,26 +72,29 @@ def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
             _refuse_long_list(upload)
 
     door = Door(home, door_name, why, split_tags([tags]))
-    made = _text(door, text, url) if text else []
+    deposits = _deposit_text(door, text, url) if text else []
     for upload in uploads:
         name = re.split(r"[/\\]", upload.filename or "")[-1]
-        made += door.file(upload.file, one_line(name, 250) or "file", url)
-    return door.link(Link(typed)) if url and not made else made
+        deposits += door.file(upload.file, one_line(name, 250) or "file", url)
+    if url and not deposits:
+        return door.link(Link(typed_url))
+    return deposits
 
 
 def _refuse_long_list(upload: UploadFile) -> None:
+    """`read_links` raises a Failure if the file is a list of links that is too long."""
     if (upload.size or 0) > MAX_LIST_BYTES:
         read_links(upload.file.read(MAX_LIST_BYTES + 1))
         upload.file.seek(0)
 
 
-def _text(door: Door, text: str, url: str | None) -> list[Deposit]:
+def _deposit_text(door: Door, text: str, url: str | None) -> list[Deposit]:
     data = text.encode(errors="replace")
     links = [] if url else read_links(data).links
     if len(links) == 1 and as_url(links[0].typed):
         return door.link(links[0])
-    opening = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
-    return door.file(data, "links.txt" if links else f"{opening}.txt", url)
+    first_line = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
+    return door.file(data, "links.txt" if links else f"{first_line}.txt", url)
 
 
 def _field(form: FormData, name: str) -> str:
@@ -99,8 +102,8 @@ def _field(form: FormData, name: str) -> str:
     if any(isinstance(value, UploadFile) for value in values):
         raise Failure(Code.BAD_REQUEST, f"{name} takes text: send a file as file")
     text = "\n".join(map(str, values)).strip()
-    if len(text) > _MAX_LETTERS[name]:
-        raise Failure(Code.TOO_LARGE, f"{name} takes {_MAX_LETTERS[name]:,} characters at most")
+    if len(text) > _MAX_LENGTHS[name]:
+        raise Failure(Code.TOO_LARGE, f"{name} takes {_MAX_LENGTHS[name]:,} characters at most")
     return text
 
 

@@ -1,4 +1,4 @@
-"""What every request passes first: Host, Origin, token and size. Also words each refusal."""
+"""Checks each request's Host, Origin, token and size, and turns any Failure into a JSON reply."""
 
 import hmac
 from collections.abc import Container
@@ -15,9 +15,15 @@ from retenu.system.text import one_line
 
 MAX_BYTES = 200 << 20
 
-_STATUS = {Code.BAD_REQUEST: 400, Code.EMPTY: 400, Code.BAD_TOKEN: 401, Code.FORBIDDEN: 403}
-_STATUS |= {Code.UNKNOWN_ID: 404, Code.TOO_LARGE: 413}
-# No Cross-Origin-Opener-Policy: the bookmarklet speaks to the window that it opened.
+_HTTP_STATUS = {
+    Code.BAD_REQUEST: 400,
+    Code.EMPTY: 400,
+    Code.BAD_TOKEN: 401,
+    Code.FORBIDDEN: 403,
+    Code.UNKNOWN_ID: 404,
+    Code.TOO_LARGE: 413,
+}
+# No Cross-Origin-Opener-Policy: the bookmarklet must send a message to the window that it opens.
 _HEADERS = [
     (
         b"content-security-policy",
@@ -32,9 +38,9 @@ _HEADERS = [
 ]
 
 
-def _refusal(failure: Failure) -> Response:
+def _error_response(failure: Failure) -> Response:
     error = {"code": failure.code, "message": one_line(failure.message)}
-    return JSONResponse({"error": error}, _STATUS.get(failure.code, 500))
+    return JSONResponse({"error": error}, _HTTP_STATUS.get(failure.code, 500))
 
 
 @dataclass(frozen=True)
@@ -42,28 +48,28 @@ class Guard:
     app: ASGIApp
     settings: Settings
     token: str
-    public: Container[str]  # the paths that are the same for everybody
+    public: Container[str]  # the paths that need no token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
 
-        async def counted() -> Message:
+        async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             _check_size(received)
             return message
 
-        async def with_headers(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
         try:
             self._check(scope["path"], Headers(scope=scope))
-            await self.app(scope, counted, with_headers)
+            await self.app(scope, receive_within_limit, send_with_headers)
         except (Failure, OSError) as error:
-            await _refusal(as_failure(error))(scope, receive, with_headers)
+            await _error_response(as_failure(error))(scope, receive, send_with_headers)
 
     def _check(self, path: str, headers: Headers) -> None:
         host, origin = headers.get("host", ""), headers.get("origin")

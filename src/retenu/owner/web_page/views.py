@@ -15,16 +15,18 @@ from retenu.spool.inbox import Inbox
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
-_MOST_RECENT, _MOST_QUEUED = 30, 10
+_MAX_RECENT = 30
+_MAX_QUEUED = 10
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolink"])
 
 
 def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
-    items = status(home, inbox).items[::-1]  # before the ledger, so that none falls between
+    # Read the queue before the ledger, so that a deposit filed in between is not missed.
+    items = status(home, inbox).items[::-1]
     queued = [item for item in items if item.state is State.QUEUED]
-    shown = [item for item in items if item.state is not State.QUEUED] + queued[:_MOST_QUEUED]
+    shown = [item for item in items if item.state is not State.QUEUED] + queued[:_MAX_QUEUED]
     with History.open(home) as history:
-        outcomes = history.latest(_MOST_RECENT)
+        outcomes = history.latest(_MAX_RECENT)
     return {
         "served": home.is_served(),
         "open": [_item_row(item) for item in shown],
@@ -33,7 +35,7 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     }
 
 
-def found(home: Home, query: str) -> list[dict[str, Any]]:
+def search_results(home: Home, query: str) -> list[dict[str, Any]]:
     return [_outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query)]
 
 
@@ -75,9 +77,11 @@ def _outcome_row(outcome: Outcome) -> dict[str, Any]:
 
 def _html(markdown: str) -> str:
     tokens = _MARKDOWN.parse(markdown)
-    for link in (x for token in tokens for x in token.children or () if x.type == "link_open"):
+    inline_tokens = [child for token in tokens for child in token.children or ()]
+    links = [token for token in inline_tokens if token.type == "link_open"]
+    for link in links:
         href = str(link.attrs["href"])
-        # A link into the vault or to Joplin leads nowhere from here: only its words stay.
+        # A link into the vault or to Joplin does not work in a browser, so keep only its text.
         is_web = href.lower().startswith(("http://", "https://"))
         link.attrs = {"href": href, "target": "_blank", "rel": "noreferrer"} if is_web else {}
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

@@ -1,5 +1,5 @@
-// The bookmarklet, and the window that it opens. Any site can open that window and speak to it,
-// so nothing is deposited until the owner confirms, and nothing but "ready" is ever said back.
+// The bookmarklet, and the window that it opens. Any site can open that window and message it,
+// so nothing is deposited until the owner confirms, and the only message sent back is "ready".
 
 import { $, send } from "./common.js";
 import { words } from "./words.js";
@@ -7,8 +7,8 @@ import { words } from "./words.js";
 const ANSWER_MILLISECONDS = 3000;
 const SEEN_MILLISECONDS = 500;
 
-// This runs in the visited site, and holds no token. Owners keep it in their bookmarks, so what
-// it sends must be understood for ever. It becomes one line: no comments inside.
+// This runs in the visited site, and holds no token. Owners keep it in their bookmarks, so its
+// messages must stay supported. It is joined into one line, so put no comment inside it.
 function clipper(home) {
   const about = new URLSearchParams({ clip: location.href, title: document.title });
   const opened = window.open(`${home}#${about}`, "_blank", "width=520,height=440");
@@ -26,7 +26,7 @@ export function bookmarklet() {
   return `javascript:${encodeURIComponent(`void (${clipper})(${home})`.replace(/\s+/g, " "))}`;
 }
 
-// A site may only give a page under its own address.
+// Accept the HTML only from the origin of the URL that it will be filed under.
 function pageFromOpener(url) {
   return new Promise(resolve => {
     if (!window.opener) return resolve("");
@@ -65,7 +65,7 @@ export async function startClip(url, title) {
     event.preventDefault();
     const body = new FormData();
     body.set("url", url);
-    // The byte order mark says UTF-8, and outranks whatever the page's meta tag says.
+    // The byte order mark declares UTF-8, and overrides the page's own meta tag.
     if (html) body.set("file", new Blob(["\ufeff<!doctype html>\n", html]), "page.html");
     if (await send("clip", body)) {
       $("send").disabled = true;

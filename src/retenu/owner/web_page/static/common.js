@@ -1,4 +1,4 @@
-// Speaking to the server, and building elements whose content is only ever text.
+// Calls to the server, and a builder of elements that never parses text as HTML.
 
 import { words } from "./words.js";
 
@@ -14,7 +14,7 @@ export function trouble(message) {
   if ($("trouble").textContent !== message) $("trouble").textContent = message;
 }
 
-// Not a cookie: that would go to every other port of this host as well.
+// The token is not kept in a cookie, which would also be sent to this host's other ports.
 export async function ask(path, options = {}, token = localStorage.getItem("token")) {
   const headers = { Authorization: `Bearer ${token}` };
   const answer = await fetch(`page/${path}`, { ...options, headers }).catch(() => null);
@@ -24,7 +24,7 @@ export async function ask(path, options = {}, token = localStorage.getItem("toke
   return body;
 }
 
-// Sends the form with its "why" and tags. True if it was taken; if not, nothing typed is lost.
+// Sends the form with its "why" and tags. Returns false on an error, and keeps what was typed.
 export async function send(path, body) {
   body.set("why", $("why").value);
   body.set("tags", $("tags").value);

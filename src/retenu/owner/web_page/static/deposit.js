@@ -27,7 +27,7 @@ export function startForm(afterDeposit) {
     location.hash = "";
     choose([...chosen, ...files]);
   };
-  // An office suite copies a picture of the selection along with its text.
+  // Office programs put a picture of the selection on the clipboard as well as its text.
   document.onpaste = event => {
     if (!event.clipboardData.getData("text/plain")) take(event, event.clipboardData);
   };

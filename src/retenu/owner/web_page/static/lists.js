@@ -53,7 +53,7 @@ function show(entries) {
   shown = next;
 }
 
-// Asks again while the list is in sight: soon if something is on its way.
+// Polls while the list is visible, and more often while a deposit is queued.
 export async function refresh() {
   clearTimeout(timer);
   if (document.hidden || $("lists").hidden) return;

@@ -14,7 +14,7 @@ async function route() {
   try {
     if (token) {
       history.replaceState(null, "", location.pathname);
-      await ask("token", {}, token); // or any site could replace ours with a wrong one
+      await ask("token", {}, token); // check it first, or any site could overwrite ours
       localStorage.setItem("token", token);
     }
     if (id) await showNote(id);

@@ -1,4 +1,4 @@
-// The page's own words, in the browser's language.
+// The page's labels and messages, in the browser's language.
 
 const english = {
   paste: "Paste a link or some text, or drop files",
