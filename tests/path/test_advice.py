@@ -127,3 +127,27 @@ def test_the_advice_for_an_extra_works_in_an_environment_with_no_pip(shell, tmp_
         command, PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path), PIP_CONFIG_FILE=os.devnull
     )
     assert all((site / f"{name}.py").exists() for name in names), said
+
+
+def test_the_help_advises_this_program_on_one_line(shell):
+    assert advised(shell(f"{BIN}/retenu --help", COLUMNS="40"), "up") == f"{BIN}/retenu up"
+
+
+def test_the_advice_in_a_duplicates_remark_names_this_program_and_home(retenu, owner):
+    owner.add(essay("bees"))
+    owner.run()
+    (note,) = owner.notes()
+    note.unlink()
+    owner.add(essay("bees"))
+    for command in ("run", "log"):
+        words = shlex.split(advised(retenu(command).out, "add"))
+        assert words == [f"RETENU_HOME={owner.home.root}", *words[1:-2], "add", "--again"]
+
+
+def test_say_and_warn_change_no_word(capsys, monkeypatch, tmp_path):
+    from retenu.cli._output import say, warn
+
+    monkeypatch.setenv("RETENU_HOME", str(tmp_path))
+    say("Start `retenu up` first")
+    warn("Start `retenu up` first")
+    assert tuple(capsys.readouterr()) == ("Start `retenu up` first\n",) * 2

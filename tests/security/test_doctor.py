@@ -1,9 +1,15 @@
 import grp
+import json
 import os
 import pwd
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-from retenu.doctor import checks
+from retenu.cli import doctor
+from retenu.doctor import ask_worker, checks
+from retenu.home import Home
+from support.owner import eventually
 
 
 def faults(owner, code):
@@ -41,3 +47,22 @@ def test_a_group_that_the_account_has_and_the_process_lacks_is_caught(monkeypatc
     assert f"systemctl restart user@{account.pw_uid}" in detail
     monkeypatch.setattr(os, "getgroups", lambda: os.getgrouplist(account.pw_name, account.pw_gid))
     assert checks.groups("filer").ok
+
+
+def test_a_worker_that_watches_another_inbox_is_a_fault(owner, tmp_path):
+    home = owner.home
+    elsewhere = Home.of(replace(owner.settings, inbox=tmp_path))
+    for workers_home, is_same in ((home, True), (elsewhere, False)):
+        with ThreadPoolExecutor(1) as thread:
+            asking = thread.submit(list, doctor._ask_running_worker("reader", home))
+            eventually(lambda: os.listdir(home.requests))
+            ask_worker.answer_if_asked(workers_home, "reader", list)
+        results = {check.name: check.ok for check in asking.result()}
+        assert results == {"reader's worker": True, "reader's inbox": is_same}
+
+
+def test_the_answer_of_a_worker_from_before_an_upgrade_is_read(owner):
+    answer = ["doctor.reader.9", [["reader's groups", True, "all"]]]
+    (owner.home.state("reader") / "doctor.json").write_text(json.dumps(answer))
+    found = ask_worker.ask(owner.home, "reader", seconds=5)
+    assert (found.checks, found.inbox) == ([("reader's groups", True, "all")], None)
