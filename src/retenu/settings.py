@@ -173,7 +173,7 @@ def home_folder() -> Path:
 
 
 def load_readable() -> Settings:
-    """Load the files that this account may read: after `install`, the owner cannot read them all."""
+    """Load only the files that this account may read. After `install`, some are closed to it."""
     paths = {side: home_folder() / f"{side}.toml" for side in SIDES}
     sides = [side for side, path in paths.items() if os.access(path, os.R_OK) or not path.exists()]
     return load(*sides)

@@ -44,9 +44,10 @@ def groups(who: str) -> Check:
     return Check(
         name,
         False,
-        f"{account.pw_name} is in {_group_names(lacking)}, but this process is not. Restart the user's "
-        f"session manager (`sudo systemctl restart user@{account.pw_uid}`) or log in again, then "
-        "restart the service: a user service restarted alone inherits the old groups",
+        f"{account.pw_name} is in {_group_names(lacking)}, but this process is not. "
+        f"Restart the user's session manager (`sudo systemctl restart user@{account.pw_uid}`) or "
+        "log in again, then restart the service: a user service restarted alone inherits the old "
+        "groups",
     )
 
 
