@@ -23,7 +23,7 @@ def test_retenu_works_and_says_what_is_missing(owner):
     assert len(owner.notes()) == 1
     doctor = owner.cli("doctor", preexec_fn=hide_landlock).stdout
     assert "reader's confinement: missing: no Landlock" in doctor
-    assert f"read {owner.home.vault}" in doctor  # the canaries can fail
+    assert f"read {owner.home.vault}" in doctor  # so the self-test can fail
 
 
 def test_the_setting_makes_it_fatal(owner):
