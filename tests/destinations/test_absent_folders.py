@@ -86,6 +86,22 @@ def test_nothing_is_deposited_in_a_stand_in_for_the_inbox(apart, level):
     file_one(apart, "Wasps")
 
 
+def test_a_file_that_lands_in_a_stand_in_does_not_make_it_the_inbox(apart):
+    take_away(apart.home.inbox, stand_in=True)
+    (apart.home.inbox / "dropped.txt").write_text("Dropped by a sync tool.")
+
+    assert "retenu accept inbox`" in apart.cli("add", "-", input="A thought.", code=1).stderr
+    assert os.listdir(apart.home.inbox) == ["dropped.txt"]
+
+
+def test_a_file_that_lands_in_a_stand_in_does_not_make_it_the_archive(apart):
+    take_away(apart.home.archive, stand_in=True)
+    (apart.home.archive / "README.txt").write_text("The disk is not mounted.")
+
+    with pytest.raises(Failure, match="retenu accept archive"):
+        apart.home.check_archive()
+
+
 def test_an_accepted_inbox_is_used(apart):
     take_away(apart.home.inbox, stand_in=True)
     apart.cli("accept", "inbox")

@@ -81,6 +81,10 @@ class KnownFolder:
         """Whether those files, or some of them, are in the folder that is there now."""
         return not self._is_empty()
 
+    def is_suspect_when_replaced(self) -> bool:
+        """Whether a folder with a new inode number is a stand-in, and not a restored copy."""
+        return self._is_outside_home() and self._is_empty()
+
     def has_records(self) -> bool:
         """Whether any folder was ever remembered under this name, at whatever path."""
         return self._witness_file.exists()
@@ -92,10 +96,12 @@ class KnownFolder:
             return "it holds nothing of what was filed there"
         # On FAT and network disks, inode numbers change at each mount.
         can_trust_inodes = not mount_point
-        is_outside_home = not self.path.resolve().is_relative_to(self.root.resolve())
-        if record and can_trust_inodes and is_outside_home and self._is_empty():
-            return "an empty folder has taken its place"
+        if record and can_trust_inodes and self.is_suspect_when_replaced():
+            return "another folder has taken its place"
         return None
+
+    def _is_outside_home(self) -> bool:
+        return not self.path.resolve().is_relative_to(self.root.resolve())
 
     def _is_empty(self) -> bool:
         """Sync tools and file managers leave hidden files anywhere, so only our own count."""

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +25,10 @@ class InboxFolder(KnownFolder):
         if not self.has_records() and self.path.parent != self.root:
             return False
         return super().may_be_made()
+
+    def is_suspect_when_replaced(self) -> bool:
+        # Files in it prove nothing: anything may drop one in a stand-in.
+        return self._is_outside_home()
 
 
 class VaultFolder(KnownFolder):
@@ -52,13 +55,14 @@ class ArchiveFolder(KnownFolder):
         self._ledger = ledger
 
     def was_used(self) -> bool:
-        try:
-            with contextlib.closing(
-                sqlite3.connect(f"{self._ledger.absolute().as_uri()}?mode=ro", uri=True)
-            ) as database:
-                return bool(database.execute("SELECT 1 FROM outcomes LIMIT 1").fetchone())
-        except sqlite3.Error:  # whoever needs the ledger reports what is wrong with it
-            return False
+        # The reader runs this too, so it must not open the ledger.
+        return os.path.exists(self._ledger) and any((self.root / "notes" / SOURCES).glob("*.txt"))
+
+    def shows_use(self) -> bool:
+        return any(self.path.glob("[0-9]*/*"))
+
+    def is_suspect_when_replaced(self) -> bool:
+        return not self.shows_use()
 
 
 def note_id(path: Path) -> str | None:
