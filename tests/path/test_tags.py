@@ -16,6 +16,10 @@ from support.web import essay
         ("#bees#talk #2026", ["bees", "talk", "_2026"]),
         ("bees #talk, to read", ["bees", "talk", "to-read"]),
         ("C++, C#, C, .NET", ["C-plus-plus", "C-sharp", "C", "dot-NET"]),
+        (
+            "A*, A, @home, home, $SPY, 5€",
+            ["A-star", "A", "at-home", "home", "dollar-SPY", "5-euro-sign"],
+        ),
         ("#C# #F#", ["C-sharp", "F-sharp"]),
         ("🐝, ?, ❤️", ["honeybee", "question-mark", "heavy-black-heart"]),
     ],

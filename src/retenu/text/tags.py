@@ -13,6 +13,9 @@ _SPELT_OUT = [
     (re.compile(r"(?<=[^\W\d_])[#♯](?![^\W\d_])"), " sharp "),
     (re.compile(r"^\.(?=[^\W\d_])"), "dot "),
 ]
+# Signs at either end of a typed tag tell `A*` from `A`, and `@home` from `home`.
+_SIGN_NAMES = {"*": "star", "@": "at", "$": "dollar", "%": "percent", "&": "and", "~": "tilde"}
+_END_SIGNS = re.compile(r"^[^\w\s]+|[^\w\s]+$")
 _PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 # Without its last letter, each of these is another word.
@@ -72,10 +75,24 @@ def legal(tag: str) -> str:
 
 
 def owners_tag(tag: str) -> str:
-    """The legal form of a tag that the owner typed. Signs alone are kept as their names."""
+    """The legal form of a tag that the owner typed, with its meaningful signs spelt out."""
+    tag = tag.strip()[: 10 * _MOST_LETTERS]
+    if legal(tag):
+        return legal(_END_SIGNS.sub(lambda signs: "".join(map(_spell_out, signs[0])), tag))
     signs = (sign for sign in tag[:_MOST_LETTERS] if sign not in " \u200d\ufe0f")
-    names = (unicodedata.name(sign, f"u{ord(sign):04x}").lower() for sign in signs)
-    return legal(tag) or legal(" ".join(names))
+    return legal(" ".join(map(_unicode_name, signs)))
+
+
+def _spell_out(sign: str) -> str:
+    """Other punctuation, such as quotes around a tag, is left for `legal` to drop."""
+    if sign in _SIGN_NAMES:
+        return f" {_SIGN_NAMES[sign]} "
+    is_symbol = unicodedata.category(sign) in ("Sc", "So") and sign != "♯"
+    return f" {_unicode_name(sign)} " if is_symbol else sign
+
+
+def _unicode_name(sign: str) -> str:
+    return unicodedata.name(sign, f"u{ord(sign):04x}").lower()
 
 
 def tag_key(tag: str) -> str:

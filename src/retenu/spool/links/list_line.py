@@ -1,5 +1,6 @@
 """Reads one line of a list: its links and the words beside them."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ _LONGEST_COMMENT = 200
 _LONGEST_LABEL = 300
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?")
 _QUOTED = re.compile(r"<(\S+)>|\"(\S+)\"[,;]?")
+_ENCLOSED_LINK = re.compile(
+    r"\((https?://\S+)\)|\[(https?://\S+)\]|[\"“«](https?://\S+)[\"”»]", re.I
+)
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]{0,300})\]\((https?://\S+)\)(?=[,:]?\s)", re.I)
 _TITLE_AFTER = re.compile(r"(https?://\S+)(?: *\t|\s+[|#–—-]\s)(.{0,300})", re.I)
 _SITE = re.compile(rf"www\.[a-z0-9]|[a-z0-9.-]+\.(?:{'|'.join(ENDINGS)})/")
@@ -55,7 +59,7 @@ def link_with_remarks(text: str) -> Line | None:
     label = ""
     if markdown := _MARKDOWN_LINK.match(text):
         label, text = markdown[1], markdown[2] + text[markdown.end() :]
-    words = text.split()
+    words = _without_brackets(text.split())
     places = [place for place, word in enumerate(words) if _is_plainly_a_link(word)]
     if len(places) != 1:
         return None
@@ -71,6 +75,16 @@ def link_with_remarks(text: str) -> Line | None:
         return Line(["%20".join(words)], [label], is_strict=False)
     link = link[1:].removesuffix(">") if link.startswith("<") else link
     return Line([link], [label, before, after], is_strict=False)
+
+
+def _without_brackets(words: list[str]) -> list[str]:
+    """Frees the link in `Great read (LINK)`. One that a sentence goes on after is a citation."""
+    freed: list[str] = []
+    for word, following in itertools.zip_longest(words, words[1:], fillvalue=""):
+        enclosed = _ENCLOSED_LINK.fullmatch(word)
+        is_citation = bool(freed) and following[:1].islower()
+        freed.append(word[1:-1] if enclosed and not is_citation else word)
+    return freed
 
 
 def _is_plainly_a_link(word: str) -> bool:
