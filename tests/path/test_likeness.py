@@ -6,7 +6,8 @@ from email.message import EmailMessage
 import pytest
 
 from retenu.filer.duplicates import revisions
-from retenu.filer.duplicates.syndication import same_article, same_title
+from retenu.filer.duplicates.syndication import WebPage, same_page
+from retenu.filer.duplicates.titles import same_title
 from retenu.text.word_diff import differences
 from support.web import essay, page, paragraphs
 
@@ -171,7 +172,8 @@ def test_a_syndicated_article_is_a_duplicate_at_every_visit(owner, web):
     ],
 )
 def test_what_a_page_alone_says_is_not_taken_for_a_footer(one, other):
-    assert not same_article(f"{BODY}\n\n{one}", f"{BODY}\n\n{other}", "Terms")
+    ours = WebPage("a.org/terms", "Terms", f"{BODY}\n\n{one}")
+    assert not same_page(ours, WebPage("b.org/terms", "Terms", f"{BODY}\n\n{other}"))
 
 
 def test_titles_may_differ_by_a_site_name_only():

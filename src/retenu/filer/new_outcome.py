@@ -12,6 +12,7 @@ from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
+from retenu.spool.kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.fingerprint import fingerprint
 from retenu.text.url_key import link_key
@@ -39,14 +40,31 @@ def compared(
     destination: Destination,
     resume: Callable[[Row], Outcome],
 ) -> Outcome:
+    """`new` as a duplicate, a revision or a note that resembles another, if it is one."""
     kind, row, changes = decide.compare(new, card.document, ledger, archive)
     if not row:
         return new
-    earlier = resume(row)  # "already filed" must be true when we say it
-    here = earlier.destination == new.destination
-    note, change = destination.look_up(earlier) if here else (earlier.note, "")
+    earlier = resume(row)  # finishes its note, so that "already filed" is true
+    same_destination = earlier.destination == new.destination
+    note, change = destination.look_up(earlier) if same_destination else (earlier.note, "")
     new = replace(new, kind=kind, earlier=earlier.id, earlier_note=note or earlier.note)
-    if kind != "duplicate":
+    if kind != OutcomeKind.DUPLICATE:
         return replace(new, changes=list(changes))
-    remark = change and f"that note was {change} since; `retenu add --again` files it anew"
+    remarks = []
+    if change:
+        remarks.append(f"that note was {change} since; `retenu add --again` files it anew")
+    if unused := _words_not_in_note(new, earlier, card, ledger):
+        remarks.append(f"kept in the archive, and not in the note: your {' and '.join(unused)}")
+    remark = "; ".join(remarks)
     return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
+
+
+def _words_not_in_note(new: Outcome, earlier: Outcome, card: Card, ledger: Ledger) -> list[str]:
+    """Names what the owner typed with a repeat. It does not quote it: Prefect logs this line."""
+    suggested = choose_tags.choose((), card.synthesis.tags, ledger.known_tag)
+    unused = []
+    if new.why and new.why != earlier.why:
+        unused.append("reason")
+    if set(new.tags) - set(suggested) - set(earlier.tags):
+        unused.append("tags")
+    return unused

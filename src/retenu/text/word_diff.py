@@ -14,6 +14,8 @@ from retenu.text.markdown import plain
 _WORD = re.compile(
     r"""(?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
       | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*            # a figure
+      | \((?=[$€£¥]?\d[\d.,]{0,20}\))                 # a loss in accounts: (500)
+      | (?<=\d)\*(?=\d)                               # a product
       | (?<=\d)\^                                     # an exponent
       | [^\W\d_]+
       | [^\w\s!-\#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]  # a symbol, but no punctuation
@@ -23,6 +25,7 @@ _WORD = re.compile(
 _RAISED_DIGITS = re.compile(r"(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])")
 _LAYOUT = re.compile(r"\[\^\w{1,20}\]:?|^=+$", re.M)  # footnote marks and underlines
 _WORDS_TO_REALIGN = 4
+_LONGEST_UNIT = 3  # letters
 
 
 def visible_lines(markdown: str) -> list[str]:
@@ -35,6 +38,17 @@ def words(text: str) -> list[str]:
     return [sys.intern(word[0].casefold()) for word in _find_words(text)]
 
 
+def cased_words(text: str) -> list[str]:
+    """Like `words`, but keeps the case where it has a meaning: `5 mW` is not `5 MW`."""
+    found: list[str] = []
+    for match in _find_words(text):
+        word = match[0]
+        is_unit = len(word) <= _LONGEST_UNIT and bool(found) and found[-1][-1].isdigit()
+        is_mixed = not (word.islower() or word.isupper() or word.istitle())
+        found.append(sys.intern(word if is_unit or is_mixed else word.casefold()))
+    return found
+
+
 def _find_words(text: str) -> Iterator[re.Match[str]]:
     return _WORD.finditer(text.replace("−", "-").replace("–", "-"))
 
@@ -44,7 +58,7 @@ class Text:
 
     def __init__(self, lines: list[str]) -> None:
         self.whole = "\n".join(lines)
-        self.words = words(self.whole)
+        self.words = cased_words(self.whole)
 
     def passage(self, span: range, context: int = 0) -> str:
         start, stop = max(0, span.start - context), min(len(self.words), span.stop + context)

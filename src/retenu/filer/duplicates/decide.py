@@ -4,11 +4,14 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from retenu.filer import check_card
 from retenu.filer.archive import Archive
 from retenu.filer.duplicates import revisions
-from retenu.filer.duplicates.syndication import same_article, same_title
+from retenu.filer.duplicates.same_format import exact_words
+from retenu.filer.duplicates.syndication import WebPage, same_page
+from retenu.filer.duplicates.titles import same_title
 from retenu.records import scan_archive
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import CARD, Outcome
@@ -19,9 +22,17 @@ from retenu.system.errors import Failure
 from retenu.text.fingerprint import FEW_WORDS
 from retenu.text.markdown import LINK
 from retenu.text.resemblance import resemble
-from retenu.text.word_diff import visible_lines, words
+from retenu.text.word_diff import cased_words, visible_lines, words
 
 _MOST_HTML_BYTES = 5_000_000
+_MAIL = ".eml"
+_SUFFIX_ALIASES = {
+    ".htm": ".html",
+    ".markdown": ".md",
+    ".text": ".txt",
+    ".emlx": _MAIL,
+    ".mbox": _MAIL,
+}
 
 
 class Match(NamedTuple):
@@ -54,7 +65,7 @@ def compare(new: Outcome, document: Document, ledger: Ledger, archive: Archive) 
 
 
 def _with_texts(rows: list[Row], archive: Archive) -> Iterator[tuple[Row, str]]:
-    """Each once. A damaged text is empty: `verify` reports it, and a new note loses nothing."""
+    """Each row once, with its archived text. A damaged text is empty, and so matches nothing."""
     for row in {row.outcome.id: row for row in rows}.values():
         yield row, scan_archive.kept_text(archive.folder(row.outcome), row.outcome)
 
@@ -71,8 +82,12 @@ def _changes(new: Outcome, text: str, old: Outcome, kept: str, archive: Archive)
 
     if changes := revisions.changes(kept, text, earlier_html):
         return changes
-    is_retitled = _has_own_title(old) and _has_own_title(new)
-    return [[old.title, new.title]] if is_retitled and not same_title(old.title, new.title) else []
+    if not new.is_web_page and (changes := revisions.exact_changes(kept, text)):
+        return changes
+    have_titles = _has_own_title(old) and _has_own_title(new)
+    if have_titles and not same_title(old.title, new.title, _web_page(new, text).host):
+        return [[old.title, new.title]]
+    return []
 
 
 def _is_copy(new: Outcome, document: Document, old: Outcome, kept: str, archive: Archive) -> bool:
@@ -80,44 +95,61 @@ def _is_copy(new: Outcome, document: Document, old: Outcome, kept: str, archive:
     text = document.text
     if _links_differ(text, kept):
         return False
-    shown, kept_shown = (words("\n".join(visible_lines(each))) for each in (text, kept))
     if new.is_web_page and old.is_web_page:
-        is_same = shown == kept_shown or same_article(text, kept, new.title)
-        is_titled = _has_own_title(new) and _has_own_title(old)
-        return is_same and (not is_titled or same_title(new.title, old.title))
-    if shown != kept_shown:
+        return same_page(_web_page(new, text), _web_page(old, kept))
+    if _format(new) == _format(old):
+        if exact_words(text) != exact_words(kept):
+            return False
+    elif _visible_words(text) != _visible_words(kept):
         return False
     try:
         earlier = check_card.parse((archive.folder(old) / CARD).read_bytes()).document
     except (FileNotFoundError, Failure):
         return False
-    if _is_mail(new) and _is_mail(old) and _headers(document) != _headers(earlier):
+    if _format(new) == _format(old) == _MAIL and _headers(document) != _headers(earlier):
         return False
     # What was not read, such as two attachments of one name, may be what tells them apart.
-    if (document.unread and earlier.unread) or _has_attachments(document, earlier):
+    if document.unread and earlier.unread:
         return False
-    both_say_more = all(_title_says_more(each, shown) for each in (new, old))
-    return not both_say_more or same_title(new.title, old.title)
+    if _has_attachments(new, document) or _has_attachments(old, earlier):
+        return False
+    if _title_adds_words(new, text) and _title_adds_words(old, text):
+        return same_title(new.title, old.title)
+    return True
+
+
+def _web_page(outcome: Outcome, text: str) -> WebPage:
+    return WebPage(outcome.links[-1] if outcome.links else "", outcome.title, text)
+
+
+def _visible_words(markdown: str) -> list[str]:
+    return cased_words("\n".join(visible_lines(markdown)))
+
+
+def _format(outcome: Outcome) -> str:
+    """The suffix of its file or of its link. A name with no suffix is taken for plain text."""
+    if outcome.is_web_page:
+        return "web page"
+    name = urlsplit(outcome.url).path if outcome.url else outcome.source
+    suffix = PurePath(name).suffix.lower() or ".txt"
+    return _SUFFIX_ALIASES.get(suffix, suffix)
 
 
 def _links_differ(one: str, other: str) -> bool:
-    """In a few words, where a link leads may be the point. Only some formats keep that."""
+    """Link targets count only in a short text, and only if both formats keep them."""
     ours, theirs = ([link[0] for link in LINK.finditer(text)] for text in (one, other))
     if not ours or not theirs or ours == theirs:
         return False
     return len(LINK.sub("link", one).split(maxsplit=FEW_WORDS)) < FEW_WORDS
 
 
-def _is_mail(outcome: Outcome) -> bool:
-    return PurePath(outcome.source).suffix.lower() in (".eml", ".emlx", ".mbox")
-
-
 def _headers(mail: Document) -> tuple[object, ...]:
     return mail.title, mail.author, mail.published
 
 
-def _has_attachments(*documents: Document) -> bool:
-    return any(part.startswith("the attachment") for each in documents for part in each.unread)
+def _has_attachments(outcome: Outcome, document: Document) -> bool:
+    # A card of format 1 lists an e-mail's attachments only among its unread parts.
+    return bool(document.attachments or (_format(outcome) == _MAIL and document.unread))
 
 
 def _has_own_title(outcome: Outcome) -> bool:
@@ -125,5 +157,6 @@ def _has_own_title(outcome: Outcome) -> bool:
     return words(outcome.title) != words(PurePath(outcome.source).stem) or outcome.is_web_page
 
 
-def _title_says_more(outcome: Outcome, text_words: list[str]) -> bool:
+def _title_adds_words(outcome: Outcome, text: str) -> bool:
+    text_words = words("\n".join(visible_lines(text)))
     return _has_own_title(outcome) and not set(words(outcome.title)) <= set(text_words)

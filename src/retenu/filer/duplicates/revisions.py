@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from retenu.filer.duplicates.page_counters import without_counters
+from retenu.filer.duplicates.page_counters import lines_without_counters
+from retenu.filer.duplicates.same_format import exact_words
 from retenu.system.text import one_line
-from retenu.text.word_diff import Difference, Text, differences, visible_lines, words
+from retenu.text.word_diff import Difference, Text, differences, words
 
 MOST_SHOWN = 5
 _MOST_CHECKED = 200  # each check searches the whole of the earlier page
@@ -22,22 +23,36 @@ _TAG = re.compile(r"<[^<>]*+>")
 
 
 def changes(before: str, after: str, earlier_html: Callable[[], str]) -> list[list[str]]:
-    """One more than a note shows, at most, so that it can say that there are others."""
-    old, new = (Text(without_counters(visible_lines(text))) for text in (before, after))
+    """Up to one more change than a note shows, so that the note can say that there are others."""
+    old, new = (Text(lines_without_counters(text)) for text in (before, after))
     earlier_page = cache(lambda: _all_words_of(earlier_html()))
     real = (
         difference
         for number, difference in enumerate(differences(old.words, new.words))
-        if number >= _MOST_CHECKED or not _was_there(difference, old, new, earlier_page())
+        if number >= _MOST_CHECKED or not _was_in_earlier_html(difference, old, new, earlier_page())
     )
     return [_quote(difference, old, new) for difference in islice(real, MOST_SHOWN + 1)]
 
 
-def _was_there(difference: Difference, old: Text, new: Text, earlier_page: str) -> bool:
+def exact_changes(before: str, after: str) -> list[list[str]]:
+    """Changes of case or punctuation too, for a download such as a CSV file."""
+    old, new = (exact_words("\n".join(lines_without_counters(text))) for text in (before, after))
+    return [
+        [_excerpt(old, difference.old), _excerpt(new, difference.new)]
+        for difference in islice(differences(old, new), MOST_SHOWN + 1)
+    ]
+
+
+def _excerpt(all_words: list[str], span: range) -> str:
+    shown = all_words[max(0, span.start - _CONTEXT_WORDS) : span.stop + _CONTEXT_WORDS]
+    return one_line(" ".join(shown), _PASSAGE_LETTERS)
+
+
+def _was_in_earlier_html(difference: Difference, old: Text, new: Text, earlier_page: str) -> bool:
     """Whether the page had these words already, and an older parser left them out."""
-    removed, added = _joined(old.passage(difference.old)), _joined(new.passage(difference.new))
-    letters = iter(added)
-    if not added or not all(letter in letters for letter in removed):  # it must only add
+    removed = "".join(old.words[number] for number in difference.old)
+    added = "".join(new.words[number] for number in difference.new)
+    if not added or not _is_subsequence(removed, added):  # a better parser only adds
         return False
     if _joined(new.passage(difference.new, context=2)) in earlier_page:
         return True
@@ -47,8 +62,13 @@ def _was_there(difference: Difference, old: Text, new: Text, earlier_page: str) 
     return is_long and all(_joined(line) in earlier_page for line in lines)
 
 
+def _is_subsequence(short: str, long: str) -> bool:
+    remaining = iter(long)
+    return all(letter in remaining for letter in short)
+
+
 def _all_words_of(page: str) -> str:
-    """Twice, because a superscript may be read as an exponent or as ordinary text."""
+    """The page's words twice over: with superscripts read as exponents, and as ordinary text."""
     page = _SCRIPT.sub("", page)
     readings = (page, _SUPERSCRIPT.sub("^", page))
     texts = (html.unescape(_TAG.sub("", _BLOCK_END.sub(" ", each))) for each in readings)
@@ -60,8 +80,8 @@ def _joined(text: str) -> str:
 
 
 def _quote(difference: Difference, old: Text, new: Text) -> list[str]:
-    sizes = sorted(map(len, difference))
-    stands_alone = sizes[0] == 0 and sizes[1] >= _CONTEXT_WORDS
-    context = 0 if stands_alone else _CONTEXT_WORDS
+    shorter, longer = sorted(map(len, difference))
+    # A whole passage that was added or removed is understood without the words around it.
+    context = 0 if shorter == 0 and longer >= _CONTEXT_WORDS else _CONTEXT_WORDS
     passages = (old.passage(difference.old, context), new.passage(difference.new, context))
     return [one_line(passage, _PASSAGE_LETTERS) for passage in passages]
