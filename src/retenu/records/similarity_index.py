@@ -3,6 +3,7 @@
 An anchor is the hash of a few consecutive words. Similar texts share some of their anchors.
 """
 
+import functools
 import sqlite3
 from collections import Counter
 
@@ -15,7 +16,7 @@ _MAX_NOTES_PER_ANCHOR = 50
 
 def add(database: sqlite3.Connection, outcome: Outcome, text: str) -> None:
     if text:
-        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in resemblance.anchors(text)]
+        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in _anchors(text)]
         database.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
 
 
@@ -24,7 +25,13 @@ def closest_ids(database: sqlite3.Connection, text: str, count: int) -> list[str
     query = "SELECT id FROM anchors WHERE anchor = ? ORDER BY archived_at DESC LIMIT ?"
     shared_anchors = Counter(
         id
-        for anchor in resemblance.anchors(text)
+        for anchor in _anchors(text)
         for (id,) in database.execute(query, (anchor, _MAX_NOTES_PER_ANCHOR))
     )
     return [id for id, _ in shared_anchors.most_common(count)]
+
+
+@functools.lru_cache(maxsize=1)
+def _anchors(text: str) -> tuple[int, ...]:
+    """Cached, because a new text is first looked up and then added, and this is the slow part."""
+    return tuple(resemblance.anchors(text))

@@ -114,7 +114,7 @@ def _note_item(note: Note, id: str, body: str, notebook_id: str) -> Item:
 
 
 def _source_field(notebook_id: str) -> str:
-    """The value of a note's `source` field. It names the first notebook, which reveals a move."""
+    """The value of a note's `source` field. It records the notebook, to reveal a later move."""
     return f"retenu {notebook_id}"
 
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from retenu.filer.destinations import Filed, NoteChange
 from retenu.filer.destinations.note_index import NoteIndex
 from retenu.filer.note.compose import Note, link
-from retenu.filer.note.file_names import folded, legal_name, numbered
+from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes
 from retenu.filer.note.front_matter import front_matter
 from retenu.home import Home
 from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
@@ -74,8 +74,8 @@ class Vault:
 
     def _free_name(self, name: str, text: bytes) -> str:
         """`name`, numbered if a note or another kept text has it, whatever the letter case."""
-        notes = set(map(folded, os.listdir(self.folder)))
-        kept = set(map(folded, os.listdir(self.folder / SOURCES)))
+        notes = possible_clashes(self.folder, name)
+        kept = possible_clashes(self.folder / SOURCES, name)
         digest = hashlib.sha256(text).hexdigest()
 
         def is_free(name: str) -> bool:

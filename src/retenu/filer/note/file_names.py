@@ -1,9 +1,11 @@
 """File names that are legal on every system, and that break no link in a vault."""
 
 import itertools
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from pathlib import Path
 
 from retenu.system.text import one_line
 
@@ -37,3 +39,16 @@ def numbered(name: str) -> Iterator[str]:
 def folded(name: str) -> str:
     """A key for comparing names as a file system that ignores case and Unicode form does."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+
+
+def possible_clashes(folder: Path, name: str) -> set[str]:
+    """The folded names in `folder`, leaving out most of those that cannot start with `name`."""
+    # Folding every name of a large vault takes as long as listing it. Two ASCII characters at the
+    # start of a name fix its folded initial, since no accent can then combine with the first.
+    initial = folded(name)[0]
+    initials = (initial, initial.upper())
+    return {
+        folded(other)
+        for other in os.listdir(folder)
+        if other[0] in initials or not other[:2].isascii()
+    }
