@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retenu.home import Home
 from retenu.owner.private_folder import private_folder
-from retenu.owner.search.index import FILE_NAME, Index
+from retenu.owner.search.index import NAME, Index
 from retenu.owner.search.passages import snippet
 from retenu.owner.search.tokenise import phrases
 from retenu.records.history import History
@@ -32,7 +32,7 @@ def search(
 ) -> list[Hit]:
     """An empty query lists the newest notes; one with only punctuation finds nothing."""
     wanted = phrases(query)
-    path = private_folder(home) / FILE_NAME
+    path = private_folder(home) / NAME
     if query.strip() and not wanted:
         return []
     if not path.exists():
@@ -58,5 +58,5 @@ def search(
 
 
 def drop_index(home: Home) -> None:
-    for name in (f"{FILE_NAME}-journal", FILE_NAME):
+    for name in (f"{NAME}-journal", NAME):
         (private_folder(home) / name).unlink(missing_ok=True)

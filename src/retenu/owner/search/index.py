@@ -14,7 +14,7 @@ from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.text.tags import owners_tag, split_tags, tag_key
 
-FILE_NAME = "search-2.sqlite"  # raise the number if the schema, `words` or `tag_key` changes
+NAME = "search-2.sqlite"  # raise the number if the schema, `words` or `tag_key` changes
 _BATCH_SIZE = 200
 _MAX_RANKED = 1000
 
