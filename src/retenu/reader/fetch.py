@@ -1,4 +1,4 @@
-"""Downloads one link. This runs confined: each connection comes from the parent's gate."""
+"""Download one link. This runs confined: the parent's network gate opens each connection."""
 
 import email.message
 import email.utils
@@ -18,7 +18,7 @@ from retenu.system.errors import Code, Failure
 MAX_DOWNLOAD_BYTES = 200 << 20
 MAX_MEDIA_BYTES = 2 << 30
 MAX_REDIRECTS = 10
-_SILENCE_SECONDS = 30
+_SILENCE_SECONDS = 30  # give up on a site that sends nothing for this long
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; retenu)",
     "Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8",
@@ -33,12 +33,12 @@ def trusted_roots() -> ssl.SSLContext:
 
 
 def address_to_fetch(url: str) -> str:
-    """Whoever deposits an arXiv abstract means the paper."""
+    """Replace a link to an arXiv abstract with a link to the paper itself."""
     return _ARXIV_ABSTRACT.sub(r"\1/pdf/", url)
 
 
 def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | None] | Detour:
-    """Write the body to `out`; return its last address, its type and a name for it."""
+    """Write the body to `out`. Return the URL after redirects, the content type and a name."""
     client = httpx.Client(
         headers=_HEADERS,
         verify=trusted_roots(),
@@ -60,7 +60,7 @@ def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | No
         message = f"{error.request.url.host}: {str(error) or type(error).__name__}"
         raise Failure(Code.FETCH_FAILED, message, temporary=True) from None
     content_type = response.headers.get("content-type")
-    return {"url": str(response.url), "content_type": content_type, "name": _name(response)}
+    return {"url": str(response.url), "content_type": content_type, "name": _file_name(response)}
 
 
 def _check_redirect(response: httpx.Response) -> None:
@@ -69,7 +69,8 @@ def _check_redirect(response: httpx.Response) -> None:
         if scheme and scheme[1].lower() not in ("http", "https"):
             raise Failure(Code.ADDRESS_REFUSED, f"it redirects to a {scheme[1][:20]}: address")
         response.stream.close()  # type: ignore[union-attr]
-        response.stream = httpx.ByteStream(b"")  # or httpx reads its body, however long
+        # Otherwise httpx would read the redirect's body, however long it is.
+        response.stream = httpx.ByteStream(b"")
         response.headers.pop("content-encoding", None)
 
 
@@ -82,7 +83,9 @@ def _check_status(response: httpx.Response) -> None:
         raise Failure(Code.BLOCKED, message)
     if status < 500 and status not in (408, 425, 429):
         raise Failure(Code.FETCH_FAILED, message)
-    wait = _retry_after(response.headers.get("retry-after", "")) or (status == 429)
+    wait = _retry_after(response.headers.get("retry-after", ""))
+    if status == 429 and not wait:
+        wait = 1  # the site asked for a pause without saying how long
     raise Failure(Code.FETCH_FAILED, message, temporary=True, retry_after=float(wait))
 
 
@@ -104,14 +107,12 @@ def _is_media(response: httpx.Response) -> bool:
 def _save(response: httpx.Response, out: BinaryIO) -> None:
     limit = MAX_MEDIA_BYTES if _is_media(response) else MAX_DOWNLOAD_BYTES
     too_large = Failure(Code.TOO_LARGE, f"the download is over {limit >> 20:,} MB")
-    announced = response.headers.get("content-length", "")
-    if announced.isdecimal() and int(announced) > limit:
+    declared_size = response.headers.get("content-length", "")
+    if declared_size.isdecimal() and int(declared_size) > limit:
         raise too_large
-    # Each layer inflates a chunk a thousandfold, in memory, before it can be counted.
-    if (
-        len(re.findall("gzip|deflate|br|zstd", response.headers.get("content-encoding", ""), re.I))
-        > 1
-    ):
+    # Each layer of compression can expand a chunk a thousandfold in memory before it is counted.
+    encodings = response.headers.get("content-encoding", "")
+    if len(re.findall("gzip|deflate|br|zstd", encodings, re.I)) > 1:
         raise Failure(Code.FETCH_FAILED, "the download is compressed several times over")
     for chunk in response.iter_bytes():
         if out.tell() + len(chunk) > limit:
@@ -119,7 +120,7 @@ def _save(response: httpx.Response, out: BinaryIO) -> None:
         out.write(chunk)
 
 
-def _name(response: httpx.Response) -> str:
+def _file_name(response: httpx.Response) -> str:
     headers = email.message.Message()
     headers["content-disposition"] = " ".join(
         response.headers.get("content-disposition", "").split()

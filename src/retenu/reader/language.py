@@ -1,4 +1,4 @@
-"""Which language a text is in, from its script and its commonest words."""
+"""Detect a text's language from its script and its most common words."""
 
 import re
 from collections import Counter
@@ -38,7 +38,8 @@ _COMMON_WORDS = {
 }
 COMMON_WORDS = {lang: frozenset(words.split()) for lang, words in _COMMON_WORDS.items()}
 
-# A script and the share of the letters that it needs. Japanese mixes kana with Chinese signs.
+# Each language, its script, and the share of the letters that must be in that script. The share is
+# low for Japanese, which mixes kana with Chinese characters.
 _SCRIPTS = (
     ("ja", re.compile("[\u3040-\u30ff]"), 0.1),
     ("ko", re.compile("[\uac00-\ud7af]"), 0.3),
@@ -48,14 +49,16 @@ _SCRIPTS = (
     ("hi", re.compile("[\u0900-\u097f]"), 0.5),
     ("th", re.compile("[\u0e00-\u0e7f]"), 0.5),
 )
-_ADDRESS = re.compile(r"https?://\S+")
+_URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d_]+")
-_SLICES, _SLICE = 5, 600
+_SLICE_COUNT, _SLICE_LENGTH = 5, 600
+_MIN_COMMON_WORD_SHARE = 0.08  # with fewer, the text is a list, code or an unknown language
+_MIN_LEAD = 1.3  # the best language must beat the second by this factor
 
 
 def detect(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text does not show one clearly."""
-    sample = _ADDRESS.sub(" ", _sample(text)).lower()
+    sample = _URL.sub(" ", _sample(text)).lower()
     words = _WORD.findall(sample)
     letters = sum(map(len, words))
     for lang, script, share in _SCRIPTS:
@@ -65,22 +68,21 @@ def detect(text: str) -> str | None:
 
 
 def _sample(text: str) -> str:
-    """Slices from end to end: a paper may open with an abstract in another language."""
-    if len(text) <= _SLICES * _SLICE:
+    """Take slices from all over the text: a paper may open in another language."""
+    if len(text) <= _SLICE_COUNT * _SLICE_LENGTH:
         return text
-    step = len(text) // _SLICES
-    return " ".join(text[n * step : n * step + _SLICE] for n in range(_SLICES))
+    step = len(text) // _SLICE_COUNT
+    return " ".join(text[n * step : n * step + _SLICE_LENGTH] for n in range(_SLICE_COUNT))
 
 
 def _by_common_words(counts: Counter[str]) -> str | None:
     found = {lang: common.intersection(counts) for lang, common in COMMON_WORDS.items()}
     hits = {lang: sum(counts[word] for word in words) for lang, words in found.items()}
     best, second = sorted(hits, key=lambda lang: -hits[lang])[:2]
-    if sum(len(word) > 1 for word in found[best]) < 2 or hits[best] < 0.08 * counts.total():
+    distinct_words = sum(len(word) > 1 for word in found[best])
+    if distinct_words < 2 or hits[best] < _MIN_COMMON_WORD_SHARE * counts.total():
         return None
-    # Neighbours share most of their words, so only those that they do not share can decide.
-    lead, against = (
-        sum(counts[word] for word in found[one] - found[other])
-        for one, other in ((best, second), (second, best))
-    )
-    return best if lead > 1.3 * against else None
+    # Related languages share most of these words, so compare only those that differ.
+    only_best = sum(counts[word] for word in found[best] - found[second])
+    only_second = sum(counts[word] for word in found[second] - found[best])
+    return best if only_best > _MIN_LEAD * only_second else None

@@ -1,4 +1,4 @@
-"""Bytes to clean text, whatever they were written in and whatever they claim to be."""
+"""Decode bytes to text, even when their encoding is missing or wrongly declared."""
 
 import codecs
 import re
@@ -8,8 +8,8 @@ from itertools import islice
 
 import charset_normalizer
 
-_SAMPLE = 65_536
-_HEADER = 64
+_SAMPLE_BYTES = 65_536
+_HEADER_LENGTH = 64
 _BOMS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -20,19 +20,26 @@ _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a saved log
 _BINARY = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ufffd]")  # text may hold a bell or an escape
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_INVALID_BYTE = re.compile("[\udc80-\udcff]")
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 
 # Only real character sets: Python also has codecs, such as punycode, that no source may choose.
 _CHARSET_NAME = re.compile(r"cp\d|iso(8859|2022)|mac-|koi8|euc_|shift_jis|gb|big5|tis-")
-# Labels that people give to the larger set which they really use.
+# Text declared in one of these encodings is often in its superset.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-# What servers and editors say when they do not know.
+# Servers and editors declare these by default, so they are not evidence.
 _DEFAULT_LABELS = ("iso8859-1", "cp1252")
 
-# Each with a handicap: a rarer encoding must read clearly better to be believed.
-_LATIN = {"cp1252": 0, "mac_roman": 1, "iso8859_15": 1, "cp1250": 2, "iso8859_2": 2, "cp1254": 2}
+# Each Latin encoding has a penalty, so that a rarer one wins only if it reads clearly better.
+_LATIN_PENALTIES = {
+    "cp1252": 0,
+    "mac_roman": 1,
+    "iso8859_15": 1,
+    "cp1250": 2,
+    "iso8859_2": 2,
+    "cp1254": 2,
+}
 _ALPHABETS = (
     "àâæçéèêëîïôœùûü",  # French
     "äöüßé",  # German
@@ -46,7 +53,7 @@ _ALPHABETS = (
     "ăâîşţ",  # Romanian
     "çğıİöşü",  # Turkish
 )
-_USUAL_SIGNS = "\xa0\xad«»‘’“”„…–—•·€£¥§©®™°ºª²³µ±×½¼¾¡¿"
+_COMMON_SYMBOLS = "\xa0\xad«»‘’“”„…–—•·€£¥§©®™°ºª²³µ±×½¼¾¡¿"
 _MISSPELT = re.compile(
     r"(?<=[a-z])[À-ÖØ-ÞŒŠŽŸ]"  # a capital inside a word
     r"|(?<=[a-zA-Z])[^\x00-\x7fÀ-ž’‘\xa0\xad–—…·](?=[a-zA-Z])"  # a sign inside a word
@@ -67,23 +74,24 @@ def is_text(head: bytes) -> bool:
     text = head.decode(wide or "latin-1", "replace").rstrip("\0")
     if head and not text:
         return head.startswith(tuple(bom for bom, _ in _BOMS))
-    # A white picture is nearly all one printable byte: only its header gives it away.
-    if len(_BINARY.findall(text, 0, _HEADER)) > 2:
+    # A white bitmap is nearly all one printable byte, so check the header separately.
+    if len(_BINARY.findall(text, 0, _HEADER_LENGTH)) > 2:
         return False
-    # One stray character is forgiven: the head may end in the middle of one.
-    return len(_BINARY.findall(text)) <= (len(text) > 20) + len(text) // 100
+    # Allow one bad character, since the sample may end in the middle of one, plus 1 %.
+    allowed = (1 if len(text) > 20 else 0) + len(text) // 100
+    return len(_BINARY.findall(text)) <= allowed
 
 
 def characters(data: bytes, declared: str | None) -> str:
-    """The text as it was written, controls and all."""
-    if wide := _wide_encoding(data[:_SAMPLE]):
+    """Decode without cleaning: control characters and line ends are kept."""
+    if wide := _wide_encoding(data[:_SAMPLE_BYTES]):
         return data.decode(wide, "replace")
     if data.isascii() and b"\x1b$B" in data:
         return data.decode("iso2022_jp_ext", "replace")
     if (text := _as_utf8(data)) is not None:
         return text
     sample = _sample(data)
-    return data.decode(_believable(declared, sample) or _guess(sample), "replace")
+    return data.decode(_plausible_declared(declared, sample) or _guess(sample), "replace")
 
 
 def _wide_encoding(head: bytes) -> str | None:
@@ -98,28 +106,34 @@ def _wide_encoding(head: bytes) -> str | None:
 
 
 def _as_utf8(data: bytes) -> str | None:
-    """Text in another set is next to never valid UTF-8, so this outranks any declaration."""
+    """Decode as UTF-8 if it nearly all is.
+
+    Other encodings are almost never valid UTF-8, so this takes priority over any declaration.
+    """
     try:
         return data.decode()
     except UnicodeDecodeError:
         text = data.decode(errors="surrogateescape")
-    strays = len(data) - len(text.encode(errors="ignore"))
-    sound = len(text) - len(text.encode("ascii", "ignore")) - strays
-    if sound < 2 * strays and not data.startswith(codecs.BOM_UTF8):
+    invalid_bytes = len(data) - len(text.encode(errors="ignore"))
+    valid_non_ascii = len(text) - len(text.encode("ascii", "ignore")) - invalid_bytes
+    if valid_non_ascii < 2 * invalid_bytes and not data.startswith(codecs.BOM_UTF8):
         return None
     # UTF-8 with a few bytes pasted in from Windows.
-    return _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
+    return _INVALID_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
 
 
 def _sample(data: bytes) -> bytes:
-    """Whole lines from where the ASCII ends, since only the rest tells encodings apart."""
+    """Whole lines from around the first non-ASCII byte, since ASCII shows no encoding."""
     first = _HIGH_BYTE.search(data)
     start = max(0, first.start() - 200) if first else 0
-    sample = data[start : start + _SAMPLE]
-    return sample if len(sample) < _SAMPLE else sample[: sample.rfind(b"\n", 200) + 1] or sample
+    sample = data[start : start + _SAMPLE_BYTES]
+    return (
+        sample if len(sample) < _SAMPLE_BYTES else sample[: sample.rfind(b"\n", 200) + 1] or sample
+    )
 
 
-def _believable(declared: str | None, sample: bytes) -> str | None:
+def _plausible_declared(declared: str | None, sample: bytes) -> str | None:
+    """The declared encoding, if it is a real one that decodes nearly all of the sample."""
     try:
         name = codecs.lookup((declared or "").strip("\"' ").lower().removeprefix("x-")).name
     except (LookupError, ValueError):
@@ -132,20 +146,20 @@ def _believable(declared: str | None, sample: bytes) -> str | None:
 
 
 def _guess(sample: bytes) -> str:
-    """Spelling settles the Latin sets, because statistics misread short texts in them."""
+    """Choose among Latin encodings by spelling, since charset_normalizer errs on short texts."""
     runs = islice(_HIGH_RUN.finditer(sample), 300)
     accents = b" ".join(sample[max(0, run.start() - 1) : run.end() + 1] for run in runs)[:3_000]
-    oddities = {name: _oddities(accents.decode(name, "replace")) for name in _LATIN}
-    best = min(_LATIN, key=lambda name: oddities[name] + _LATIN[name])
-    if oddities[best] <= max(2, len(_HIGH_BYTE.findall(accents)) // 3):
+    errors = {name: _spelling_errors(accents.decode(name, "replace")) for name in _LATIN_PENALTIES}
+    best = min(_LATIN_PENALTIES, key=lambda name: errors[name] + _LATIN_PENALTIES[name])
+    if errors[best] <= max(2, len(_HIGH_BYTE.findall(accents)) // 3):
         return best
     match = charset_normalizer.from_bytes(sample, preemptive_behaviour=False).best()
     return match.encoding if match and not match.encoding.startswith("utf") else "cp1252"
 
 
-def _oddities(text: str) -> int:
-    """How far the text is from being spelt in any one language."""
-    counts = Counter(c for c in text if not c.isascii() and c not in _USUAL_SIGNS)
+def _spelling_errors(text: str) -> int:
+    """Count the characters that do not fit the spelling of the closest language."""
+    counts = Counter(c for c in text if not c.isascii() and c not in _COMMON_SYMBOLS)
     foreign = min(
         sum(n for c, n in counts.items() if c not in alphabet and c.lower() not in alphabet)
         for alphabet in _ALPHABETS

@@ -1,4 +1,4 @@
-"""Make extracted characters fit for a Document: NFC, no controls, no accidental Markdown."""
+"""Clean extracted text: NFC, no control characters, no accidental Markdown."""
 
 import re
 import unicodedata
@@ -18,6 +18,7 @@ def clean(text: str) -> str:
 
 
 def collapse_spaces(text: str) -> str:
+    """Clean the text and turn each run of white space, line breaks included, into one space."""
     line = " ".join(text.split())
     if line.isprintable():  # nearly always, and then `clean` has nothing to remove
         return unicodedata.normalize("NFC", line)
@@ -25,11 +26,14 @@ def collapse_spaces(text: str) -> str:
 
 
 def field(text: str) -> str:
-    """A title or a name, cut to a length that a person would still read."""
+    """Clean a title or a name, and cut it to `MAX_FIELD` characters."""
     text = collapse_spaces(text)
     return text if len(text) <= MAX_FIELD else text[: MAX_FIELD - 1].rstrip() + "…"
 
 
 def escape(text: str) -> str:
-    """Keep plain text from being read as a heading, a fence or a tag. This makes nothing safe."""
+    """Keep plain text from being read as a heading, a fence or a tag.
+
+    This is for fidelity, not security: the filer does its own escaping.
+    """
     return _TAG.sub(r"\\<", _BLOCK_MARK.sub(r"\\", text))

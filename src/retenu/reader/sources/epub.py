@@ -18,17 +18,17 @@ def read_epub(raw: Raw) -> Document:
     rootfile = package.xml("META-INF/container.xml").find(".//{*}rootfile")
     if rootfile is None:
         raise Failure(Code.CORRUPT, "the book does not say where its contents are")
-    index = rootfile.get("full-path", "")
-    book = package.xml(index)
+    contents_path = rootfile.get("full-path", "")
+    book = package.xml(contents_path)
     items = {item.get("id"): item for item in book.iter("{*}item")}
     spine = [items[key] for ref in book.iter("{*}itemref") if (key := ref.get("idref")) in items]
-    chapters = {resolve(index, item.get("href", "")): item for item in spine}
+    chapters = {resolve(contents_path, item.get("href", "")): item for item in spine}
     if _encrypted_parts(package) & chapters.keys():
         raise Failure(Code.ENCRYPTED, "the book is protected by DRM")
     if not any(part in package for part in chapters):
         raise Failure(Code.CORRUPT, "the book's chapters are missing from the file")
 
-    pictures = 0
+    picture_pages = 0
     for position, (part, item) in enumerate(chapters.items()):
         if part not in package:
             builder.unread.append(f"{posixpath.basename(part)}, which is missing from the file")
@@ -38,13 +38,14 @@ def read_epub(raw: Raw) -> Document:
             text = chapter_markdown(data)
             builder.add(text)
             is_cover = position == 0 or "cover" in part.lower()
-            pictures += not (text or is_cover) and (not is_markup or bool(_PICTURE.search(data)))
-    builder.skip(pictures, "picture-only page")
+            if not text and not is_cover and (not is_markup or _PICTURE.search(data)):
+                picture_pages += 1
+    builder.skip(picture_pages, "picture-only page")
     return builder.document(*read_metadata(book))
 
 
 def _encrypted_parts(package: Package) -> set[str]:
-    """Books with no DRM list their fonts here too."""
+    """The parts listed as encrypted. Books without DRM may list their fonts here too."""
     listing = "META-INF/encryption.xml"
     references = package.xml(listing).iter("{*}CipherReference") if listing in package else ()
     return {resolve("", reference.get("URI", "")) for reference in references}

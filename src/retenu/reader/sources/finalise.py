@@ -1,4 +1,4 @@
-"""What holds for every document, whatever it was read from: clean text, a title, a language."""
+"""The last step for every document: normalise its text, and fill in its title and language."""
 
 import re
 import textwrap
@@ -14,7 +14,7 @@ from retenu.spool.card import Document, Mark
 from retenu.system.errors import Code, Failure
 from retenu.text.markdown import headings
 
-_UNFIT = re.compile("[\0\r\ud800-\udfff]")
+_FORBIDDEN = re.compile("[\0\r\ud800-\udfff]")
 _EXTENSION = re.compile(r"(?<=.)\.[a-zA-Z][a-zA-Z0-9]{1,7}$")
 
 
@@ -26,7 +26,10 @@ def finish(document: Document, raw: Raw) -> Document:
     changes = {
         "text": text,
         "marks": marks,
-        "title": field(document.title) or _first_heading(text) or _name(raw) or _opening(text),
+        "title": field(document.title)
+        or _first_heading(text)
+        or _file_or_host_name(raw)
+        or _first_words(text),
         "author": field(document.author or "") or None,
         "lang": document.lang or detect(text),
     }
@@ -34,16 +37,18 @@ def finish(document: Document, raw: Raw) -> Document:
 
 
 def _normalise(text: str, marks: tuple[Mark, ...]) -> tuple[str, tuple[Mark, ...]]:
-    """Piece by piece, so that each mark stays before the same words."""
-    if not _UNFIT.search(text) and unicodedata.is_normalized("NFC", text):
+    """Normalise the text between marks piece by piece, so that the marks can be moved with it."""
+    if not _FORBIDDEN.search(text) and unicodedata.is_normalized("NFC", text):
         return text, marks
     pieces, starts = [], [0]
     for start, end in pairwise([0, *(mark.offset for mark in marks), len(text)]):
-        piece = _UNFIT.sub("", re.sub("\r\n?", "\n", text[start:end]))
+        piece = _FORBIDDEN.sub("", re.sub("\r\n?", "\n", text[start:end]))
         pieces.append(unicodedata.normalize("NFC", piece))
         starts.append(starts[-1] + len(pieces[-1]))
     moved = zip(marks, starts[1:-1], strict=True)
-    return "".join(pieces), tuple(mark.model_copy(update={"offset": at}) for mark, at in moved)
+    return "".join(pieces), tuple(
+        mark.model_copy(update={"offset": offset}) for mark, offset in moved
+    )
 
 
 def _first_heading(text: str) -> str:
@@ -51,11 +56,10 @@ def _first_heading(text: str) -> str:
     return field(found[0].title) if found else ""
 
 
-def _name(raw: Raw) -> str:
-    return field(_EXTENSION.sub("", file_name(raw))) or field(
-        urlsplit(raw.url or "").hostname or ""
-    )
+def _file_or_host_name(raw: Raw) -> str:
+    stem = field(_EXTENSION.sub("", file_name(raw)))
+    return stem or field(urlsplit(raw.url or "").hostname or "")
 
 
-def _opening(text: str) -> str:
+def _first_words(text: str) -> str:
     return field(textwrap.shorten(text.strip()[:500].partition("\n")[0], 60, placeholder="…"))

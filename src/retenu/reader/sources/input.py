@@ -16,7 +16,7 @@ class Chapter(Strict):
 
 
 class Video(Strict):
-    """What a video's site says of it."""
+    """A video's metadata, from its site."""
 
     url: str
     title: Line = ""
@@ -35,9 +35,10 @@ class Raw:
     url: str | None = None
     content_type: str | None = None
     video: Video | None = None  # the bytes are this video's captions, or its sound
-    may_take_long: bool = False
-    speech_model: str | None = None  # a folder
-    may_be_video: bool = False  # a fetched page that is chiefly a player may ask for its video
+    may_take_long: bool = False  # if not, a reader returns a Detour instead of doing slow work
+    speech_model: str | None = None  # the folder of the Whisper model
+    # If the page is mostly a player, the reader may ask for its video instead.
+    may_be_video: bool = False
 
     def read(self, size: int = -1) -> bytes:
         """The first `size` bytes, or all of them."""

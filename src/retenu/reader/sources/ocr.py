@@ -17,12 +17,14 @@ from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Code, Failure
 
-INSTALL = tesseract_advice()
+INSTALL_ADVICE = tesseract_advice()
 LONGEST_SIDE = 4_200  # pixels; more is slower and no better
 _QUICK_PAGES = 3
-_SECONDS_A_PAGE = 180
+_SECONDS_PER_PAGE = 180
 # Tesseract's confidence, out of 100.
-_NOISE, _DOUBTFUL = 45, 65
+_NOISE_CONFIDENCE = 45  # a paragraph at or under this is dropped
+_DOUBTFUL_CONFIDENCE = 65  # a page under this is also tried upside down
+_TSV_COLUMNS, _WORD_LEVEL = 12, "5"
 
 
 class _Word(NamedTuple):
@@ -37,46 +39,54 @@ class _Word(NamedTuple):
 
 
 def languages() -> list[str]:
-    """The data that Tesseract has; none if it is not installed."""
+    """The languages that Tesseract has data for. Empty if it is not installed."""
     if not shutil.which("tesseract"):
         return []
     return _run("--list-langs").splitlines()[1:]
 
 
-def needs_time(pages: int, raw: Raw) -> Detour | None:
+def detour_if_slow(pages: int, raw: Raw) -> Detour | None:
     is_long = pages > _QUICK_PAGES and not raw.may_take_long
     return takes_long(f"text recognition on {pages} pages") if is_long else None
 
 
 def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
-    """The lines in reading order, placed in pixels."""
-    spoken = [name for name in installed if name != "osd"]
-    chosen = "+".join([name for name in ("fra", "eng") if name in spoken] or spoken[:2])
+    """The lines in reading order, with positions in pixels."""
+    available = [name for name in installed if name != "osd"]
+    chosen = "+".join([name for name in ("fra", "eng") if name in available] or available[:2])
     words = _words(image, chosen)
-    # Tesseract makes a quarter turn by itself; its test for a half turn fails on short texts.
-    if words and _confidence(words) < _DOUBTFUL:
+    # Tesseract handles a 90° rotation itself, but misses 180° on short texts.
+    if words and _confidence(words) < _DOUBTFUL_CONFIDENCE:
         words = max(words, _words(image.rotate(180), chosen), key=_confidence)
     lines = []
     for number, (_, group) in enumerate(groupby(words, lambda word: word.paragraph)):
         paragraph = list(group)
         has_word = any(sum(map(str.isalnum, word.text)) > 1 for word in paragraph)
-        if has_word and _confidence(paragraph) > _NOISE:  # a photograph's grain gives letters too
+        # The grain of a photograph is also recognised as letters, with low confidence.
+        if has_word and _confidence(paragraph) > _NOISE_CONFIDENCE:
             rows = groupby(paragraph, lambda word: word.line)
             lines += [_line(list(row), number) for _, row in rows]
     return lines
 
 
 def _words(image: Image.Image, language: str) -> list[_Word]:
-    # Always our own encoding: Tesseract takes input that it cannot decode for a list of paths.
-    image.convert("L").save(encoded := io.BytesIO(), "PPM")
+    # Always re-encode the picture: Tesseract treats input that it cannot decode as a list of paths.
+    encoded = io.BytesIO()
+    image.convert("L").save(encoded, "PPM")
     options = ("-l", language, "-c", "tessedit_create_tsv=1")
     table = _run("stdin", "stdout", *options, image=encoded.getvalue())
-    rows = (row.split("\t") for row in table.split("\n"))
-    return [
-        _Word((r[2], r[3]), r[4], int(r[6]), int(r[7]), int(r[8]), int(r[9]), float(r[10]), text)
-        for r in rows
-        if len(r) == 12 and r[0] == "5" and (text := collapse_spaces(r[11]))
-    ]
+    words = []
+    for row in table.split("\n"):
+        cells = row.split("\t")
+        if len(cells) != _TSV_COLUMNS or cells[0] != _WORD_LEVEL:
+            continue
+        block, paragraph, line = cells[2:5]
+        if text := collapse_spaces(cells[11]):
+            left, top, width, height = map(int, cells[6:10])
+            words.append(
+                _Word((block, paragraph), line, left, top, width, height, float(cells[10]), text)
+            )
+    return words
 
 
 def _confidence(words: list[_Word]) -> float:
@@ -96,20 +106,22 @@ def _line(words: list[_Word], paragraph: int) -> Line:
 
 def _run(*arguments: str, image: bytes = b"") -> str:
     try:
-        done = subprocess.run(
+        process = subprocess.run(
             ["tesseract", *arguments],
             input=image,
             capture_output=True,
-            timeout=_SECONDS_A_PAGE,
+            timeout=_SECONDS_PER_PAGE,
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads mostly wait for each other
         )
     except subprocess.TimeoutExpired as error:
         raise Failure(
-            Code.TOO_LARGE, f"Tesseract took over {_SECONDS_A_PAGE} s on a page"
+            Code.TOO_LARGE, f"Tesseract took over {_SECONDS_PER_PAGE} s on a page"
         ) from error
     except OSError as error:
-        raise Failure(Code.MISSING_TOOL, f"Tesseract cannot start ({error}); {INSTALL}") from error
-    if done.returncode:
-        said = collapse_spaces(done.stderr.decode(errors="replace"))[-300:]
-        raise Failure(Code.CRASHED, f"Tesseract ended with status {done.returncode}: {said}")
-    return done.stdout.decode(errors="replace")
+        raise Failure(
+            Code.MISSING_TOOL, f"Tesseract cannot start ({error}); {INSTALL_ADVICE}"
+        ) from error
+    if process.returncode:
+        stderr = collapse_spaces(process.stderr.decode(errors="replace"))[-300:]
+        raise Failure(Code.CRASHED, f"Tesseract ended with status {process.returncode}: {stderr}")
+    return process.stdout.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Gives back its line breaks to Markdown that was flattened into one line. No word changes."""
+"""Restore the line breaks of Markdown that was flattened into one line. No word changes."""
 
 import re
 from collections.abc import Callable
@@ -12,23 +12,23 @@ _LEAD_IN = re.compile(_SENTENCE_END + r" (?=\*\*[^*]{2,200}(?:[.!?:]\*\*|\*\* ?:
 _BULLET = re.compile(r" (?=[-*] [^\s\d])")
 _FIRST_BULLET = re.compile(_SENTENCE_END + _BULLET.pattern)
 _FIELD = re.compile(r"\w+ ?: ")
-_SHORTEST_LINE = 200
-_MAX_HEADING_LENGTH = 16
-# With a capital, one of these can only begin a sentence.
+_MIN_LINE_LENGTH = 200
+_MAX_HEADING_WORDS = 16
+# When capitalised, one of these words can only be the start of a sentence.
 _OPENERS = frozenset().union(
     *(COMMON_WORDS[lang] for lang in ("en", "fr", "es", "de", "it", "pt")),
     ("there", "these", "if", "when", "our", "each", "every", "si", "ces", "chaque", "quand"),
 )
-_NEVER_LAST = frozenset(
+_NEVER_ENDS_HEADING = frozenset(
     """the a an of to in for with and or by on at from why how what
     le la les un une de du des à au aux en et ou pour par sur avec dans - – —""".split()  # noqa: SIM905
 )
 
 
 def restore_breaks(text: str) -> str:
-    """Markdown that has lines of its own comes back as it is."""
+    """Markdown that already has line breaks is returned unchanged."""
     line = text.strip()
-    if "\n" in line or len(line) < _SHORTEST_LINE:
+    if "\n" in line or len(line) < _MIN_LINE_LENGTH:
         return text
     if not line.startswith("# ") and len(_INNER_HEADING.findall(line)) < 2:
         return text
@@ -52,22 +52,26 @@ def _section(section: str) -> list[str]:
 
 
 def _heading_length(words: list[str]) -> int:
-    """A heading has no full stop, so it ends where something else begins: surest sign first."""
+    """How many of the words are the heading.
+
+    It has no full stop, so look for the start of what follows, trying the most reliable signal
+    first.
+    """
     if length := _next_beginning(words, _opens_block):
         return length
-    if len(words) <= _MAX_HEADING_LENGTH and not any(word.endswith(".") for word in words[1:]):
+    if len(words) <= _MAX_HEADING_WORDS and not any(word.endswith(".") for word in words[1:]):
         return len(words)
     return _next_beginning(words, _is_capitalised) or _next_beginning(words, _names_field) or 1
 
 
 def _next_beginning(words: list[str], begins: Callable[[str, str, str], bool]) -> int | None:
     """The index of the first word that `begins` something, before any full stop."""
-    head = [*words[: _MAX_HEADING_LENGTH + 2], ""]
+    head = [*words[: _MAX_HEADING_WORDS + 2], ""]
     for index in range(1, len(head) - 1):
         before, word, after = head[index - 1 : index + 2]
         if before.endswith(".") and index > 1:
             break
-        unfinished = before.lower() in _NEVER_LAST or before.endswith((":", ",", "."))
+        unfinished = before.lower() in _NEVER_ENDS_HEADING or before.endswith((":", ",", "."))
         if not unfinished and begins(before, word, after):
             return index
     return None

@@ -11,14 +11,15 @@ from retenu.reader.sources.charset import decode, is_text
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.office.zip_package import Package
 
-_HEAD = 16_384
+_HEAD_BYTES = 16_384
 _PROLOGUE = re.compile(r"(?:\s++|<\?xml[^>]*+>|<!--.*?-->)*+", re.S)
 _PAGE_START = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.I)
 _TAG = re.compile(r"</(?:p|div|a|h\d|li|td|span|title|script)>|<(?:p|br|div|meta|html)\b", re.I)
 _HEADERS = re.compile(r"(?:From .*+\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++")
-_TRANSPORT = {"received", "message-id", "mime-version", "return-path", "content-type"}
+_TRANSPORT_HEADERS = {"received", "message-id", "mime-version", "return-path", "content-type"}
 _CUE = re.compile(r"(?:\d++[ \t]*+\n\s*+)?\d++:\d\d?:\d\d?(?:[,.:]\d++)?[ \t]*+-->")
-_SHORTEST_PROSE = 200
+_VTT_HEADER = re.compile(r"WEBVTT(?:\s|$)")
+_MIN_PROSE_LENGTH = 200
 
 IMAGES = {
     ".png": rb"\x89PNG\r\n",
@@ -50,7 +51,7 @@ RECORDINGS = {
     ".aac": rb"\xff[\xf0\xf1\xf8\xf9]",
     ".mp3": rb"ID3[\x02-\x04]|\0*+\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd][\x10-\xef]",
 }
-# Names that promise a format which is read, and is never plain text.
+# Suffixes of supported formats that are never plain text. ".ts" is also TypeScript.
 BINARY_SUFFIXES = {
     *(".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".epub", ".jpeg", ".mov", ".opus"),
     *IMAGES,
@@ -61,7 +62,7 @@ BINARY_SUFFIXES = {
 class Sample:
     def __init__(self, raw: Raw) -> None:
         self.raw = raw
-        self.head = raw.read(_HEAD)
+        self.head = raw.read(_HEAD_BYTES)
         self.suffix = PurePosixPath(file_name(raw)).suffix.lower()
         self.media_type = (raw.content_type or "").partition(";")[0].strip().lower()
 
@@ -95,7 +96,7 @@ def file_name(raw: Raw) -> str:
 
 
 def is_pdf(sample: Sample) -> bool:
-    # Readers allow a kilobyte before the signature, but a text may just mention it.
+    # PDF viewers allow a kilobyte before the signature, but a text file may just mention it.
     start = sample.head.find(b"%PDF-", 0, 1024)
     if start < 0 or sample.head.startswith(b"PK\3\4"):
         return False
@@ -125,12 +126,12 @@ def is_rtf(sample: Sample) -> bool:
 
 
 def is_vtt(sample: Sample) -> bool:
-    return bool(re.match(r"WEBVTT(?:\s|$)", sample.text))
+    return bool(_VTT_HEADER.match(sample.text))
 
 
 def is_srt(sample: Sample) -> bool:
-    named = sample.suffix in (".srt", ".vtt")
-    return bool(_CUE.match(sample.text) or (named and "-->" in sample.text))
+    has_suffix = sample.suffix in (".srt", ".vtt")
+    return bool(_CUE.match(sample.text) or (has_suffix and "-->" in sample.text))
 
 
 def is_mhtml(sample: Sample) -> bool:
@@ -142,9 +143,9 @@ def is_mhtml(sample: Sample) -> bool:
 def is_mail(sample: Sample) -> bool:
     names = sample.headers.keys()
     if sample.suffix == ".eml" or sample.media_type == "message/rfc822":
-        return bool(names & {"from", "to", "subject", *_TRANSPORT})
+        return bool(names & {"from", "to", "subject", *_TRANSPORT_HEADERS})
     # A memo may open with From, To and Subject; only a real message has these too.
-    return len(names & _TRANSPORT) + ("from" in names) >= 2
+    return len(names & _TRANSPORT_HEADERS) + ("from" in names) >= 2
 
 
 def is_html(sample: Sample) -> bool:
@@ -165,6 +166,6 @@ def is_xml(sample: Sample) -> bool:
 
 def is_plain(sample: Sample) -> bool:
     if sample.suffix in BINARY_SUFFIXES:
-        # Prose under the wrong name is read; a failed download's few words are not.
-        return len(sample.text) >= _SHORTEST_PROSE and detect(sample.text) is not None
+        # Read prose that has the wrong suffix, but not the short error left by a failed download.
+        return len(sample.text) >= _MIN_PROSE_LENGTH and detect(sample.text) is not None
     return is_text(sample.head) and not is_xml(sample) and not sample.text.startswith("%!PS")

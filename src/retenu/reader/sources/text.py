@@ -18,8 +18,8 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{1,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _UNDERLINE = re.compile(r" {0,3}(={2,}|-{3,})[ \t]*")
 _NOT_A_TITLE = re.compile(r"\s*(?:[-+*] |[>|#<]|`{3}|~{3}|!\[|https?://)| {4}|\t")
-_LONGEST_TITLE = 200
-_LONGEST_FIELD = 500
+_MAX_TITLE_LENGTH = 200
+_MAX_FIELD_LENGTH = 500
 
 
 def read_text(raw: Raw) -> Document:
@@ -62,7 +62,7 @@ def _field(fields: dict[str, object], *names: str) -> str:
         joined = ", ".join(item for item in items if isinstance(item, str))
         # YAML's escapes can spell the control characters that decoding took out.
         if line := " ".join(decode(joined.encode(errors="ignore")).split()):
-            return line[:_LONGEST_FIELD]
+            return line[:_MAX_FIELD_LENGTH]
     return ""
 
 
@@ -79,12 +79,15 @@ def _language(value: str) -> str | None:
 
 
 def _hash_headings(text: str) -> str:
-    """Underlined headings become `#` ones, the only kind that the rest of the code knows."""
+    """Rewrite underlined headings with `#`, the only form that later steps recognise."""
     lines: list[str] = []
     fence = ""
     for line in text.split("\n"):
         if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+            if not fence:
+                fence = mark[1]
+            elif mark[1].startswith(fence):
+                fence = ""
         underline = None if fence else _UNDERLINE.fullmatch(line)
         if underline and _ends_in_lone_line(lines):
             lines[-1] = ("# " if "=" in line else "## ") + lines[-1].strip()
@@ -94,14 +97,14 @@ def _hash_headings(text: str) -> str:
 
 
 def _ends_in_lone_line(lines: list[str]) -> bool:
-    """A rule under a whole paragraph is only a rule, whatever CommonMark says."""
+    """Only a single line can be underlined. Unlike CommonMark, we leave a paragraph as it is."""
     if not lines or not _could_be_title(lines[-1]):
         return False
     return len(lines) == 1 or not lines[-2].strip() or lines[-2].startswith("#")
 
 
 def _could_be_title(line: str) -> bool:
-    short = len(line) <= _LONGEST_TITLE
+    short = len(line) <= _MAX_TITLE_LENGTH
     return short and any(map(str.isalnum, line)) and not _NOT_A_TITLE.match(line)
 
 
@@ -109,9 +112,9 @@ def _title(text: str) -> str:
     first, _, rest = text.lstrip().partition("\n")
     found = headings(text)
     if found and found[0].level == 1 and found[0].offset < 1_000:
-        return found[0].title[:_LONGEST_FIELD]
+        return found[0].title[:_MAX_FIELD_LENGTH]
     line = plain(first) if _could_be_title(first) else ""
     stands_alone = rest and not rest.partition("\n")[0].strip()
     if line and stands_alone and not line.endswith((".", ",", ":", ";", "。")):
         return line
-    return found[0].title[:_LONGEST_FIELD] if found else ""
+    return found[0].title[:_MAX_FIELD_LENGTH] if found else ""

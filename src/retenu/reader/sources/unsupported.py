@@ -6,7 +6,7 @@ from retenu.reader.sources.sniff import BINARY_SUFFIXES, Sample
 from retenu.system.errors import Code, Failure
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_LOCKED = "EncryptedPackage".encode("utf-16-le")
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _OTHER_KINDS = {
     rb"PK\x05\x06|Rar!|7z\xbc\xaf|\x1f\x8b|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar": "an archive",
     rb"\x7fELF|MZ|\xcf\xfa\xed\xfe": "a program",
@@ -18,7 +18,7 @@ _OTHER_KINDS = {
 
 def refusal(sample: Sample) -> Failure:
     if sample.head.startswith(_COMPOUND_FILE):
-        if _is_locked(sample):
+        if _is_encrypted(sample):
             return Failure(Code.ENCRYPTED, "the Office file is protected by a password")
         return Failure(
             Code.UNSUPPORTED,
@@ -37,7 +37,9 @@ def refusal(sample: Sample) -> Failure:
     return Failure(Code.UNSUPPORTED, "it is not a kind of file that can be read")
 
 
-def _is_locked(sample: Sample) -> bool:
-    """The name of a stream opens a directory entry, and entries never straddle a sector."""
+def _is_encrypted(sample: Sample) -> bool:
+    """Look for the encrypted stream's name. It never spans two sectors, so nor two blocks."""
     sample.raw.file.seek(0)
-    return any(_LOCKED in block for block in iter(lambda: sample.raw.file.read(1 << 20), b""))
+    return any(
+        _ENCRYPTED_STREAM in block for block in iter(lambda: sample.raw.file.read(1 << 20), b"")
+    )

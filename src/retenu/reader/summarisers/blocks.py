@@ -20,7 +20,8 @@ _MARGIN = re.compile(r"[\s>]*+")
 _ITEM = re.compile(r"(?:[-+*•▪◦]|(\d{1,2})[.)])[ \t]+(?:\[[ xX]\] )?")
 _NOT_PROSE = re.compile(r"[-*_=\s]{3,}+$|\[[^\]]++\]: \S++$|</?[a-z!][^<>]*+>$")
 _SPEAKER = re.compile(r"[A-ZÀ-Ý][\w.'’-]*+(?: [\w.'’()-]++){0,3} ?: ")
-# Plain text has headings too: a short line alone that is numbered, in bold or a usual one.
+# In plain text, a heading is a short line on its own that is numbered, bold, or a standard name
+# such as "Introduction".
 _NUMBERED = re.compile(r"(?:\d{1,2}((?:\.\d{1,2})*)\.?|[IVX]{1,4}\.) +[A-ZÀ-Ý]")
 _USUAL_HEADING = re.compile(
     r"(?:abstract|résumé|summary|introduction|conclusions?|r[eé]f[eé]rences|bibliograph(?:y|ie)"
@@ -29,12 +30,12 @@ _USUAL_HEADING = re.compile(
 )
 _ABSTRACT_LABEL = re.compile(r"(Abstract|ABSTRACT|Résumé|RÉSUMÉ)\s?[.:—–]\s*+(?=\S)")
 _MAX_HEADING_LENGTH = 100
-_WIDEST_WRAP = 160
+_MAX_WRAP_WIDTH = 160
 _IMPLIED_LEVEL = 6
 
 
 class Block(NamedTuple):
-    """`start` is past the block's own marks. `level` is a heading's."""
+    """`start` is after any Markdown marker. `level` is set only for a heading."""
 
     kind: BlockKind
     start: int
@@ -56,7 +57,7 @@ def split_blocks(text: str) -> Iterator[Block]:
 
 
 def _lines(text: str) -> Iterator[Block | None]:
-    """Each line as a block of its own, or None where it only parts two others."""
+    """Yield each line as its own block, or None for a separator such as a blank line."""
     fence = ""
     for match in _LINE.finditer(text):
         line = match[0].rstrip()
@@ -64,7 +65,10 @@ def _lines(text: str) -> Iterator[Block | None]:
         indent = margin.end() if margin else 0
         start, end = match.start() + indent, match.start() + len(line)
         if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+            if not fence:
+                fence = mark[1]
+            elif mark[1].startswith(fence):
+                fence = ""
             yield None
         elif start == end or _NOT_PROSE.match(line, indent):
             yield None
@@ -79,7 +83,7 @@ def _lines(text: str) -> Iterator[Block | None]:
 
 
 def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
-    """Joins the lines that were only wrapped, and parts those that the author parted."""
+    """Join lines that were only wrapped, and keep the breaks that the author made."""
     lines = [text[line.start : line.end] for line in run]
     width = max(map(len, lines), default=0)
     first = 0
@@ -89,8 +93,8 @@ def _paragraphs(text: str, run: list[Block]) -> Iterator[Block]:
             continue
         start, end = run[first].start, run[index].end
         item = _ITEM.match(lines[first])
-        listed = item is not None and len(lines) > 1
-        if index == first and not listed and (level := _implied_level(line)):
+        is_in_list = item is not None and len(lines) > 1
+        if index == first and not is_in_list and (level := _implied_level(line)):
             yield Block(BlockKind.HEADING, start, end, level)
         elif label := _ABSTRACT_LABEL.match(text, start, end):
             yield Block(BlockKind.HEADING, start, label.end(1), _IMPLIED_LEVEL)
@@ -105,9 +109,9 @@ def _is_break(line: str, following: str, width: int) -> bool:
         return True
     if following[0].islower() or line.endswith((",", "-")):
         return False
-    if width > _WIDEST_WRAP or _SPEAKER.match(following):
+    if width > _MAX_WRAP_WIDTH or _SPEAKER.match(following):
         return True
-    # Wrapping would have put the next word on this line, with room to spare.
+    # The break is deliberate if the next word would easily have fitted on this line.
     return len(line) + len(following.partition(" ")[0]) < 0.7 * width
 
 

@@ -9,12 +9,12 @@ from retenu.reader.summarisers.stop_words import NEEDS_NEXT_WORD, STARTS_CLAUSE,
 from retenu.spool.card import Document
 from retenu.text.markdown import LINK, plain
 
-_END = re.compile(
+_SENTENCE_END = re.compile(
     r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]){0,8}+(?=\s)"
     r"|[。！？]++[」』”）*]*+"
 )
-_ASIDE = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)", "[Musique]"
-_NEXT = re.compile(r"[\s>]*+")
+_SOUND_LABEL = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)", "[Musique]"
+_SPACE = re.compile(r"[\s>]*+")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZÀ-Ý]")
 _ABBREVIATIONS = word_set(
@@ -26,16 +26,17 @@ _BEFORE_A_NUMBER = word_set(
     "nov dec janv févr déc"
 )
 _GAP = re.compile(r"\s+|(?<=[，、；：])")
-_HIDDEN = "\0"
-_LONGEST_SENTENCE = 600
-LONGEST_QUOTE = 2_200  # with its links' addresses; two still fit in a card's summary
-_SHORTEST_PIECE, _LONGEST_PIECE = 100, 260
-_LEAST_PROSE = 3
+_MASK = "\0"
+_MAX_SENTENCE_LENGTH = 600
+# This counts the URLs of links. Two quotes of this length still fit in a card's summary.
+MAX_QUOTE_LENGTH = 2_200
+_MIN_PIECE_LENGTH, _MAX_PIECE_LENGTH = 100, 260
+_MIN_PROSE_SENTENCES = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`quote` is the document's text from `offset` on, and `text` the words seen in it.
+    """`quote` is the Markdown at `offset` in the document, and `text` is its plain text.
 
     `section` is the path of headings above it, outermost first. `paragraph` counts from zero.
     """
@@ -53,12 +54,12 @@ class Sentence:
 
 
 def split_sentences(document: Document) -> list[Sentence]:
-    """All the prose and its headings, in order; tables and code too if there is next to none."""
+    """The prose and headings, in order. Tables and code too, if there is almost no prose."""
     blocks = list(split_blocks(document.text))
     prose = _sentences(
         document.text, [b for b in blocks if b.kind in (BlockKind.PROSE, BlockKind.HEADING)]
     )
-    if sum(not sentence.is_heading for sentence in prose) >= _LEAST_PROSE:
+    if sum(not sentence.is_heading for sentence in prose) >= _MIN_PROSE_SENTENCES:
         return prose
     return _sentences(document.text, blocks)
 
@@ -77,9 +78,9 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
         is_heading = block.kind == BlockKind.HEADING
         if is_heading:
             titles = {level: title for level, title in titles.items() if level < block.level}
-            titles[block.level] = plain(source[:_LONGEST_SENTENCE])
+            titles[block.level] = plain(source[:_MAX_SENTENCE_LENGTH])
             section = tuple(titles.values())
-        # A link is one word: no cut may fall inside it.
+        # Mask links, so that no sentence ends inside one.
         masked = LINK.sub(_mask, source) if "](" in source else source
         for whole in _spans(masked) if block.kind == BlockKind.PROSE else [(0, len(masked))]:
             for start, end in _pieces(masked, *whole):
@@ -91,24 +92,24 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
 
 
 def _mask(link: re.Match[str]) -> str:
-    return re.sub(r"[\s.!?]", "x", link[2]).ljust(len(link[0]), _HIDDEN)
+    return re.sub(r"[\s.!?]", "x", link[2]).ljust(len(link[0]), _MASK)
 
 
 def _spans(paragraph: str) -> Iterator[tuple[int, int]]:
     start = 0
-    for stop in _END.finditer(paragraph):
+    for stop in _SENTENCE_END.finditer(paragraph):
         following = _skip_space(paragraph, stop.end())
         if following < len(paragraph) and _ends_sentence(paragraph, start, stop, following):
             yield start, stop.end()
             start = following
-            if aside := _ASIDE.match(paragraph, start):
-                yield aside.span(1)
-                start = aside.end()
+            if label := _SOUND_LABEL.match(paragraph, start):
+                yield label.span(1)
+                start = label.end()
     yield start, len(paragraph)
 
 
 def _skip_space(paragraph: str, position: int) -> int:
-    space = _NEXT.match(paragraph, position)
+    space = _SPACE.match(paragraph, position)
     return space.end() if space else position
 
 
@@ -139,12 +140,12 @@ def _ends_sentence(paragraph: str, start: int, stop: re.Match[str], following: i
 
 
 def _pieces(paragraph: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The span itself, or bounded pieces of it when it runs on, as automatic captions do."""
-    seen = end - start - paragraph.count(_HIDDEN, start, end)
+    """Yield the span, cut into pieces if it is too long, as in unpunctuated captions."""
+    visible_length = end - start - paragraph.count(_MASK, start, end)
     punctuated = any(mark in paragraph[start:end] for mark in ".,!?。")
-    longest = _LONGEST_SENTENCE if punctuated else _LONGEST_PIECE
-    if seen > longest or end - start > LONGEST_QUOTE:
-        while end - start > _LONGEST_PIECE:
+    longest = _MAX_SENTENCE_LENGTH if punctuated else _MAX_PIECE_LENGTH
+    if visible_length > longest or end - start > MAX_QUOTE_LENGTH:
+        while end - start > _MAX_PIECE_LENGTH:
             cut = _best_cut(paragraph, start, end)
             yield start, cut
             start = _skip_space(paragraph, cut)
@@ -153,17 +154,18 @@ def _pieces(paragraph: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _best_cut(paragraph: str, start: int, end: int) -> int:
-    limit = min(start + _LONGEST_PIECE, end - _SHORTEST_PIECE // 2)
-    gaps = [gap.span() for gap in _GAP.finditer(paragraph, start + _SHORTEST_PIECE, limit)]
+    limit = min(start + _MAX_PIECE_LENGTH, end - _MIN_PIECE_LENGTH // 2)
+    gaps = [gap.span() for gap in _GAP.finditer(paragraph, start + _MIN_PIECE_LENGTH, limit)]
     if gaps:
         return max(gaps, key=lambda gap: (_cut_quality(paragraph, *gap), gap))[0]
-    if _HIDDEN in paragraph[start:limit]:
-        beyond = _GAP.search(paragraph, limit, min(end, start + LONGEST_QUOTE))
-        return beyond.start() if beyond else min(end, start + LONGEST_QUOTE)
+    if _MASK in paragraph[start:limit]:
+        beyond = _GAP.search(paragraph, limit, min(end, start + MAX_QUOTE_LENGTH))
+        return beyond.start() if beyond else min(end, start + MAX_QUOTE_LENGTH)
     return limit
 
 
 def _cut_quality(paragraph: str, left: int, right: int) -> int:
+    """Rate a gap as a place to cut: after punctuation, or before a word that starts a clause."""
     before = "".join(paragraph[left - 20 : left].lower().split()[-1:])
     after = "".join(paragraph[right : right + 20].lower().split()[:1])
     if before.endswith((".", "?", "!", ";", ":", "；")):

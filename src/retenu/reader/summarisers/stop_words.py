@@ -1,4 +1,4 @@
-"""Which words carry meaning, and which only hold a sentence together."""
+"""Stop words, and the terms that are left of a sentence without them."""
 
 import re
 import unicodedata
@@ -68,17 +68,18 @@ BEFORE_NOUN = word_set("""
     mon ma mes notre nos votre vos chaque
     der die das dem den ein eine einer el los las del una il gli della o os um uma het een
 """)
-# Where speech has no punctuation, a cut is good before these, by so much, and bad after those.
+# For cutting unpunctuated speech: how good a cut is before each of these words.
 STARTS_CLAUSE = dict.fromkeys(
     word_set("and i we you they if when it's i'm et je j'ai on nous il ils si quand c'est"), 1
 ) | dict.fromkeys(word_set("so but now okay because then donc mais alors ensuite voilà après"), 2)
+# A cut after one of these words would leave a phrase unfinished.
 NEEDS_NEXT_WORD = (
     BEFORE_NOUN
     | frozenset(STARTS_CLAUSE)
     | word_set("to that which is are was or as what where à que qui est ou où pour avec parce")
 )
 
-# Scripts with no spaces are taken two signs at a time.
+# Scripts written without spaces are split into pairs of characters.
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"
 _TERM = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W\d_{_UNSPACED}][^\W_{_UNSPACED}]*")
 _FILLERS = {  # by language, since "um" is a word in German and Portuguese
@@ -104,13 +105,13 @@ def words_of(text: str) -> list[str]:
 
 
 def terms_of(words: list[str], stop: frozenset[str]) -> list[str]:
-    """The words that carry meaning, cut so that most forms of one word are equal."""
+    """The words that are not stop words, cut to six letters as a crude stem."""
     return [singular(word)[:6] for word in words if len(word) > 1 and word not in stop]
 
 
 @lru_cache(maxsize=20_000)
 def singular(word: str) -> str:
-    """A key to compare words by, with no accent and no plural. It is not for showing."""
+    """A key for comparing words, without accents or a plural ending. It is never displayed."""
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
     return word[:-1] if len(word) > 3 and word[-1] in "sx" else word

@@ -1,1 +1,1 @@
-"""Gets the captions or the sound of a video, and the model that transcribes sound."""
+"""Get a video's captions or its sound from its site."""

@@ -12,37 +12,37 @@ from yt_dlp.utils import parse_m3u8_attributes  # type: ignore[import-untyped]
 from retenu.reader.video.tracks import Info
 from retenu.system.errors import Code, Failure
 
-_BLOCK = 1 << 20
+_BLOCK_BYTES = 1 << 20
 
 
-def download(out: BinaryIO, site: Any, track: Info, limit: int) -> None:
+def download(out: BinaryIO, downloader: Any, track: Info, limit: int) -> None:
     def check(size: int) -> None:
         if size > limit:
             raise Failure(Code.TOO_LARGE, f"the video's track is over {limit // 1_000_000:,} MB")
 
     check(track.get("filesize") or 0)
     size = 0
-    for block in _Track(site, track).blocks():
+    for block in _Track(downloader, track).blocks():
         size += len(block)
         check(size)
         out.write(block)
 
 
 class _Track:
-    def __init__(self, site: Any, track: Info) -> None:
-        self._site, self._track = site, track
+    def __init__(self, downloader: Any, track: Info) -> None:
+        self._downloader, self._track = downloader, track
 
     def blocks(self) -> Iterator[bytes]:
         track = self._track
         if track.get("data") is not None:
             yield track["data"].encode()
         elif fragments := track.get("fragments"):
-            for one in fragments({}) if callable(fragments) else fragments:
+            for fragment in fragments({}) if callable(fragments) else fragments:
                 yield from self._get(
-                    one.get("url") or urljoin(track["fragment_base_url"], one["path"])
+                    fragment.get("url") or urljoin(track["fragment_base_url"], fragment["path"])
                 )
         elif (track.get("protocol") or "").startswith("m3u8"):
-            yield from self._stream(track["url"])
+            yield from self._hls_segments(track["url"])
         elif size := (track.get("downloader_options") or {}).get("http_chunk_size"):
             yield from self._ranges(track["url"], size)
         else:
@@ -52,7 +52,7 @@ class _Track:
         headers = {**(self._track.get("http_headers") or {}), "Accept-Encoding": "identity"}
         if size:
             headers["Range"] = f"bytes={start}-{start + size - 1}"
-        return self._site.urlopen(Request(url, headers=headers))
+        return self._downloader.urlopen(Request(url, headers=headers))
 
     def _get(self, url: str, start: int = 0, size: int = 0) -> Iterator[bytes]:
         with self._open(url, start, size) as response:
@@ -60,17 +60,17 @@ class _Track:
                 raise Failure(
                     Code.FETCH_FAILED, "the site did not send the part that was asked for"
                 )
-            yield from iter(lambda: response.read(_BLOCK), b"")
+            yield from iter(lambda: response.read(_BLOCK_BYTES), b"")
 
     def _ranges(self, url: str, size: int) -> Iterator[bytes]:
-        """Some sites slow down a request for the whole file."""
+        """Download in ranges, since some sites throttle a request for the whole file."""
         start, total = 0, 1
         while start < total:
             before = start
             with self._open(url, start, size) as response:
                 whole = re.search(r"/(\d+)$", response.get_header("Content-Range", ""))
                 total = int(whole[1]) if whole else 0
-                while block := response.read(_BLOCK):
+                while block := response.read(_BLOCK_BYTES):
                     start += len(block)
                     yield block
             if start == before:
@@ -78,11 +78,11 @@ class _Track:
                     Code.FETCH_FAILED, "the site stopped sending the track", temporary=True
                 )
 
-    def _stream(self, url: str) -> Iterator[bytes]:
+    def _hls_segments(self, url: str) -> Iterator[bytes]:
         """The segments of an HLS playlist, end to end."""
         with self._open(url) as response:
             url, lines = response.url, response.read().decode(errors="replace").splitlines()
-        key, vector, sequence, start, size = b"", "", 0, 0, 0
+        key, iv_hex, sequence, start, size = b"", "", 0, 0, 0
         for line in filter(None, map(str.strip, lines)):
             name, _, value = line.partition(":")
             if name == "#EXT-X-MEDIA-SEQUENCE":
@@ -94,12 +94,12 @@ class _Track:
                 span = _byte_range(header.get("BYTERANGE", "0"), 0)
                 yield from self._get(urljoin(url, header["URI"]), *span)
             elif name == "#EXT-X-KEY":
-                key, vector = self._key(url, parse_m3u8_attributes(value))
+                key, iv_hex = self._key(url, parse_m3u8_attributes(value))
             elif not line.startswith("#"):
                 blocks = self._get(urljoin(url, line), start, size)
                 if key:
-                    first = (int(vector, 16) if vector else sequence).to_bytes(16)
-                    yield unpad_pkcs7(aes_cbc_decrypt_bytes(b"".join(blocks), key, first))
+                    iv = (int(iv_hex, 16) if iv_hex else sequence).to_bytes(16)
+                    yield unpad_pkcs7(aes_cbc_decrypt_bytes(b"".join(blocks), key, iv))
                 else:
                     yield from blocks
                 if self._track.get("ext") == "vtt":

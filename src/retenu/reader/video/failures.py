@@ -1,4 +1,4 @@
-"""Name the cause behind one of yt-dlp's errors, or behind its warnings."""
+"""Turn yt-dlp's errors and warnings into failures with the right code."""
 
 import re
 
@@ -17,14 +17,14 @@ _REFUSAL = re.compile(
     r"|registered users|impersonat\w+ (?:target|is required)",
     re.I,
 )
-_PASSING = re.compile(r"time(?:d )?out|try again later|rate.limit|will begin|premieres", re.I)
-# What yt-dlp says to those who run it from a terminal.
+_TEMPORARY = re.compile(r"time(?:d )?out|try again later|rate.limit|will begin|premieres", re.I)
+# yt-dlp's advice for its command line, which does not apply here.
 _ADVICE = re.compile(r"^ERROR: |(?:; please report| Use --| See +https:| \(caused by).*", re.S)
-_ABOUT_CAPTIONS = re.compile(r"(?:unable|failed|missing).*(?:subtitle|caption)", re.I)
+_CAPTION_WARNING = re.compile(r"(?:unable|failed|missing).*(?:subtitle|caption)", re.I)
 
 
 class Log:
-    """A site that refuses part of a video often shows only as a warning."""
+    """Collect yt-dlp's warnings, often the only sign that a site withheld part of a video."""
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
@@ -38,12 +38,11 @@ class Log:
     error = debug  # errors are raised too
 
     def withheld_captions(self) -> Failure | None:
-        said = [line for line in self.warnings if _ABOUT_CAPTIONS.search(line)]
-        return next((f for f in map(_from_words, said) if f and f.code != Code.UNSUPPORTED), None)
+        causes = _causes([line for line in self.warnings if _CAPTION_WARNING.search(line)])
+        return causes[0] if causes else None
 
     def withheld_video(self) -> Failure:
-        causes = [f for f in map(_from_words, self.warnings) if f and f.code != Code.UNSUPPORTED]
-        if causes:
+        if causes := _causes(self.warnings):
             return causes[-1]
         if gone := [line for line in self.warnings if re.search("unavailable|removed", line)]:
             return Failure(Code.FETCH_FAILED, _ADVICE.sub("", gone[-1]))
@@ -63,7 +62,12 @@ def explain(error: BaseException) -> Failure:
         cause = cause and (getattr(cause, "cause", None) or cause.__cause__ or cause.__context__)
     upgrade = install_command("video", upgrade="yt-dlp")
     unknown = f"{message} (sites change often: `{upgrade}` may help)"
-    return _from_words(message) or Failure(Code.FETCH_FAILED, unknown)
+    return _from_message(message) or Failure(Code.FETCH_FAILED, unknown)
+
+
+def _causes(warnings: list[str]) -> list[Failure]:
+    failures = map(_from_message, warnings)
+    return [failure for failure in failures if failure and failure.code != Code.UNSUPPORTED]
 
 
 def _from_status(status: int, message: str, retry_after: str = "") -> Failure:
@@ -77,12 +81,12 @@ def _from_status(status: int, message: str, retry_after: str = "") -> Failure:
     )
 
 
-def _from_words(line: str) -> Failure | None:
+def _from_message(line: str) -> Failure | None:
     message = _ADVICE.sub("", line)
     if status := re.search(r"HTTP Error (\d{3})", message):
         return _from_status(int(status[1]), message)
     words = re.sub(r"https?://\S+", "", message)
-    if _PASSING.search(words):
+    if _TEMPORARY.search(words):
         return Failure(Code.FETCH_FAILED, message, temporary=True)
     if _REFUSAL.search(words):
         return Failure(Code.BLOCKED, message)

@@ -30,12 +30,12 @@ def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video | Detour:
 
     log = Log()
     try:
-        with Downloader(log) as site:
-            info = _one_video(site.extract_info(url, download=False))
+        with Downloader(log) as downloader:
+            info = _one_video(downloader.extract_info(url, download=False))
             if captions := best_captions(info):
                 track = {"http_headers": info.get("http_headers"), **captions.track}
-                download(data := io.BytesIO(), site, track, MAX_CAPTIONS)
-                out.write(_as_cues(data.getvalue(), track["ext"]))
+                download(data := io.BytesIO(), downloader, track, MAX_CAPTIONS)
+                out.write(_as_vtt_or_srt(data.getvalue(), track["ext"]))
             elif refusal := log.withheld_captions():
                 raise refusal
             elif sound := smallest_sound(info):
@@ -43,13 +43,13 @@ def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video | Detour:
                 if not audio:
                     return takes_long("transcribing a video that has no captions")
                 require_whisper()
-                download(out, site, sound, MAX_SOUND)
+                download(out, downloader, sound, MAX_SOUND)
             else:
                 raise log.withheld_video()
     except YoutubeDLError as error:
         raise explain(error) from error
     out.flush()
-    return _describe(info, url, captions.lang if captions else spoken_language(info))
+    return _metadata(info, url, captions.lang if captions else spoken_language(info))
 
 
 def _one_video(found: Any) -> Info:
@@ -67,7 +67,8 @@ def _one_video(found: Any) -> Info:
     return dict(found)
 
 
-def _as_cues(data: bytes, extension: str) -> bytes:
+def _as_vtt_or_srt(data: bytes, extension: str) -> bytes:
+    """Return the captions as WebVTT or SubRip, converting them from TTML if needed."""
     from yt_dlp.utils import dfxp2srt
 
     if extension not in ("vtt", "srt") and b"<!ENTITY" not in data:
@@ -81,13 +82,14 @@ def _as_cues(data: bytes, extension: str) -> bytes:
     return data
 
 
-def _describe(info: Info, url: str, lang: str | None) -> Video:
+def _metadata(info: Info, url: str, lang: str | None) -> Video:
     try:
         published = date.fromisoformat(info.get("release_date") or info.get("upload_date") or "")
     except ValueError:
         published = None
     title = info.get("title") or ""
-    if info.get("extractor") == "html5":  # which numbers the players of a page, even a lone one
+    # This extractor adds a number to the title, even when the page has only one player.
+    if info.get("extractor") == "html5":
         title = title.removesuffix(" (1)")
     return Video(
         url=info.get("webpage_url") or url,
@@ -96,8 +98,10 @@ def _describe(info: Info, url: str, lang: str | None) -> Video:
         published=published,
         lang=lang,
         chapters=tuple(
-            Chapter(second=max(0, int(one.get("start_time") or 0)), title=field(one["title"]))
-            for one in (info.get("chapters") or [])[:_MAX_CHAPTERS]
-            if one.get("title") and not one["title"].startswith("<Untitled")
+            Chapter(
+                second=max(0, int(chapter.get("start_time") or 0)), title=field(chapter["title"])
+            )
+            for chapter in (info.get("chapters") or [])[:_MAX_CHAPTERS]
+            if chapter.get("title") and not chapter["title"].startswith("<Untitled")
         ),
     )

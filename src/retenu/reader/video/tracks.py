@@ -10,7 +10,7 @@ Info = dict[str, Any]  # as yt-dlp describes a video, or one of its tracks
 CAPTION_FORMATS = ("vtt", "srt", "ttml", "dfxp", "tt")
 _PROTOCOLS = ("https", "http", "http_dash_segments", "m3u8_native", "m3u8")
 _NOT_SPEECH = re.compile("chat|danmaku|comments|forced", re.I)
-_LOWEST_BITRATE = 30  # kbit/s, under which words blur
+_MIN_BITRATE = 30  # kbit/s, under which words blur
 
 
 class Captions(NamedTuple):
@@ -24,18 +24,24 @@ def spoken_language(info: Info) -> str | None:
 
 
 def best_captions(info: Info) -> Captions | None:
-    """In the language spoken, the author's then the automatic ones; then the author's others."""
+    """Prefer the spoken language, the author's before automatic ones, then other languages."""
     authors = _readable(info.get("subtitles") or {})
     automatic = _readable(info.get("automatic_captions") or {})
-    originals = {name: one for name, one in automatic.items() if name.endswith("-orig")}
+    originals = {name: captions for name, captions in automatic.items() if name.endswith("-orig")}
     spoken = spoken_language(info)
     likely = spoken or detect(f"{info.get('title') or ''}. {info.get('description') or ''}")
-    heard = [one for one in (originals or automatic).values() if "tlang=" not in _url(one)]
+    untranslated = [
+        captions for captions in (originals or automatic).values() if "tlang=" not in _url(captions)
+    ]
     choices = [
-        *(one for one in authors.values() if one.lang == likely),
-        *(one for one in heard if one.lang == spoken),
+        *(captions for captions in authors.values() if captions.lang == likely),
+        *(captions for captions in untranslated if captions.lang == spoken),
         *authors.values(),
-        *(one for one in heard if one.lang == likely or len(heard) == 1),
+        *(
+            captions
+            for captions in untranslated
+            if captions.lang == likely or len(untranslated) == 1
+        ),
     ]
     return next(iter(choices), None)
 
@@ -44,10 +50,12 @@ def smallest_sound(info: Info) -> Info | None:
     def rank(track: Info) -> tuple[float, ...]:
         bitrate = track.get("abr") or track.get("tbr")
         return (
-            -(track.get("language_preference") or -1),  # not a dubbing
-            (track.get("preference") or 0) < -1,  # not known to be broken
+            # Prefer, in order: the original language, not known to be broken, sound only, a bitrate
+            # high enough for speech, a plain download, the smallest.
+            -(track.get("language_preference") or -1),
+            (track.get("preference") or 0) < -1,
             track.get("vcodec") != "none",
-            (bitrate or _LOWEST_BITRATE) < _LOWEST_BITRATE,
+            (bitrate or _MIN_BITRATE) < _MIN_BITRATE,
             not track["protocol"].startswith("http"),
             track.get("tbr") or bitrate or float("inf"),
         )

@@ -1,4 +1,4 @@
-"""yt-dlp's only way to the network: httpx, whose every connection passes the address check."""
+"""Make yt-dlp use httpx only, so that every connection goes through the network gate."""
 
 import io
 import os
@@ -25,7 +25,7 @@ class Downloader(YoutubeDL):  # type: ignore[misc]
 
     def __init__(self, log: object) -> None:
         plugin_dirs.value = []
-        # Deno runs YouTube's scripts. It wants a cache's name, but does without the folder.
+        # Deno runs YouTube's scripts. It needs a cache path, but works if it cannot write there.
         os.environ.update(DENO_DIR=os.devnull, DENO_NO_UPDATE_CHECK="1")
         super().__init__(
             {
@@ -75,13 +75,13 @@ class HttpxRH(RequestHandler):  # type: ignore[misc]
             trust_env=False,
         )
         try:
-            asked = client.build_request(
+            outgoing = client.build_request(
                 request.method,
                 request.url,
                 headers=self._get_headers(request),
                 content=request.data,
             )
-            answer = client.send(asked, stream=True, follow_redirects=True)
+            answer = client.send(outgoing, stream=True, follow_redirects=True)
         except (httpx.TooManyRedirects, httpx.UnsupportedProtocol, httpx.InvalidURL) as error:
             raise RequestError(cause=error) from error
         except httpx.HTTPError as error:
@@ -99,19 +99,19 @@ class _Body(io.IOBase):
     def __init__(self, answer: httpx.Response) -> None:
         self._answer = answer
         self._chunks: Iterator[bytes] = answer.iter_bytes()
-        self._held = bytearray()
+        self._buffer = bytearray()
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int | None = None) -> bytes:
         size = _MAX_IN_MEMORY + 1 if size is None or size < 0 else size
-        while len(self._held) < size and (chunk := next(self._chunks, None)) is not None:
-            self._held += chunk
-        if len(self._held) > _MAX_IN_MEMORY:
+        while len(self._buffer) < size and (chunk := next(self._chunks, None)) is not None:
+            self._buffer += chunk
+        if len(self._buffer) > _MAX_IN_MEMORY:
             raise RequestError("the site sent a page of more than 200 MB")
-        data = bytes(self._held[:size])
-        del self._held[:size]
+        data = bytes(self._buffer[:size])
+        del self._buffer[:size]
         return data
 
     def close(self) -> None:

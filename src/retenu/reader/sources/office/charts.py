@@ -1,4 +1,4 @@
-"""The words of the charts and diagrams that Word and PowerPoint keep in parts of their own."""
+"""Read the text of charts and diagrams, which Word and PowerPoint store in separate parts."""
 
 from itertools import zip_longest
 
@@ -8,33 +8,38 @@ from retenu.reader.sources.office.zip_package import Element, Link, Package, att
 _MAX_POINTS = 1_000
 
 
-def keep_one_version(root: Element) -> Element:
-    """A text box or a formula is stored twice, the second time for older programs."""
+def drop_fallbacks(root: Element) -> Element:
+    """Remove the second copy of each text box or formula, which is there for older programs."""
     for fallback in list(root.iterfind(".//{*}AlternateContent/{*}Fallback")):
         fallback.clear()
     return root
 
 
-def words(paragraph: Element) -> str:
+def paragraph_text(paragraph: Element) -> str:
     runs = paragraph.iter("{*}t", "{*}br")
     return "".join("\n" if tag(run) == "br" else run.text or "" for run in runs)
 
 
 def add_drawings(
-    builder: MarkdownBuilder, package: Package, links: dict[str, Link], holder: Element
+    builder: MarkdownBuilder, package: Package, links: dict[str, Link], parent: Element
 ) -> None:
-    for reference in holder.iter("{*}chart", "{*}relIds"):
+    for reference in parent.iter("{*}chart", "{*}relIds"):
         link = links.get(attribute(reference, "id") or attribute(reference, "dm"))
         if link is None or link.part not in package:
             continue
         root = package.xml(link.part)
         for paragraph in root.iter("{*}p"):
-            (builder.paragraph if tag(reference) == "chart" else builder.item)(words(paragraph))
+            if tag(reference) == "chart":
+                builder.paragraph(paragraph_text(paragraph))
+            else:
+                builder.item(paragraph_text(paragraph))
         if series := list(root.iter("{*}ser")):
             columns = [["", *(_points(series[0], "cat") or _points(series[0], "xVal"))]]
-            for one in series:
-                name = one.findtext("{*}tx//{*}v") or ""
-                columns.append([name, *(_points(one, "val") or _points(one, "yVal"))])
+            for data_series in series:
+                name = data_series.findtext("{*}tx//{*}v") or ""
+                columns.append(
+                    [name, *(_points(data_series, "val") or _points(data_series, "yVal"))]
+                )
             builder.table(zip_longest(*columns, fillvalue=""))
 
 

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
-from retenu.reader.sources.office.charts import add_drawings, keep_one_version
+from retenu.reader.sources.office.charts import add_drawings, drop_fallbacks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Tracked deletions, properties, pronunciation guides; text boxes are read as blocks.
-_NOT_IN_THE_LINE = {"del", "moveFrom", "pPr", "rPr", "rt", "txbxContent"}
+# Left out of a paragraph's text: tracked deletions, properties, pronunciation guides, and text
+# boxes, which are read as separate blocks.
+_SKIPPED_IN_TEXT = {"del", "moveFrom", "pPr", "rPr", "rt", "txbxContent"}
 # How a formula's parts are written on one line.
 _FORMULA = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})"}
-_LONGEST_INHERITANCE = 10
+_MAX_STYLE_DEPTH = 10
 
 
 def read_docx(raw: Raw) -> Document:
@@ -29,25 +30,25 @@ class _Reader:
         self.links = package.links(self.part)
         self.builder = MarkdownBuilder()
         self.title = ""
-        self.styles = {attribute(s, "styleId"): s for s in self._listed("styles", "style")}
+        self.styles = {attribute(s, "styleId"): s for s in self._linked_elements("styles", "style")}
         self.numbered = self._numbered_levels()
         self.counts: Counter[tuple[str, int]] = Counter()
         self.notes: dict[tuple[str, str], int] = {}
 
     def read(self) -> Document:
-        root = keep_one_version(self.package.xml(self.part))
+        root = drop_fallbacks(self.package.xml(self.part))
         self._add_blocks(root)
         notes = {
             (kind, attribute(note, "id")): note
             for kind in ("footnote", "endnote")
-            for note in self._listed(f"{kind}s", kind)
+            for note in self._linked_elements(f"{kind}s", kind)
         }
         for key, label in list(self.notes.items()):
             if key in notes:
                 self.builder.footnote(label, self._all_text(notes[key]))
             else:
                 self.builder.unread.append(f"note {label}, which is missing from the file")
-        for comment in self._listed("comments", "comment"):
+        for comment in self._linked_elements("comments", "comment"):
             if text := self._all_text(comment).strip():
                 self.builder.paragraph(f"Comment ({attribute(comment, 'author') or '?'}): {text}")
         self.builder.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
@@ -55,31 +56,32 @@ class _Reader:
         title, author, published = self.package.metadata()
         return self.builder.document(self.title or title, author, published)
 
-    def _listed(self, kind: str, name: str) -> list[Element]:
+    def _linked_elements(self, kind: str, name: str) -> list[Element]:
+        """The `name` elements of the linked parts of this kind, such as the styles or footnotes."""
         parts = map(self.package.xml, self.package.linked(self.part, kind))
-        return [e for root in parts for e in keep_one_version(root).iterchildren(f"{{*}}{name}")]
+        return [e for root in parts for e in drop_fallbacks(root).iterchildren(f"{{*}}{name}")]
 
     def _numbered_levels(self) -> dict[tuple[str, int], int]:
         """The first number of each level of each list, unless it has bullets."""
-        models = {
-            attribute(m, "abstractNumId"): m for m in self._listed("numbering", "abstractNum")
+        definitions = {
+            attribute(definition, "abstractNumId"): definition
+            for definition in self._linked_elements("numbering", "abstractNum")
         }
-        return {
-            (attribute(one, "numId"), number(attribute(level, "ilvl"))): number(
-                _value(level, "start"), 1
-            )
-            for one in self._listed("numbering", "num")
-            for level in models.get(_value(one, "abstractNumId"), ())
-            if _value(level, "numFmt") not in ("", "bullet", "none")
-        }
+        starts = {}
+        for numbering in self._linked_elements("numbering", "num"):
+            for level in definitions.get(_value(numbering, "abstractNumId"), ()):
+                if _value(level, "numFmt") not in ("", "bullet", "none"):
+                    key = attribute(numbering, "numId"), number(attribute(level, "ilvl"))
+                    starts[key] = number(_value(level, "start"), 1)
+        return starts
 
-    def _add_blocks(self, holder: Element) -> None:
-        for block in _nearest(holder, "p", "tbl"):
+    def _add_blocks(self, parent: Element) -> None:
+        for block in _outermost(parent, "p", "tbl"):
             if tag(block) == "tbl":
-                self.builder.table(map(self._cells, _nearest(block, "tr")))
+                self.builder.table(map(self._cells, _outermost(block, "tr")))
             else:
                 self._add_paragraph(block)
-                for box in _nearest(block, "txbxContent"):
+                for box in _outermost(block, "txbxContent"):
                     self._add_blocks(box)
             add_drawings(self.builder, self.package, self.links, block)
 
@@ -87,45 +89,45 @@ class _Reader:
         text = self._text(paragraph)
         if not text.strip():
             return
-        holders = [paragraph]
+        style_chain = [paragraph]
         style = self.styles.get(_value(paragraph, "pPr/{*}pStyle"))
-        while style is not None and len(holders) < _LONGEST_INHERITANCE:
-            holders.append(style)
+        while style is not None and len(style_chain) < _MAX_STYLE_DEPTH:
+            style_chain.append(style)
             style = self.styles.get(_value(style, "basedOn"))
 
         def setting(path: str) -> str:
-            return next(filter(None, (_value(holder, path) for holder in holders)), "")
+            return next(filter(None, (_value(parent, path) for parent in style_chain)), "")
 
         # A style's id is translated, but its name is always the English one.
         name = (setting("name") or setting("pPr/{*}pStyle")).lower()
         heading = re.fullmatch(r"heading ?(\d)", name)
         level = int(heading[1]) if heading else number(setting("pPr/{*}outlineLvl"), 9) + 1
-        series = setting("pPr/{*}numPr/{*}numId")
+        list_id = setting("pPr/{*}numPr/{*}numId")
         if name == "title":
             self.title = self.title or re.sub(r"\[\^\d+\]", "", text)
             self.builder.heading(text, 1)
         elif level <= 9:
             self.builder.heading(text, level)
-        elif series not in ("", "0"):
+        elif list_id not in ("", "0"):
             depth = number(setting("pPr/{*}numPr/{*}ilvl"))
-            self.builder.item(text, depth, self._marker(series, depth))
+            self.builder.item(text, depth, self._marker(list_id, depth))
         else:
             self.builder.paragraph(text)
 
-    def _marker(self, series: str, depth: int) -> str:
-        del self.counts[series, depth + 1]
-        if (series, depth) not in self.numbered:
+    def _marker(self, list_id: str, depth: int) -> str:
+        del self.counts[list_id, depth + 1]
+        if (list_id, depth) not in self.numbered:
             return "-"
-        self.counts[series, depth] += 1
-        return f"{self.numbered[series, depth] + self.counts[series, depth] - 1}."
+        self.counts[list_id, depth] += 1
+        return f"{self.numbered[list_id, depth] + self.counts[list_id, depth] - 1}."
 
     def _cells(self, row: Element) -> Iterator[str]:
-        for cell in _nearest(row, "tc"):
+        for cell in _outermost(row, "tc"):
             yield self._all_text(cell)
             yield from [""] * (min(number(_value(cell, "tcPr/{*}gridSpan")), 64) - 1)
 
-    def _all_text(self, holder: Element) -> str:
-        return " ".join(map(self._text, holder.iter("{*}p")))
+    def _all_text(self, parent: Element) -> str:
+        return " ".join(map(self._text, parent.iter("{*}p")))
 
     def _text(self, element: Element) -> str:
         name = tag(element)
@@ -136,19 +138,19 @@ class _Reader:
         if name in ("footnoteReference", "endnoteReference"):
             key = name.removesuffix("Reference"), attribute(element, "id")
             return f"[^{self.notes.setdefault(key, len(self.notes) + 1)}]"
-        if name in _NOT_IN_THE_LINE or (name == "r" and _is_hidden(element)):
+        if name in _SKIPPED_IN_TEXT or (name == "r" and _is_hidden(element)):
             return ""
         text = "".join(map(self._text, element))
         return _FORMULA[name].format(text) if text and name in _FORMULA else text
 
 
-def _nearest(holder: Element, *names: str) -> Iterator[Element]:
-    """The outermost elements of these names, through any wrapper."""
-    for child in holder:
+def _outermost(parent: Element, *names: str) -> Iterator[Element]:
+    """The outermost descendants with one of these names, except in tracked deletions."""
+    for child in parent:
         if tag(child) in names:
             yield child
         elif tag(child) not in ("del", "moveFrom"):
-            yield from _nearest(child, *names)
+            yield from _outermost(child, *names)
 
 
 def _value(element: Element, path: str) -> str:

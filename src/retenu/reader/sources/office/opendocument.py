@@ -50,7 +50,7 @@ class _Reader:
         if name in ("p", "h"):
             self._add_paragraph(element, depth)
         elif name == "table":
-            if any(tag(holder) == "spreadsheet" for holder in element.iterancestors()):
+            if any(tag(parent) == "spreadsheet" for parent in element.iterancestors()):
                 has_text = element.find(".//{*}p") is not None
                 self.builder.heading(attribute(element, "name") if has_text else "", 2)
             self.builder.table(self._rows(element))
@@ -66,11 +66,11 @@ class _Reader:
             for child in element:
                 self.add(child, depth + (name == "list"))
 
-    def all_text(self, holder: Element) -> str:
-        if tag(holder) in ("p", "h"):
+    def all_text(self, parent: Element) -> str:
+        if tag(parent) in ("p", "h"):
             frames: list[Element] = []
-            return " ".join([self._text(holder, frames), *map(self.all_text, frames)])
-        return "" if tag(holder) in _NOT_CONTENT else " ".join(map(self.all_text, holder))
+            return " ".join([self._text(parent, frames), *map(self.all_text, frames)])
+        return "" if tag(parent) in _NOT_CONTENT else " ".join(map(self.all_text, parent))
 
     def _add_paragraph(self, paragraph: Element, depth: int) -> None:
         frames: list[Element] = []
@@ -87,18 +87,19 @@ class _Reader:
         for frame in frames:
             self.add(frame)
 
-    def _rows(self, holder: Element) -> Iterator[list[str]]:
-        for child in holder:
+    def _rows(self, parent: Element) -> Iterator[list[str]]:
+        for child in parent:
             if tag(child) != "table-row":
                 yield from self._rows(child)
                 continue
             row = []
             for cell in child:
                 row += [self.all_text(cell)] * _repeats(cell, "columns")
-            yield from [row] * (_repeats(child, "rows") if any(row) else 0)
+            if any(row):
+                yield from [row] * _repeats(child, "rows")
 
     def _text(self, element: Element, frames: list[Element]) -> str:
-        """The words of a line. What floats beside it goes to `frames`."""
+        """A paragraph's text. Frames and shapes anchored in it are appended to `frames`."""
         pieces = [(element.text or "").replace("\n", " ")]
         for child in element:
             name = tag(child)
@@ -113,5 +114,5 @@ class _Reader:
         return "".join(pieces)
 
 
-def _repeats(element: Element, what: str) -> int:
-    return min(number(attribute(element, f"number-{what}-repeated"), 1), _MAX_REPEAT)
+def _repeats(element: Element, axis: str) -> int:
+    return min(number(attribute(element, f"number-{axis}-repeated"), 1), _MAX_REPEAT)

@@ -4,7 +4,7 @@ from lxml import etree
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
-from retenu.reader.sources.office.charts import add_drawings, keep_one_version, words
+from retenu.reader.sources.office.charts import add_drawings, drop_fallbacks, paragraph_text
 from retenu.reader.sources.office.zip_package import Element, Package, number, tag
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -19,8 +19,9 @@ def read_pptx(raw: Raw) -> Document:
     links = package.links(main)
     damaged = 0
     for position, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
-        # An entry has two ids, and the one in a namespace is the link.
-        link = links.get(next((str(v) for k, v in entry.items() if str(k).endswith("}id")), ""))
+        # An entry has two id attributes. The one with a namespace refers to the slide's part.
+        link_ids = (str(value) for key, value in entry.items() if str(key).endswith("}id"))
+        link = links.get(next(link_ids, ""))
         builder.mark("slide", position)
         if link is None or link.part not in package:
             builder.unread.append(f"slide {position}, which is missing from the file")
@@ -37,41 +38,46 @@ def read_pptx(raw: Raw) -> Document:
 
 
 def _add_slide(builder: MarkdownBuilder, package: Package, part: str, position: int) -> None:
-    slide, links, before = keep_one_version(package.xml(part)), package.links(part), builder.size
-    for shape in sorted(
-        slide.iter("{*}sp", "{*}graphicFrame"), key=lambda s: _role(s) not in _TITLES
-    ):
+    slide = drop_fallbacks(package.xml(part))
+    links = package.links(part)
+    size_before = builder.size
+    titles_first = sorted(
+        slide.iter("{*}sp", "{*}graphicFrame"), key=lambda shape: _role(shape) not in _TITLES
+    )
+    for shape in titles_first:
         if _role(shape) in _TITLES:
-            builder.heading(" ".join(map(words, shape.iter("{*}p"))), 2)
+            builder.heading(" ".join(map(paragraph_text, shape.iter("{*}p"))), 2)
         elif tag(shape) == "graphicFrame":
             builder.table(
-                (" ".join(map(words, cell.iter("{*}p"))) for cell in row.iter("{*}tc"))
+                (" ".join(map(paragraph_text, cell.iter("{*}p"))) for cell in row.iter("{*}tc"))
                 for row in shape.iter("{*}tr")
             )
             add_drawings(builder, package, links, shape)
         elif _role(shape) not in _ON_EVERY_SLIDE:
             _add_text(builder, shape)
-    if builder.size == before and slide.find(".//{*}pic") is not None:
+    if builder.size == size_before and slide.find(".//{*}pic") is not None:
         builder.unread.append(f"slide {position}, which is only a picture")
     if slide.find(".//{*}oleObj") is not None:
         builder.unread.append(f"a document embedded in slide {position}")
     for notes in map(package.xml, package.linked(part, "notesSlide")):
         shapes = (s for s in notes.iter("{*}sp") if _role(s) not in _ON_EVERY_SLIDE)
-        if text := "\n\n".join(words(p) for s in shapes for p in s.iter("{*}p")).strip():
+        if text := "\n\n".join(paragraph_text(p) for s in shapes for p in s.iter("{*}p")).strip():
             builder.paragraph(f"Speaker notes: {text}")
 
 
 def _add_text(builder: MarkdownBuilder, shape: Element) -> None:
     paragraphs = list(shape.iter("{*}p"))
-    # A slide's body has bullets unless it says otherwise; a free text box, the reverse.
+    # A slide's body has bullets by default, and a free text box has none by default.
     is_list = _role(shape) in ("body", "obj") and len(paragraphs) > 1
     for paragraph in paragraphs:
         settings = {tag(setting) for setting in paragraph.iterfind("{*}pPr/*")}
         if settings & {"buChar", "buAutoNum"} or (is_list and "buNone" not in settings):
-            depth = sum(number(own.get("lvl", "")) for own in paragraph.iterfind("{*}pPr"))
-            builder.item(words(paragraph), depth)
+            depth = sum(
+                number(properties.get("lvl", "")) for properties in paragraph.iterfind("{*}pPr")
+            )
+            builder.item(paragraph_text(paragraph), depth)
         else:
-            builder.paragraph(words(paragraph))
+            builder.paragraph(paragraph_text(paragraph))
 
 
 def _role(shape: Element) -> str:

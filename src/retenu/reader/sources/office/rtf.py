@@ -75,12 +75,16 @@ class _Reader:
         self.notes: list[list[str]] = []
         self.rows: list[list[str]] = [[]]
         self.group = _Group(self.line)
-        self.pending = bytearray()  # one character may take several bytes
-        self.fallback = 0  # how many bytes still stand for the last Unicode character
+        self.undecoded = bytearray()  # one character may take several bytes
+        # Each Unicode character is followed by a substitute for old readers. This many of its bytes
+        # are still to be skipped.
+        self.bytes_to_skip = 0
         self.code_page = 1252
         self.fonts: dict[int, int] = {}
         self.default_font = 0
-        self.starred_target: list[str] | None = None
+        # The target from before a group was skipped by `\*`. The next control word restores it if
+        # the group is a footnote or a text box.
+        self.suspended_target: list[str] | None = None
 
     def read(self, data: bytes) -> Document:
         outer: list[_Group] = []
@@ -91,8 +95,8 @@ class _Reader:
             if code or text or symbol in (b"\\", b"{", b"}"):
                 run = bytes([int(code, 16)]) if code else text or symbol
                 if self.group.target is not None:
-                    self.pending += run[self.fallback :]
-                self.fallback = max(0, self.fallback - len(run))
+                    self.undecoded += run[self.bytes_to_skip :]
+                self.bytes_to_skip = max(0, self.bytes_to_skip - len(run))
                 continue
             self._flush()
             if brace == b"{":
@@ -105,22 +109,24 @@ class _Reader:
             elif word == b"bin":
                 position += max(0, int(argument or 0))
             else:
-                self._obey((word or symbol).decode("latin-1"), int(argument or 1))
+                self._apply_control_word((word or symbol).decode("latin-1"), int(argument or 1))
         else:
             self.builder.unread.append("the end of the file, which is cut off")
         self._flush()
         self.group.in_table = False
         self._end_paragraph()
         for label, note in enumerate(self.notes, 1):
-            self.builder.footnote(label, _take(note))
-        return self.builder.document(_take(self.fields["title"]), _take(self.fields["author"]))
+            self.builder.footnote(label, _pop_text(note))
+        return self.builder.document(
+            _pop_text(self.fields["title"]), _pop_text(self.fields["author"])
+        )
 
-    def _obey(self, word: str, value: int) -> None:
-        group, before_star, self.starred_target = self.group, self.starred_target, None
+    def _apply_control_word(self, word: str, value: int) -> None:
+        group, suspended, self.suspended_target = self.group, self.suspended_target, None
         match word:
             case "u":
                 self._write(chr(value % 0x10000))
-                self.fallback = group.fallback_size
+                self.bytes_to_skip = group.fallback_size
             case "uc":
                 group.fallback_size = max(0, value)
             case "f":
@@ -144,13 +150,13 @@ class _Reader:
             case "title" | "author" | "listtext" | "pntext":
                 group.target = self.fields.get(word, self.fields["listtext"])
             case "shpinst":  # holds a text box
-                group.target = before_star
-            case "footnote" if group.target is not None or before_star is not None:
+                group.target = suspended
+            case "footnote" if group.target is not None or suspended is not None:
                 self.notes.append([])
                 self.line.append(f"[^{len(self.notes)}]")
                 group.target = self.notes[-1]
             case "cell" if group.target is self.line:
-                self.rows[-1].append(_take(self.line))
+                self.rows[-1].append(_pop_text(self.line))
             case "row":
                 self.rows.append([])
             case "par" | "sect" | "page" | "\n" | "\r":
@@ -161,23 +167,23 @@ class _Reader:
             case _ if word in _CHARACTERS:
                 self._write(_CHARACTERS[word])
             case _ if word == "fonttbl" or _SKIPPED.fullmatch(word):
-                self.starred_target, group.target = group.target, None
+                self.suspended_target, group.target = group.target, None
 
     def _write(self, text: str) -> None:
         if self.group.target is not None and not self.group.hidden:
             self.group.target.append(text)
 
     def _flush(self) -> None:
-        self.fallback = 0
-        if self.pending:
+        self.bytes_to_skip = 0
+        if self.undecoded:
             code_page = self.fonts.get(self.group.font, self.code_page)
-            self._write(self.pending.decode(_codec(code_page), "replace"))
-            self.pending.clear()
+            self._write(self.undecoded.decode(_codec(code_page), "replace"))
+            self.undecoded.clear()
 
     def _end_paragraph(self) -> None:
         self.builder.table(self.rows)
         self.rows = [[]]
-        text, marker = _take(self.line), _take(self.fields["listtext"]).strip()
+        text, marker = _pop_text(self.line), _pop_text(self.fields["listtext"]).strip()
         if self.group.level:
             self.builder.heading(text, self.group.level)
         elif marker:
@@ -186,8 +192,8 @@ class _Reader:
             self.builder.paragraph(text)
 
 
-def _take(pieces: list[str]) -> str:
-    """Empty the list into a string. An emoji comes as two halves, which this joins."""
+def _pop_text(pieces: list[str]) -> str:
+    """Join the pieces and empty the list. This also joins the surrogate pairs of emoji."""
     text = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     pieces.clear()
     return text

@@ -24,16 +24,17 @@ def read_xlsx(raw: Raw) -> Document:
     package, builder = Package(raw), MarkdownBuilder()
     metadata = package.metadata()
     builder.skip(_check_parts(package), "uncomputed formula")
-    with warnings.catch_warnings(action="ignore"):  # about features that it would not save
+    # openpyxl warns about features that it could not save, but we only read.
+    with warnings.catch_warnings(action="ignore"):
         book = load_workbook(raw.file, read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             if sheet.sheet_state != "visible":
                 builder.unread.append(f"the hidden sheet {sheet.title}")
             elif rows := list(_rows(sheet)):
-                used = sorted({column for row in rows for column in row})
+                used_columns = sorted({column for row in rows for column in row})
                 builder.heading(sheet.title, 2)
-                builder.table((row.get(column, "") for column in used) for row in rows)
-    # The first heading would be "Sheet1".
+                builder.table((row.get(column, "") for column in used_columns) for row in rows)
+    # Fall back on the file's name, or the title would be the first heading, "Sheet1".
     title = metadata.title or re.sub(r"\.\w+$", "", file_name(raw))
     return builder.document(title, metadata.author, metadata.published)
 
@@ -54,13 +55,13 @@ def _rows(sheet: Any) -> Iterator[dict[int, str]]:
     sheet.reset_dimensions()  # the size that a sheet declares is often wrong
     size = 0
     for cells in sheet.iter_rows():
-        if row := {cell.column: _shown(cell) for cell in cells if cell.value not in (None, "")}:
+        if row := {cell.column: _cell_text(cell) for cell in cells if cell.value not in (None, "")}:
             size += sum(map(len, row.values()))
             check_length(size)
             yield row
 
 
-def _shown(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, bool):
         return str(value).upper()

@@ -1,4 +1,4 @@
-"""A line of print, whether it comes from a PDF's own text or from recognition."""
+"""A line of text on a page, from a PDF's own text or from OCR."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,8 +17,10 @@ class Line:
     y: float
     size: float
     bold: bool = False
-    gapped: bool = False  # it has a wide gap, as a table's row or a running head has
-    scanned_paragraph: int | None = None  # recognition finds paragraphs, but no exact sizes
+    # Table rows and running headers have wide gaps.
+    has_wide_gap: bool = False
+    # The paragraph's number, for a line from OCR. Such a line has no exact size.
+    scanned_paragraph: int | None = None
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Remove running heads, footers and page numbers."""
+"""Remove running headers, footers and page numbers."""
 
 import re
 from collections import defaultdict
@@ -12,65 +12,69 @@ _PAGE_NUMBER = re.compile(
     re.I,
 )
 _DIGITS = re.compile(r"\d+")
-# Shares of the page's height. Wide margins put a running head where others have text.
+# Shares of the page's height. With wide margins, a header is where other layouts have text.
 _MARGIN, _WIDE_MARGIN = 0.11, 0.22
-_DEEPEST = 3  # lines
+_MAX_MARGIN_LINES = 3  # lines
 
 
-def strip_margins(pages: list[Page], body: float) -> None:
-    candidates = [(page, line) for page in pages for line in _in_margins(page, body)]
-    seen: dict[tuple[str, bool], set[int]] = defaultdict(set)
+def strip_margins(pages: list[Page], body_size: float) -> None:
+    candidates = [(page, line) for page in pages for line in _in_margins(page, body_size)]
+    pages_by_key: dict[tuple[str, bool], set[int]] = defaultdict(set)
     for page, line in candidates:
-        for sign in _signs(page, line, body):
-            seen[sign].add(page.number)
-    enough = max(2, min(3, len(pages)))
+        for key in _repeat_keys(page, line, body_size):
+            pages_by_key[key].add(page.number)
+    min_pages = max(2, min(3, len(pages)))
     running = {
         id(line)
         for page, line in candidates
         if _PAGE_NUMBER.fullmatch(line.text)
-        or (page.number > 1 and page.number in _numbers(page, line))
-        or any(len(seen[sign]) >= enough for sign in _signs(page, line, body))
+        or (page.number > 1 and page.number in _edge_numbers(page, line))
+        or any(len(pages_by_key[key]) >= min_pages for key in _repeat_keys(page, line, body_size))
     }
     for page in pages:
         page.lines = [line for line in page.lines if id(line) not in running]
 
 
-def _signs(page: Page, line: Line, body: float) -> Iterator[tuple[str, bool]]:
-    """What it would share with other pages' heads: its words, or a number that follows the page."""
+def _repeat_keys(page: Page, line: Line, body_size: float) -> Iterator[tuple[str, bool]]:
+    """Keys by which to match a header across pages: its text, or its page number's offset."""
     at_top = line.y < page.height / 2
-    is_discreet = line.size < 0.97 * body or line.gapped or _depth(line, page) < _MARGIN
-    yield _DIGITS.sub("#", line.text) if is_discreet else line.text, at_top
-    for number in _numbers(page, line):
+    looks_like_header = (
+        line.size < 0.97 * body_size
+        or line.has_wide_gap
+        or _distance_from_edge(line, page) < _MARGIN
+    )
+    yield _DIGITS.sub("#", line.text) if looks_like_header else line.text, at_top
+    for number in _edge_numbers(page, line):
         yield f"{number - page.number:+}", at_top
 
 
-def _numbers(page: Page, line: Line) -> list[int]:
-    """Each section may have its own head, with the page's number far to one side."""
-    if not line.gapped or line.y > page.height / 2:
+def _edge_numbers(page: Page, line: Line) -> list[int]:
+    """Numbers at either end of a header. Its text may change with each section."""
+    if not line.has_wide_gap or line.y > page.height / 2:
         return []
     ends = (line.text.partition(" ")[0], line.text.rpartition(" ")[2])
     return [int(word) for word in ends if word.isdecimal() and len(word) < 5]
 
 
-def _in_margins(page: Page, body: float) -> Iterator[Line]:
-    """The outermost lines, if a gap parts them from the rest."""
+def _in_margins(page: Page, body_size: float) -> Iterator[Line]:
+    """The top and bottom lines, if a gap separates them from the rest."""
     downwards = sorted(page.lines, key=lambda line: line.y)
     for lines in (downwards, downwards[::-1]):
-        for count in range(min(_DEEPEST, len(lines) - 1), 0, -1):
+        for count in range(min(_MAX_MARGIN_LINES, len(lines) - 1), 0, -1):
             last, inner = lines[count - 1], lines[count]
-            # In double spacing every line stands apart; a head stands further still.
+            # In double-spaced text every line has a gap, so a header needs a wider one.
             spacing = abs(lines[count + 1].y - inner.y) if len(lines) > count + 1 else 0
             size = min(last.size, inner.size)
             is_apart = abs(inner.y - last.y) > max(1.6 * size, min(1.1 * spacing, 2.6 * size))
-            if is_apart and all(_may_run(line, page, body) for line in lines[:count]):
+            if is_apart and all(_could_be_header(line, page, body_size) for line in lines[:count]):
                 yield from lines[:count]
                 break
 
 
-def _may_run(line: Line, page: Page, body: float) -> bool:
-    is_large = line.scanned_paragraph is None and line.size > 1.15 * body
-    return not is_large and _depth(line, page) < _WIDE_MARGIN
+def _could_be_header(line: Line, page: Page, body_size: float) -> bool:
+    is_large = line.scanned_paragraph is None and line.size > 1.15 * body_size
+    return not is_large and _distance_from_edge(line, page) < _WIDE_MARGIN
 
 
-def _depth(line: Line, page: Page) -> float:
+def _distance_from_edge(line: Line, page: Page) -> float:
     return min(line.y, page.height - line.y) / max(page.height, 1)

@@ -1,4 +1,4 @@
-"""A PDF's title, author and date, without what programs write there by themselves."""
+"""A PDF's title, author and date, ignoring the placeholders that programs write."""
 
 import re
 from datetime import date

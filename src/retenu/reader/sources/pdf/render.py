@@ -1,7 +1,7 @@
-"""Write paragraphs as Markdown, with words whole and a mark where each page begins."""
+"""Write paragraphs as Markdown, rejoining hyphenated words and marking where pages begin."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from retenu.reader.sources.clean_text import escape
 from retenu.reader.sources.pdf.paragraphs import BULLET, Paragraph
@@ -11,12 +11,12 @@ _WORD = re.compile(r"\w+(?:-\w+)*")
 _CUT_WORD = re.compile(r"(?:\w+-)+$")
 _LETTERS = re.compile(r"\w+")
 _NO_SPACES = re.compile("[\u3000-\u9fff\uff00-\uffef]{2}")
-# Hyphens that belong to the word, though the text may have it nowhere else.
+# Compounds that keep their hyphen, even if they occur nowhere else in the text.
 _COMPOUND = re.compile(
     r"(?:self|well|non|peut|celui|celle|ceux|celles|lui|elle|eux|au|quelques)-"
     r"(?:\w{5,}|être|ci|là|même|delà|uns|unes)|\w+-(?:nous|vous|ils?|elles?|là|mêmes?|based)|est-ce"
 )
-_MOST_NAMED = 100
+_MAX_LISTED_RANGES = 100
 
 
 def to_markdown(paragraphs: list[Paragraph]) -> tuple[str, tuple[Mark, ...]]:
@@ -34,18 +34,25 @@ def to_markdown(paragraphs: list[Paragraph]) -> tuple[str, tuple[Mark, ...]]:
     return "".join(parts).rstrip(), tuple(marks)
 
 
-def name_pages(numbers: list[int]) -> str:
-    """Such as "pages 2, 5-7"."""
-    runs = [list(run) for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    names = [f"{run[0][1]}-{run[-1][1]}" if run[1:] else f"{run[0][1]}" for run in runs]
-    listed = ", ".join(names[:_MOST_NAMED]) + (" and others" if names[_MOST_NAMED:] else "")
-    return f"pages {listed}" if numbers[1:] else f"page {listed}"
+def format_page_numbers(numbers: list[int]) -> str:
+    """Format page numbers as in "pages 2, 5-7"."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    names = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    listed = ", ".join(names[:_MAX_LISTED_RANGES]) + (
+        " and others" if len(names) > _MAX_LISTED_RANGES else ""
+    )
+    return f"pages {listed}" if len(numbers) > 1 else f"page {listed}"
 
 
 def _parts(paragraph: Paragraph, words: set[str]) -> list[str]:
     """Each line, with what joins it to the next."""
     texts = [line.text for line in paragraph.lines]
-    parts = [_joined(text, after, words) for text, after in pairwise(texts)]
+    parts = [_joined(text, next_line, words) for text, next_line in pairwise(texts)]
     parts = [escape(part) for part in (*parts, texts[-1] + "\n\n")]
     if paragraph.level:
         parts[0] = f"{'#' * paragraph.level} {parts[0]}"
@@ -54,18 +61,18 @@ def _parts(paragraph: Paragraph, words: set[str]) -> list[str]:
     return parts
 
 
-def _joined(text: str, after: str, words: set[str]) -> str:
-    if _NO_SPACES.match(text[-1] + after[0]):
+def _joined(text: str, next_line: str, words: set[str]) -> str:
+    if _NO_SPACES.match(text[-1] + next_line[0]):
         return text
     cut = _CUT_WORD.search(text[-60:]) if text.endswith("-") else None
-    rest = _LETTERS.match(after)
+    rest = _LETTERS.match(next_line)
     if not cut or not rest:
         return text + " "
     return text if _keeps_hyphen(cut[0][:-1], rest[0], words) else text[:-1]
 
 
 def _keeps_hyphen(start: str, rest: str, words: set[str]) -> bool:
-    """The text's other words are the best dictionary at hand."""
+    """Whether a hyphen at a line's end belongs to the word, going by the text's other words."""
     whole, compound = (start + rest).lower(), f"{start}-{rest}".lower()
     if not start[-1].isalpha() or not rest[0].isalpha():
         return True

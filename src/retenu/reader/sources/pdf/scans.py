@@ -1,4 +1,4 @@
-"""Find the pages whose text is only a picture, and have them recognised."""
+"""Find the pages whose text is only a picture, and read them by OCR."""
 
 import re
 from contextlib import closing
@@ -8,22 +8,26 @@ from pypdfium2 import raw as pdfium
 
 from retenu.reader.sources import ocr
 from retenu.reader.sources.pdf.line import Page
-from retenu.reader.sources.pdf.render import name_pages
+from retenu.reader.sources.pdf.render import format_page_numbers
 from retenu.system.errors import Code, Failure
 
 _UNMAPPED = re.compile("[\ue000-\uf8ff\ufffd]")
-_STAMP = 120  # characters that a scanner or an archive may print over a scan
-_STAMP_SIZE = 14
-_OUTLINED_LETTERS = 100  # shapes; so many, and no text, may be letters drawn as curves
-_PIXELS_A_POINT = 300 / 72
+_MAX_STAMP_LENGTH = 120  # characters that a scanner or an archive may print over a scan
+_MAX_STAMP_FONT_SIZE = 14
+# A page with more shapes than this and no text may have its letters drawn as curves.
+_OUTLINED_LETTERS = 100
+_PIXELS_PER_POINT = 300 / 72
 
 
 def is_scan(source: pypdfium2.PdfPage, page: Page) -> bool:
     text = "".join(line.text for line in page.lines)
-    if len(_UNMAPPED.findall(text)) > len(text) / 2:  # a font that does not say what its signs are
+    # The font does not map its glyphs to Unicode, so only OCR can read the page.
+    if len(_UNMAPPED.findall(text)) > len(text) / 2:
         page.lines = []
         return True
-    if len(text) > _STAMP or any(line.size > _STAMP_SIZE for line in page.lines):
+    if len(text) > _MAX_STAMP_LENGTH or any(
+        line.size > _MAX_STAMP_FONT_SIZE for line in page.lines
+    ):
         return False
     objects = list(source.get_objects())
     pictures = [o.get_bounds() for o in objects if o.type == pdfium.FPDF_PAGEOBJ_IMAGE]
@@ -33,34 +37,37 @@ def is_scan(source: pypdfium2.PdfPage, page: Page) -> bool:
     return bool(covered > 0.6 * source.get_width() * source.get_height())
 
 
-def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], is_all: bool) -> list[str]:
-    """Fill in these pages, and name those left unread. With `is_all`, no other page has text."""
+def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], is_all_scanned: bool) -> list[str]:
+    """Fill in these pages by OCR, and list those left unread.
+
+    `is_all_scanned` means that no other page has text.
+    """
     if not scans:
         return []
     if not (installed := ocr.languages()):
-        if is_all:
+        if is_all_scanned:
             raise Failure(
-                Code.MISSING_TOOL, f"the PDF is a scan, and needs Tesseract; {ocr.INSTALL}"
+                Code.MISSING_TOOL, f"the PDF is a scan, and needs Tesseract; {ocr.INSTALL_ADVICE}"
             )
-        numbers = name_pages([page.number for page in scans])
-        return [f"{numbers}, scanned: reading scans needs Tesseract; {ocr.INSTALL}"]
+        numbers = format_page_numbers([page.number for page in scans])
+        return [f"{numbers}, scanned: reading scans needs Tesseract; {ocr.INSTALL_ADVICE}"]
     unread: dict[str, list[int]] = {}
     for page in scans:
         try:
             _recognise(pdf, page, installed)
-            why = "" if page.lines else "where no text was recognised"
+            reason = "" if page.lines else "where no text was recognised"
         except Failure as failure:
-            if is_all and page is scans[-1] and not any(scan.lines for scan in scans):
+            if is_all_scanned and page is scans[-1] and not any(scan.lines for scan in scans):
                 raise
-            why = failure.message
-        if why:
-            unread.setdefault(why, []).append(page.number)
-    return [f"{name_pages(numbers)}, {why}" for why, numbers in unread.items()][:10]
+            reason = failure.message
+        if reason:
+            unread.setdefault(reason, []).append(page.number)
+    return [f"{format_page_numbers(numbers)}, {reason}" for reason, numbers in unread.items()][:10]
 
 
 def _recognise(pdf: pypdfium2.PdfDocument, page: Page, installed: list[str]) -> None:
     with closing(pdf[page.number - 1]) as source:
-        scale = min(_PIXELS_A_POINT, ocr.LONGEST_SIDE / max(*source.get_size(), 1))
+        scale = min(_PIXELS_PER_POINT, ocr.LONGEST_SIDE / max(*source.get_size(), 1))
         picture = source.render(scale=scale, grayscale=True).to_pil()
     lines = ocr.recognise(picture, installed)
     if sum(len(line.text) for line in lines) > sum(len(line.text) for line in page.lines) * 1.2:

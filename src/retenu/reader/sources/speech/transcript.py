@@ -13,7 +13,7 @@ from retenu.system.errors import Code, Failure
 
 _SENTENCE_END = re.compile(r"[.!?…。！？][\s\"'»”)]*$")
 _SOUND_LABEL = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_PAUSE_SECONDS = 2  # seconds
+_PAUSE_SECONDS = 2
 _PARAGRAPH_LENGTH = 500  # characters
 _SENTENCE_DELAY = 5  # seconds for which a chapter's heading waits for a sentence to end
 
@@ -30,8 +30,11 @@ class Segment(NamedTuple):
 def transcript(segments: Iterable[Segment], video: Video | None, lang: str | None) -> Document:
     video = video or Video(url="")
     chapters = sorted(video.chapters, key=lambda chapter: -chapter.second)
-    builder, last, paragraph_start, has_words = MarkdownBuilder(), Segment(0, 0, "."), 0, False
-    is_punctuated = False
+    builder = MarkdownBuilder()
+    last = Segment(0, 0, ".")  # the first segment is treated as following a full stop
+    paragraph_start = 0
+    has_words = False  # besides labels such as "[music]"
+    is_punctuated = False  # automatic captions often are not
     for segment in segments:
         if not (text := collapse_spaces(segment.text)):
             continue

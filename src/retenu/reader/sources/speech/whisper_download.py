@@ -19,7 +19,7 @@ def download_model(name: str, folder: str) -> str:
     model = Path(folder, name.replace("/", "--"))
     if not model.is_dir():
         require_whisper()
-        # Under another name until it is whole.
+        # Download under a temporary name, so that an interrupted download is never used.
         partial = model.with_name(f"{model.name}.partial")
         _download(name, partial)
         if missing := [file for file in MODEL_FILES if not (partial / file).is_file()]:
@@ -30,7 +30,8 @@ def download_model(name: str, folder: str) -> str:
 
 
 def _download(name: str, folder: Path) -> None:
-    # Read on import. Xet opens sockets of its own, which the address check would not see.
+    # The hub's client reads these on import. Xet is turned off because it opens its own sockets,
+    # which the network gate would not see.
     os.environ.update(
         HF_HOME=str(folder / ".cache"), HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1"
     )
@@ -40,15 +41,16 @@ def _download(name: str, folder: Path) -> None:
         raise Failure(Code.BAD_SETTING, f"WHISPER_MODEL: {name} is not one of {', '.join(sizes)}")
     try:
         faster_whisper.download_model(name, output_dir=str(folder), use_auth_token=False)
-    except Exception as error:  # its kinds differ from one version of the client to the next
+    # The client's exception types differ between versions.
+    except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise _explain(name, error) from error
 
 
 def _explain(name: str, error: Exception) -> Failure:
-    answers = (getattr(one, "response", None) for one in (error, error.__cause__))
-    status = next((answer.status_code for answer in answers if answer is not None), None)
+    responses = (getattr(cause, "response", None) for cause in (error, error.__cause__))
+    status = next((response.status_code for response in responses if response is not None), None)
     reason = " ".join(str(error.__cause__ or error).split())
     if status in (401, 403, 404):
         return Failure(Code.BAD_SETTING, f"WHISPER_MODEL: the hub does not give {name}: {reason}")

@@ -17,7 +17,8 @@ _BLOCK_TAGS = frozenset(
     table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 ).union(HEADINGS)
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([a-z][\w+#]{0,15})\b")
-_BREAK = "\x00"  # stands for <br>: the parser lets none through
+# A placeholder for <br>. It is safe because parsing removes every NUL.
+_BREAK = "\x00"
 _MAX_SPAN = 20
 
 
@@ -37,11 +38,11 @@ class Block:
     kind: BlockKind
     text: str
     linked: float = 0
-    written: str = ""  # its Markdown, if it is not prose
+    own_markdown: str = ""  # its Markdown, if it is not prose
 
     @property
     def markdown(self) -> str:
-        return self.written or _prose(self.text)
+        return self.own_markdown or _prose(self.text)
 
     @cached_property
     def path(self) -> list[HtmlElement]:
@@ -71,7 +72,7 @@ def split_blocks(root: HtmlElement) -> list[Block]:
                 owners.pop()
             else:
                 owners.append(element)
-                if whole := _code(element) if tag == "pre" else tag == "table" and _table(element):
+                if whole := _code_or_table(element):
                     blocks.append(whole)
                     walk.skip_subtree()
                     continue
@@ -89,8 +90,14 @@ def split_blocks(root: HtmlElement) -> list[Block]:
     return blocks + _paragraphs(root, run)
 
 
+def _code_or_table(element: HtmlElement) -> Block | None:
+    if element.tag == "pre":
+        return _code(element)
+    return _table(element) if element.tag == "table" else None
+
+
 def _paragraphs(owner: HtmlElement, run: _Run) -> list[Block]:
-    """Two line breaks in a row part paragraphs, as on pages that have no <p>."""
+    """Two line breaks in a row separate paragraphs, as on pages that have no <p>."""
     lines = "\n".join(map(collapse_spaces, "".join(run.parts).split(_BREAK))).strip()
     if not lines:
         return []
@@ -123,14 +130,13 @@ def _code(pre: HtmlElement) -> Block | None:
     language = _LANGUAGE.search(" ".join(element.get("class", "") for element in around))
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
     markdown = f"{fence}{language[1] if language else ''}\n{code}\n{fence}"
-    return Block(pre, BlockKind.CODE, code, written=markdown)
+    return Block(pre, BlockKind.CODE, code, own_markdown=markdown)
 
 
 def _table(table: HtmlElement) -> Block | None:
-    """A table of data. One that only lays the page out gives None, and is read cell by cell."""
-    if table.get("role") == "presentation" or any(
-        True for _ in table.iterdescendants("table", "pre", "h1", "h2")
-    ):
+    """A table of data as one block. A layout table gives None, and is read cell by cell."""
+    has_layout_content = next(table.iterdescendants("table", "pre", "h1", "h2"), None) is not None
+    if table.get("role") == "presentation" or has_layout_content:
         return None
     for boundary in table.iterdescendants("br", "p", "div", "li"):
         boundary.text, boundary.tail = f" {boundary.text or ''}", f" {boundary.tail or ''}"

@@ -14,9 +14,11 @@ from retenu.reader.sources.web.tree import parse, strip_unseen
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
-# Short, and with a menu, so that trafilatura tries all its fallbacks on it.
+# The page is short and has a menu, so that trafilatura tries all its fallbacks. Its elements have
+# an id and a class, because trafilatura compiles its patterns for those only when it meets one.
 _SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/">Accueil</a></nav>
-<h1>Les abeilles</h1><p class="author">Anne Roy</p><p class="date">3 février 2020</p>
+<div id="a" class="a"><div id="b" class="b"><h1>Les abeilles</h1></div></div>
+<p class="author">Anne Roy</p><p class="date">3 février 2020</p>
 <p>Une abeille qui a trouvé des fleurs danse, et les autres suivent.</p><pre>danse()</pre>"""
 
 
@@ -32,9 +34,8 @@ def read_html(raw: Raw) -> Document:
 
     headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
     asks_password = root.find(".//input[@type='password']") is not None
-    if blocked_page := blocked_pages.identify(
-        [tab_title, *headline], kept or blocks + fallbacks, asks_password
-    ):
+    visible = kept or blocks + fallbacks
+    if blocked_page := blocked_pages.identify([tab_title, *headline], visible, asks_password):
         title_note = f" ({tab_title})" if tab_title else ""
         raise Failure(
             Code.BLOCKED, f"the site gave {blocked_page}{title_note} instead of the content"
@@ -62,5 +63,5 @@ def read_html(raw: Raw) -> Document:
 
 
 def warm_up() -> None:
-    """Pay for lazy imports and regular expressions once, before the fork."""
+    """Read a sample page before the fork, to run its lazy imports and compile its patterns."""
     read_html(Raw(io.BytesIO(_SAMPLE.encode("cp1252"))))

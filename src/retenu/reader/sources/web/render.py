@@ -9,33 +9,39 @@ _MAX_NESTING = 6
 
 def to_markdown(blocks: list[Block]) -> str:
     # A list item or a quotation that holds the whole text is only the page's layout.
-    nests = [_nest(block.element) for block in blocks]
-    while len(nests) > 1 and all(nest and nest[0] is nests[0][0] for nest in nests):
-        nests = [nest[1:] for nest in nests]
+    nestings = [_nesting(block.element) for block in blocks]
+    while len(nestings) > 1 and all(
+        nesting and nesting[0] is nestings[0][0] for nesting in nestings
+    ):
+        nestings = [nesting[1:] for nesting in nestings]
     markers: dict[HtmlElement, str] = {}
     counts: dict[HtmlElement | None, int] = {}
     parts: list[str] = []
     previous: list[HtmlElement] = []
-    for block, nest in zip(blocks, nests, strict=True):
-        first = rest = ""
-        for holder in [] if block.kind == BlockKind.HEADING else nest[:_MAX_NESTING]:
-            if holder.tag == "blockquote":
-                first, rest = first + "> ", rest + "> "
+    for block, nesting in zip(blocks, nestings, strict=True):
+        first_prefix = next_prefix = ""
+        for ancestor in [] if block.kind == BlockKind.HEADING else nesting[:_MAX_NESTING]:
+            if ancestor.tag == "blockquote":
+                first_prefix, next_prefix = first_prefix + "> ", next_prefix + "> "
                 continue
-            is_new = holder not in markers
+            is_new = ancestor not in markers
             if is_new:
-                markers[holder] = _marker(holder, counts)
-            indent = " " * len(markers[holder])
-            first, rest = first + (markers[holder] if is_new else indent), rest + indent
+                markers[ancestor] = _marker(ancestor, counts)
+            indent = " " * len(markers[ancestor])
+            first_prefix, next_prefix = (
+                first_prefix + (markers[ancestor] if is_new else indent),
+                next_prefix + indent,
+            )
         if parts:
-            same_list = nest and previous and nest[0].getparent() is previous[0].getparent()
-            parts.append("\n" if first != rest and same_list else "\n\n")
-        parts.append(first + block.markdown.replace("\n", "\n" + rest))
-        previous = nest
+            same_list = nesting and previous and nesting[0].getparent() is previous[0].getparent()
+            parts.append("\n" if first_prefix != next_prefix and same_list else "\n\n")
+        parts.append(first_prefix + block.markdown.replace("\n", "\n" + next_prefix))
+        previous = nesting
     return "".join(parts)
 
 
-def _nest(element: HtmlElement) -> list[HtmlElement]:
+def _nesting(element: HtmlElement) -> list[HtmlElement]:
+    """The list items and quotations around an element, outermost first."""
     own = [element] if element.tag in ("li", "blockquote") else []
     return [*own, *element.iterancestors("li", "blockquote")][::-1]
 

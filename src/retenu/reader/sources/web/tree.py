@@ -12,11 +12,12 @@ from retenu.system.errors import Code, Failure
 _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)[^<>]{0,50}", re.I)
 # Browsers read on after these end tags; the parser would drop or misplace the rest.
-_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+_EARLY_END_TAG = re.compile(rb"</(?:body|html)\s*>", re.I)
 # Browsers ignore this slash; the parser would show the script as text.
 _OPEN_SCRIPT = re.compile(rb"<script(?![^<>]{0,500}src)[^<>]{0,500}/>", re.I)
 _SPACES = bytes.maketrans(b"\r\v\f", b"\n\n\n")
-_CONTROLS = bytes([*range(9), *range(14, 32)])  # lxml reads them, then refuses to move them
+# lxml parses control characters, but raises when text that has them is moved.
+_CONTROLS = bytes([*range(9), *range(14, 32)])
 _HEAD_TAGS = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
 _NEVER_TEXT = (
     *("script", "style", "template", "title", "svg", "canvas", "iframe", "object", "video"),
@@ -29,16 +30,16 @@ _HIDDEN_CLASS = re.compile(
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
 _INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:caption|credits?|advertisement)(?![a-z])", re.I)
-_MOST = 0.4
-_NOTICE = 500  # characters; more than this in <noscript> is the page itself
+_MAX_HIDDEN_SHARE = 0.4  # a hidden element with more than this share of the text is kept
+_MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page itself
 
 
 def parse(data: bytes, content_type: str | None) -> HtmlElement:
     text = characters(data, _declared_charset(data, content_type)).removeprefix("\ufeff")
     markup = text.encode(errors="replace").replace(b"\r\n", b"\n").translate(_SPACES, _CONTROLS)
-    markup = _OPEN_SCRIPT.sub(b"<script>", _EARLY_END.sub(b"", markup))
+    markup = _OPEN_SCRIPT.sub(b"<script>", _EARLY_END_TAG.sub(b"", markup))
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    # The usual look-up calls Python for each element met, to pick classes that only forms need.
+    # The default look-up calls Python for every element, only to pick classes for forms.
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     try:
         root = document_fromstring(markup, parser, ensure_head_body=True)
@@ -57,27 +58,29 @@ def strip_unseen(root: HtmlElement) -> None:
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     size = _size(root)
     for element in root.xpath("body//*[@style or @class or @hidden] | //button | //noscript"):
-        # A page that hides most of itself shows it by script, once loaded.
-        if _is_unseen(element) and _size(element) <= max(size * _MOST, _NOTICE):
+        # If most of a page is hidden, a script shows it after loading, so keep it.
+        if _is_unseen(element) and _size(element) <= max(
+            size * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH
+        ):
             element.drop_tree()
     for element in root.iter("noscript", "button"):
         element.tag = "div" if element.tag == "noscript" else "span"
 
 
 def _declared_charset(data: bytes, content_type: str | None) -> str | None:
-    """The header outranks the page, unless it is the Latin-1 that servers say by default."""
+    """The header's charset, or else the page's. Latin-1 is ignored: it is servers' default."""
     tag = _DECLARATION.search(data, 0, 65_536)
     claims = (content_type or "", tag[0].decode("latin-1") if tag else "")
     names = [match[1].lower() for claim in claims if (match := _CHARSET.search(claim))]
-    # UTF-8 needs no declaration: when it is true, the bytes show it.
+    # UTF-8 is ignored too, since it is detected from the bytes.
     return next((name for name in names if name not in ("iso-8859-1", "utf-8")), None)
 
 
 def _close_head(root: HtmlElement) -> None:
     """With no <body> tag, the parser leaves elements that it does not know in the head."""
-    strays = [element for element in root.xpath("head/*") if element.tag not in _HEAD_TAGS]
+    misplaced = [element for element in root.xpath("head/*") if element.tag not in _HEAD_TAGS]
     for body in root.findall("body")[:1]:
-        body[:0] = strays
+        body[:0] = misplaced
 
 
 def _is_unseen(element: HtmlElement) -> bool:

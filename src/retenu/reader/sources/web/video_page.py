@@ -12,8 +12,9 @@ from retenu.reader.video.links import is_video_link
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
-# Characters of main text: a caption beside a player, a description where the page says it is one.
-_CAPTION, _DESCRIPTION = 300, 1_500
+# The most text that a video's page may have: a caption, or a longer description if the page
+# declares that it is a video.
+_MAX_CAPTION_LENGTH, _MAX_DESCRIPTION_LENGTH = 300, 1_500
 _PLAYER_TAG = re.compile(
     rb"<(?:video|audio|iframe)\b|og:(?:video|audio)|(?:Video|Audio)Object", re.I
 )
@@ -23,23 +24,23 @@ def read_page(raw: Raw) -> Document | Detour:
     try:
         document = read_html(raw)
     except Failure as failure:
-        if failure.code == Code.EMPTY and _is_chiefly_a_player(raw, 0):
+        if failure.code == Code.EMPTY and _is_mostly_a_player(raw, 0):
             return Detour(need=Need.VIDEO)
         raise
-    return Detour(need=Need.VIDEO) if _is_chiefly_a_player(raw, len(document.text)) else document
+    return Detour(need=Need.VIDEO) if _is_mostly_a_player(raw, len(document.text)) else document
 
 
-def _is_chiefly_a_player(raw: Raw, text_size: int) -> bool:
-    if not (raw.url and raw.may_be_video) or text_size > _DESCRIPTION:
+def _is_mostly_a_player(raw: Raw, text_size: int) -> bool:
+    if not (raw.url and raw.may_be_video) or text_size > _MAX_DESCRIPTION_LENGTH:
         return False
     data = raw.read()
     if not _PLAYER_TAG.search(data):
         return False
     root = parse(data, raw.content_type)
     og_type = root.xpath("string(//meta[@property='og:type']/@content)").lower()
-    claims_it = og_type.startswith(("video", "music"))
-    plays = _has_player(root) or (claims_it and _names_media(root))
-    return plays and (claims_it or text_size <= _CAPTION)
+    declares_video = og_type.startswith(("video", "music"))
+    has_video = _has_player(root) or (declares_video and _names_media(root))
+    return has_video and (declares_video or text_size <= _MAX_CAPTION_LENGTH)
 
 
 def _has_player(root: HtmlElement) -> bool:
@@ -51,9 +52,9 @@ def _has_player(root: HtmlElement) -> bool:
                 return True
             continue
         # A backdrop, an animation or a notification's sound has no controls.
-        settings = set(player.attrib)
-        is_decor = player.tag == "audio" or settings & {"loop", "muted"}
-        if ("controls" in settings or not is_decor) and player.xpath("@src | source/@src"):
+        attributes = set(player.attrib)
+        is_decoration = player.tag == "audio" or attributes & {"loop", "muted"}
+        if ("controls" in attributes or not is_decoration) and player.xpath("@src | source/@src"):
             return True
     return False
 

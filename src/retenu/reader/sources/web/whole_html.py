@@ -13,7 +13,7 @@ from retenu.reader.sources.web.tree import parse, strip_unseen
 # To an HTML parser, XHTML's <title/> or <script/> opens an element that never ends.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*)/>")
 _ENCODING = re.compile(rb"""(?:encoding|charset)=["']?([\w-]+)""")
-_PLAIN_WORDS: dict[str, Any] = {
+_MARKDOWNIFY_OPTIONS: dict[str, Any] = {
     "strip": ["a", "img", "em", "i", "strong", "b"],
     "heading_style": "ATX",
     "bullets": "-",
@@ -26,17 +26,17 @@ _PLAIN_WORDS: dict[str, Any] = {
 
 
 def chapter_markdown(data: bytes) -> str:
-    """A book's markup means what it says, so a plain converter does."""
+    """A book's markup is semantic, so a general converter is enough."""
     from markdownify import markdownify
 
     markup = tostring(_cleaned(data, None), encoding="unicode")
-    parts = markdownify(markup, **_PLAIN_WORDS).split("```")
+    parts = markdownify(markup, **_MARKDOWNIFY_OPTIONS).split("```")
     parts[::2] = [re.sub(r"(?<=\S)  +(?=\S)", " ", prose) for prose in parts[::2]]
     return re.sub(r"\n\s*\n", "\n\n", "```".join(parts)).strip()
 
 
 def message_markdown(data: bytes, charset: str | None) -> str:
-    """A message is laid out with tables, like a web page."""
+    """E-mail uses tables for layout, so it is split into blocks like a web page."""
     return to_markdown(split_blocks(_cleaned(data, charset)))
 
 
@@ -45,7 +45,7 @@ def _cleaned(data: bytes, charset: str | None) -> HtmlElement:
     text = decode(data, charset or (declared[1].decode() if declared else None))
     if not text.strip():
         return Element("html")
-    root = parse(f"<html>{_SELF_CLOSED.sub(_both_tags, text)}".encode(), None)
+    root = parse(f"<html>{_SELF_CLOSED.sub(_open_and_close, text)}".encode(), None)
     for drawing in root.iter("svg"):  # a page with a fixed layout may be one drawing
         drawing.tag = "div"
     for line in root.iter("text", "tspan"):
@@ -54,5 +54,5 @@ def _cleaned(data: bytes, charset: str | None) -> HtmlElement:
     return root
 
 
-def _both_tags(match: re.Match[str]) -> str:
+def _open_and_close(match: re.Match[str]) -> str:
     return f"<{match[1]}{match[2]}></{match[1]}>"

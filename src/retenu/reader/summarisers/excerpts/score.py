@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from retenu.reader.summarisers.excerpts import penalties, phrases
-from retenu.reader.summarisers.sentences import LONGEST_QUOTE, Sentence
+from retenu.reader.summarisers.sentences import MAX_QUOTE_LENGTH, Sentence
 from retenu.reader.summarisers.stop_words import stop_words, terms_of, words_of
 from retenu.spool.card import Document
 from retenu.text.markdown import plain
@@ -152,7 +152,7 @@ def _join_lead_ins(text: str, sentences: list[Sentence]) -> list[Sentence]:
     for sentence in sentences:
         last = joined[-1] if joined else None
         follows = last and last.paragraph == sentence.paragraph and _LEAD_IN.fullmatch(last.quote)
-        if last and follows and sentence.end - last.offset <= LONGEST_QUOTE:
+        if last and follows and sentence.end - last.offset <= MAX_QUOTE_LENGTH:
             quote = text[last.offset : sentence.end]
             joined[-1] = replace(last, quote=quote, text=plain(quote) or last.text)
         else:

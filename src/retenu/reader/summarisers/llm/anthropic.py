@@ -1,11 +1,11 @@
-"""Anthropic's own route: its OpenAI-compatible one ignores the schema."""
+"""Call Anthropic's native API, since its OpenAI-compatible one ignores the schema."""
 
 from pydantic import BaseModel
 
 from retenu.reader.summarisers.llm import call
 from retenu.reader.summarisers.llm.reply import schema
 
-_MOST_TOKENS = 8_192  # a model's thinking counts too
+_MAX_TOKENS = 8_192  # a model's thinking counts too
 
 
 class _Block(BaseModel):
@@ -27,20 +27,20 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
     headers = {"anthropic-version": "2023-06-01"}
     if model.key:
         headers["x-api-key"] = model.key.strip()
-    # This server takes no bounds on a list, and compiles each schema that it has not seen.
-    shape = schema(prompt.numbers, bounded=False)
+    # This API rejects bounds on a list, and is slow to compile each new schema.
+    reply_schema = schema(prompt.numbers, bounded=False)
     body = {
         "model": model.name,
-        "max_tokens": _MOST_TOKENS,
+        "max_tokens": _MAX_TOKENS,
         "system": prompt.instructions,
         "messages": [{"role": "user", "content": prompt.text}],
-        "output_config": {"format": {"type": "json_schema", "schema": shape}},
+        "output_config": {"format": {"type": "json_schema", "schema": reply_schema}},
     }
     answer = call.post(model, f"{call.root(model.url)}/v1/messages", headers, body, _Answer)
     text = "".join(block.text for block in answer.content if block.type == "text")
     if answer.stop_reason == "refusal":
-        why = answer.stop_details and answer.stop_details.explanation
-        raise call.failure(model, f"refused: {why or text or 'refusal'}")
+        explanation = answer.stop_details and answer.stop_details.explanation
+        raise call.failure(model, f"refused: {explanation or text or 'refusal'}")
     if answer.stop_reason == "model_context_window_exceeded":
         raise call.TooLong(answer.stop_reason)
     if answer.stop_reason != "end_turn":

@@ -1,4 +1,4 @@
-"""One request to a model's server, and every way in which it can fail."""
+"""Send one request to a model's server, and turn each way it can go wrong into an error."""
 
 import json
 import re
@@ -14,12 +14,12 @@ from pydantic import BaseModel, ValidationError
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Answer = TypeVar("Answer", bound=BaseModel)
 
 _TIMEOUT = httpx.Timeout(600, connect=10)  # a local model on a processor takes minutes
-_LARGEST_REPLY = 4_000_000
-_LONGEST_MESSAGE = 500
-_LONGEST_WAIT = 3_600
+_MAX_REPLY_BYTES = 4_000_000
+_MAX_MESSAGE_LENGTH = 500
+_MAX_WAIT_SECONDS = 3_600
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
 
 
@@ -44,46 +44,49 @@ class Prompt(NamedTuple):
 
 
 class TooLong(Exception):
-    """The prompt did not fit the context. Half of it may."""
+    """The prompt did not fit the model's context. The caller can retry with a shorter one."""
 
 
 def failure(model: Model, message: str, retry_after: float = 0) -> Failure:
-    """Some servers repeat the key that they refuse, and this message is shown and stored."""
+    """Build the failure without the key, which some servers repeat in their error message."""
     if key := (model.key or "").strip():
         message = message.replace(key, "[key]")
-    line = one_line(f"{model.provider}/{model.name}: {message}", _LONGEST_MESSAGE)
+    line = one_line(f"{model.provider}/{model.name}: {message}", _MAX_MESSAGE_LENGTH)
     return Failure(Code.MODEL_FAILED, line, temporary=True, retry_after=retry_after)
 
 
 def post(
-    model: Model, url: str, headers: dict[str, str], body: dict[str, Any], shape: type[Shape]
-) -> Shape:
+    model: Model, url: str, headers: dict[str, str], body: dict[str, Any], answer_type: type[Answer]
+) -> Answer:
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise failure(model, "LLM_KEY holds a character that no key has")
     try:
         response, content = _send(url, {k: v.strip() for k, v in headers.items()}, body)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise failure(model, f"no answer: {str(error) or type(error).__name__}") from None
-    if len(content) > _LARGEST_REPLY:
+    if len(content) > _MAX_REPLY_BYTES:
         raise failure(model, "the reply is far too large to be a summary")
     if response.is_success:
         try:
-            return shape.model_validate_json(content)
+            return answer_type.model_validate_json(content)
         except ValidationError:
-            raise failure(model, f"unexpected answer: {_own_message(content)}") from None
-    message = f"HTTP {response.status_code}: {_own_message(content) or response.reason_phrase}"
+            raise failure(model, f"unexpected answer: {_server_message(content)}") from None
+    message = f"HTTP {response.status_code}: {_server_message(content) or response.reason_phrase}"
     if response.status_code == 413 or _OVERFLOW.search(message):
         raise TooLong(message)
     wait = response.headers.get("retry-after", "")
     seconds = float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0
-    raise failure(model, message, min(seconds, _LONGEST_WAIT))
+    raise failure(model, message, min(seconds, _MAX_WAIT_SECONDS))
 
 
 def check_all_read(prompt: Prompt, tokens_read: int) -> None:
-    """Ollama drops what exceeds its window and answers 200. Only its count gives that away."""
+    """Raise if the server cut the prompt.
+
+    Ollama does so silently, and only its token count shows it.
+    """
     whole = f"{prompt.instructions} {prompt.text}"
     fills_a_window = tokens_read % 1_024 == 0 and tokens_read < len(whole.encode()) / 2
-    # No window is smaller; a lower count leaves out what was cached, or is not kept at all.
+    # No context is under 1,000 tokens. A lower count omits cached tokens, or is not reported.
     if tokens_read >= 1_000 and (fills_a_window or tokens_read < len(whole.split())):
         raise TooLong(f"the server read only {tokens_read} tokens of the prompt")
 
@@ -105,28 +108,29 @@ def messages(prompt: Prompt) -> list[dict[str, str]]:
 
 def _send(url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
     """No proxy and no redirect: the text and the key go to this address alone."""
-    trust = _trust(httpx.URL(url).scheme)
+    ssl_context = _ssl_context(httpx.URL(url).scheme)
     with (
-        httpx.Client(trust_env=False, verify=trust, timeout=_TIMEOUT) as client,
+        httpx.Client(trust_env=False, verify=ssl_context, timeout=_TIMEOUT) as client,
         client.stream("POST", url, headers=headers, json=body, follow_redirects=False) as response,
     ):
         content = bytearray()
         for chunk in response.iter_bytes():
             content += chunk
-            if len(content) > _LARGEST_REPLY:
+            if len(content) > _MAX_REPLY_BYTES:
                 break
     return response, bytes(content)
 
 
 @cache
-def _trust(scheme: str) -> ssl.SSLContext:
-    """Loading the authorities is slow, and a local server needs none."""
+def _ssl_context(scheme: str) -> ssl.SSLContext:
+    """Load the certificate authorities only for HTTPS, since that is slow."""
     if scheme == "https":
         return httpx.create_ssl_context()
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def _own_message(content: bytes) -> str:
+def _server_message(content: bytes) -> str:
+    """The server's error message, taken from its JSON if possible."""
     text = content.decode(errors="replace")
     try:
         found = json.loads(text)

@@ -1,4 +1,4 @@
-"""Asks about a long text in parts that fit the model's context."""
+"""Split a long text into chunks that fit the model's context."""
 
 import math
 import re
@@ -9,41 +9,41 @@ from retenu.reader.summarisers.llm.call import TooLong
 
 Result = TypeVar("Result")
 
-_INSTRUCTIONS = 300  # tokens, with the title and the chat template
-_LONGEST_REPLY = 2_048
+_INSTRUCTION_TOKENS = 300  # tokens, with the title and the chat template
+_MAX_REPLY_TOKENS = 2_048
 _DIGIT_OR_SIGN = re.compile(r"[\d!-/:-@\[-`{-~]")
 
 
-def in_parts(lines: Sequence[str], context: int, ask: Callable[[range], Result]) -> list[Result]:
-    """Calls `ask` on consecutive runs of lines, until each line was in a run that fitted."""
-    costs = [_tokens(line) for line in lines]
-    room = context - _INSTRUCTIONS - min(context // 4, _LONGEST_REPLY)
+def in_chunks(lines: Sequence[str], context: int, ask: Callable[[range], Result]) -> list[Result]:
+    """Call `ask` on consecutive chunks of lines, with smaller chunks after a `TooLong`."""
+    costs = [_estimate_tokens(line) for line in lines]
+    budget = context - _INSTRUCTION_TOKENS - min(context // 4, _MAX_REPLY_TOKENS)
     results = []
     start = 0
     while start < len(lines):
-        part = _next_part(costs, start, max(room, 1))
+        chunk = _next_chunk(costs, start, max(budget, 1))
         try:
-            results.append(ask(part))
-            start = part.stop
+            results.append(ask(chunk))
+            start = chunk.stop
         except TooLong:
-            if len(part) == 1:
+            if len(chunk) == 1:
                 raise
-            room = sum(costs[part.start : part.stop]) * 3 // 5
+            budget = sum(costs[chunk.start : chunk.stop]) * 3 // 5
     return results
 
 
-def _next_part(costs: list[int], start: int, room: int) -> range:
-    """Parts are of about one size, so that no scrap at the end weighs as much as the others."""
-    left = sum(costs[start:])
-    fair = left / math.ceil(left / room)
+def _next_chunk(costs: list[int], start: int, budget: int) -> range:
+    """Keep chunks about equal, so that a tiny last one does not get as much weight."""
+    remaining = sum(costs[start:])
+    even_size = remaining / math.ceil(remaining / budget)
     stop, used = start + 1, costs[start]
-    while stop < len(costs) and used < fair and used + costs[stop] <= room:
+    while stop < len(costs) and used < even_size and used + costs[stop] <= budget:
         used += costs[stop]
         stop += 1
     return range(start, stop)
 
 
-def _tokens(line: str) -> int:
-    """A high guess, since each model counts in its own way."""
-    signs = len(_DIGIT_OR_SIGN.findall(line))
-    return 1 + signs + math.ceil((len(line.encode()) - signs) / 3.5)
+def _estimate_tokens(line: str) -> int:
+    """Overestimate the line's tokens, since each model counts them differently."""
+    symbols = len(_DIGIT_OR_SIGN.findall(line))
+    return 1 + symbols + math.ceil((len(line.encode()) - symbols) / 3.5)

@@ -1,4 +1,4 @@
-"""Ollama's own route, the only one of its two on which the context can be set."""
+"""Call Ollama's native API, since its OpenAI-compatible one cannot set the context size."""
 
 from pydantic import BaseModel
 
@@ -25,7 +25,8 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
         "format": schema(prompt.numbers),
         "stream": False,
         "think": False,
-        # An error instead of a silent cut. Older servers ignore these two, hence the counts.
+        # Ask for an error rather than a silent cut. Older servers ignore these two options, so the
+        # token counts are checked below.
         "truncate": False,
         "shift": False,
         "options": {

@@ -34,7 +34,7 @@ class _Answer(BaseModel):
 
 
 def ask(model: call.Model, prompt: call.Prompt) -> str:
-    # No temperature and no limit on tokens: whichever way they are spelt, some models refuse them.
+    # Send no temperature and no token limit: some models reject every spelling of them.
     body = {"model": model.name, "messages": call.messages(prompt), "stream": False}
     strict = {"name": "synthesis", "strict": True, "schema": schema(prompt.numbers)}
     structured = {"response_format": {"type": "json_schema", "json_schema": strict}}

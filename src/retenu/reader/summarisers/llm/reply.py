@@ -1,4 +1,4 @@
-"""The structure that a model must return: its schema, and the check of what came."""
+"""The JSON schema of a model's reply, and the parsing of that reply."""
 
 import json
 import re
@@ -10,34 +10,34 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_va
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
-_MOST_LISTED = 250  # servers limit the size of an enum
+_MAX_ENUM_SIZE = 250  # servers limit the size of an enum
 _NUMBER = re.compile(r"\[?([0-9]{1,9})\]?")
 _OBJECT = re.compile(r'\{\s*"')
 
 
-def _tidy(words: str) -> str:
+def _plain_line(words: str) -> str:
     return plain(one_line(words))
 
 
-Words = Annotated[str, Field(max_length=5_000), AfterValidator(_tidy)]
+PlainText = Annotated[str, Field(max_length=5_000), AfterValidator(_plain_line)]
 
 
 class Claim(BaseModel):
-    text: Words
+    text: PlainText
     sentence: int | None = None
 
     @field_validator("sentence", mode="before")
     @classmethod
     def _number_or_nothing(cls, cited: object) -> int | None:
-        """A bad citation costs its point, not the whole reply."""
+        """Turn a bad citation into None, so that only its point is dropped, not the reply."""
         number = _NUMBER.fullmatch(str(cited))
         return int(number[1]) if number else None
 
 
 class Reply(BaseModel):
-    summary: Annotated[Words, Field(min_length=1)]
+    summary: Annotated[PlainText, Field(min_length=1)]
     points: list[Claim] = []
-    tags: list[Words] = []
+    tags: list[PlainText] = []
 
 
 def schema(numbers: Sequence[int], *, bounded: bool = True) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def schema(numbers: Sequence[int], *, bounded: bool = True) -> dict[str, Any]:
     if bounded:
         points |= {"minItems": min(3, len(numbers)), "maxItems": 8}
         tags |= {"maxItems": 5}
-        if len(numbers) <= _MOST_LISTED:
+        if len(numbers) <= _MAX_ENUM_SIZE:
             number["enum"] = list(numbers)
     if not numbers:
         return _object(summary=text, tags=tags)

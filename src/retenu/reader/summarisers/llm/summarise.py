@@ -1,4 +1,4 @@
-"""The summariser that asks a language model. The model writes words; code copies the quotes."""
+"""Summarise with a language model. It cites sentences by number, and we copy the quotes."""
 
 import re
 from collections.abc import Callable
@@ -8,9 +8,9 @@ from retenu.reader.language import detect
 from retenu.reader.summarisers.excerpts import select
 from retenu.reader.summarisers.llm import anthropic, ollama, openai, prompts
 from retenu.reader.summarisers.llm.call import Model, Prompt, TooLong, failure
-from retenu.reader.summarisers.llm.chunks import in_parts
+from retenu.reader.summarisers.llm.chunks import in_chunks
 from retenu.reader.summarisers.llm.reply import Reply, parse
-from retenu.reader.summarisers.llm.unsourced_numbers import figures, known_figures
+from retenu.reader.summarisers.llm.unsourced_numbers import numbers_in, source_numbers
 from retenu.reader.summarisers.sentences import Sentence, split_everything
 from retenu.spool.card import Document, Point, Synthesis
 from retenu.system.errors import Code, Failure
@@ -24,7 +24,7 @@ PROVIDERS: dict[str, Callable[[Model, Prompt], str]] = {
 }
 
 _MAX_POINTS, _MAX_TAGS, _MAX_TAG_LENGTH = 8, 5, 40
-_CODE = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
+_LANGUAGE_CODE = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 
 def summarise(document: Document, model: Model) -> Synthesis:
@@ -36,11 +36,11 @@ def summarise(document: Document, model: Model) -> Synthesis:
     language = model.language or without_model.lang
     sentences = split_everything(document)
     try:
-        parts = _read(model, document.title, language, sentences)
-        points, dropped = _cited_points(parts, sentences, document.title)
+        chunks = _summarise_chunks(model, document.title, language, sentences)
+        points, dropped = _cited_points(chunks, sentences, document.title)
         if not points:
             raise failure(model, "no point of the reply cites a sentence of the source")
-        whole = _merge(model, document.title, language, [reply for _, reply in parts])
+        whole = _merge(model, document.title, language, [reply for _, reply in chunks])
     except TooLong as error:
         raise failure(model, f"{error}; check LLM_CONTEXT ({model.context})") from None
     tags = dict.fromkeys(tag.lower() for tag in whole.tags if 0 < len(tag) <= _MAX_TAG_LENGTH)
@@ -49,7 +49,7 @@ def summarise(document: Document, model: Model) -> Synthesis:
         summary=whole.summary,
         points=tuple(sorted(_spread(points), key=lambda point: point.offset)),
         tags=tuple(tags)[:_MAX_TAGS] or without_model.tags,
-        lang=_code(language) or detect(whole.summary),
+        lang=_language_code(language) or detect(whole.summary),
         model=f"{model.provider}/{model.name}",
         dropped_points=dropped,
     )
@@ -63,52 +63,52 @@ def _ask(model: Model, prompt: Prompt) -> Reply:
         raise failure(model, str(error)) from None
 
 
-def _read(
+def _summarise_chunks(
     model: Model, title: str, language: str | None, sentences: list[Sentence]
 ) -> list[tuple[range, Reply]]:
-    """Sentences are numbered from one in each part: short numbers cost fewer tokens."""
+    """Summarise each chunk. Its sentences are numbered from 1, since short numbers cost less."""
 
-    def ask(part: range) -> tuple[range, Reply]:
-        lines = {n: prompts.line(n, sentences[index]) for n, index in enumerate(part, 1)}
-        return part, _ask(model, prompts.for_part(title, language, lines))
+    def ask(chunk: range) -> tuple[range, Reply]:
+        lines = {n: prompts.line(n, sentences[index]) for n, index in enumerate(chunk, 1)}
+        return chunk, _ask(model, prompts.for_chunk(title, language, lines))
 
-    return in_parts([prompts.line(999, sentence) for sentence in sentences], model.context, ask)
+    return in_chunks([prompts.line(999, sentence) for sentence in sentences], model.context, ask)
 
 
 def _merge(model: Model, title: str, language: str | None, replies: list[Reply]) -> Reply:
-    """One summary from those of the parts, in several rounds if they do not fit either."""
+    """Merge the chunks' summaries into one, in several rounds if they do not fit together."""
     if len(replies) == 1:
         return replies[0]
     summaries = [reply.summary for reply in replies]
 
-    def ask(part: range) -> Reply:
-        if len(part) == 1:
-            return replies[part.start]
-        return _ask(model, prompts.for_merge(title, language, summaries[part.start : part.stop]))
+    def ask(chunk: range) -> Reply:
+        if len(chunk) == 1:
+            return replies[chunk.start]
+        return _ask(model, prompts.for_merge(title, language, summaries[chunk.start : chunk.stop]))
 
-    merged = in_parts(summaries, model.context, ask)
+    merged = in_chunks(summaries, model.context, ask)
     if len(merged) == len(replies):
         raise TooLong("no two summaries of the parts fit the context together")
     return _merge(model, title, language, merged)
 
 
 def _cited_points(
-    parts: list[tuple[range, Reply]], sentences: list[Sentence], title: str
+    chunks: list[tuple[range, Reply]], sentences: list[Sentence], title: str
 ) -> tuple[list[list[Point]], int]:
-    """The points of each part that has some, and how many cited nothing that the model saw."""
-    known = known_figures("\n".join([title, *(sentence.text for sentence in sentences)]))
+    """Each chunk's points, and the number dropped for citing no sentence of their chunk."""
+    known = source_numbers("\n".join([title, *(sentence.text for sentence in sentences)]))
     kept, dropped = [], 0
-    for part, reply in parts:
+    for chunk, reply in chunks:
         points: dict[str, Point] = {}
         for claim in reply.points:
-            if not claim.sentence or claim.sentence > len(part):
+            if not claim.sentence or claim.sentence > len(chunk):
                 dropped += 1
                 continue
-            cited = sentences[part[claim.sentence - 1]]
+            cited = sentences[chunk[claim.sentence - 1]]
             text = claim.text or cited.text
-            invented = not figures(text) <= known
+            is_unsourced = not numbers_in(text) <= known
             point = Point(
-                text=text, quote=cited.quote, offset=cited.offset, unsourced_figure=invented
+                text=text, quote=cited.quote, offset=cited.offset, unsourced_figure=is_unsourced
             )
             points.setdefault(text, point)
         if points:
@@ -116,17 +116,17 @@ def _cited_points(
     return kept, dropped
 
 
-def _spread(parts: list[list[Point]]) -> list[Point]:
-    """Each part's best point, then its second best. Left to choose, a model favours the start."""
-    if len(parts) > _MAX_POINTS:
-        step = (len(parts) - 1) / (_MAX_POINTS - 1)
-        parts = [parts[round(n * step)] for n in range(_MAX_POINTS)]
-    return [point for rank in zip_longest(*parts) for point in rank if point][:_MAX_POINTS]
+def _spread(chunks: list[list[Point]]) -> list[Point]:
+    """Take each chunk's best point, then its second best, since a model favours the start."""
+    if len(chunks) > _MAX_POINTS:
+        step = (len(chunks) - 1) / (_MAX_POINTS - 1)
+        chunks = [chunks[round(n * step)] for n in range(_MAX_POINTS)]
+    return [point for rank in zip_longest(*chunks) for point in rank if point][:_MAX_POINTS]
 
 
-def _code(language: str | None) -> str | None:
-    """From "fr", "fr-CA" or "French"."""
+def _language_code(language: str | None) -> str | None:
+    """The language code for "fr", "fr-CA" or "French"."""
     wanted = (language or "").strip().lower()
-    if code := _CODE.fullmatch(wanted):
+    if code := _LANGUAGE_CODE.fullmatch(wanted):
         return code[1]
     return next((c for c, name in prompts.LANGUAGES.items() if name.lower() == wanted), None)

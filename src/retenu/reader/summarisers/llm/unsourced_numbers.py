@@ -1,8 +1,8 @@
-"""Finds the figures that a model gave and its source did not."""
+"""Find the numbers in a model's text that are not in its source."""
 
 import re
 
-_FIGURE = re.compile(r"(\d{1,3}(?:[ ,.'’]\d{3})+(?!\d)|\d+)(?:[.,](\d+))?")
+_NUMBER = re.compile(r"(\d{1,3}(?:[ ,.'’]\d{3})+(?!\d)|\d+)(?:[.,](\d+))?")
 _SPELT = {
     word: str(value)
     for words in (
@@ -15,16 +15,16 @@ _SPELT = {
 }
 
 
-def figures(text: str) -> set[str]:
-    """In one spelling, so that "1,200.50" and "1 200,5" are equal."""
+def numbers_in(text: str) -> set[str]:
+    """The text's numbers, normalised so that "1,200.50" and "1 200,5" are equal."""
     return {
         f"{re.sub(r'[^0-9]', '', whole).lstrip('0')}.{decimals.rstrip('0')}"
-        for whole, decimals in _FIGURE.findall(text)
+        for whole, decimals in _NUMBER.findall(text)
     }
 
 
-def known_figures(source: str) -> set[str]:
-    """Also those that it spells out, and those that only stand side by side, as in a table."""
+def source_numbers(source: str) -> set[str]:
+    """The source's numbers, including those in words and those in adjacent table cells."""
     spelt = _SPELT.keys() & re.findall(r"[\w-]+", source.lower())
     apart = ";".join([*source.split(), *(_SPELT[word] for word in spelt)])
-    return figures(source) | figures(apart)
+    return numbers_in(source) | numbers_in(apart)
