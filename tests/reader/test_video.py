@@ -233,7 +233,7 @@ class TestRealYtDlp:
 
     def test_the_runtime_for_youtubes_scripts_works_confined(self):
         code = """
-from retenu.system.sandbox import confine
+from retenu.sandbox.confine import confine
 confine([], [], [], False)
 from yt_dlp.extractor.youtube.jsc._director import initialize_jsc_director
 from retenu.reader.video.failures import Log
