@@ -18,9 +18,9 @@ from retenu.system.text import one_line
 
 @dataclass(frozen=True)
 class FolderRecord:
-    inodes: list[int]  # of each folder that was taken for this one, so that any may come back
+    inodes: list[int]  # of every folder accepted at this path, so that an earlier one may return
     mount_point: str | None  # none if the folder is on the home's own disk
-    witness: str  # the stamp of a file beside the record, which no copy of the home preserves
+    witness: str  # the inode and times of a file beside the record; copying the home changes them
 
 
 class KnownFolder:
@@ -52,7 +52,7 @@ class KnownFolder:
         trusted = record if record and not self._was_copied(record) else None
         if is_known and trusted:
             return
-        if not is_known and (reason := self._why_a_stand_in(trusted, mount_point)):
+        if not is_known and (reason := self._stand_in_reason(trusted, mount_point)):
             raise self._absent(f"{self.path} is not the folder that was in use: {reason}")
         with contextlib.suppress(OSError):  # a side's own account may only read the record
             self._remember(trusted)
@@ -89,7 +89,7 @@ class KnownFolder:
         """Whether any folder was ever remembered under this name, at whatever path."""
         return self._witness_file.exists()
 
-    def _why_a_stand_in(self, record: FolderRecord | None, mount_point: str | None) -> str | None:
+    def _stand_in_reason(self, record: FolderRecord | None, mount_point: str | None) -> str | None:
         if record and record.mount_point and _is_beneath(mount_point, record.mount_point):
             return f"no disk is mounted at {one_line(record.mount_point)}"
         if self.was_used() and not self.shows_use():
@@ -143,8 +143,8 @@ class KnownFolder:
             os.fchmod(file.fileno(), 0o644)  # for the sides' accounts, whatever the owner's umask
 
     def _absent(self, what: str) -> Failure:
-        way_out = f"Bring it back, or start a new one there with `retenu accept {self.name}`"
-        return Failure(self.code, f"the {self.name} {what}. {way_out}", temporary=True)
+        advice = f"Bring it back, or start a new one there with `retenu accept {self.name}`"
+        return Failure(self.code, f"the {self.name} {what}. {advice}", temporary=True)
 
 
 def _is_beneath(mount_point: str | None, earlier: str) -> bool:

@@ -21,7 +21,7 @@ class InboxFolder(KnownFolder):
         super().__init__("inbox", path, root, root / "state")
 
     def may_be_made(self) -> bool:
-        # Homes of format 1 began with no records, and their INBOX may be on an absent disk.
+        # A home of format 1 has no records, and its INBOX may be on a disk that is not mounted.
         if not self.has_records() and self.path.parent != self.root:
             return False
         return super().may_be_made()

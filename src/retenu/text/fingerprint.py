@@ -1,4 +1,4 @@
-"""What makes two texts the same, whatever their format or layout."""
+"""A hash of a text's words, which is the same in any format or layout."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ def words(text: str) -> list[str]:
 
 
 def fingerprint(text: str) -> str:
-    # Only some formats keep where a link leads. In a few words, though, that may be the point.
+    # Only some formats keep link targets, so they count only in a short text.
     shown = words(LINK.sub(lambda link: "" if link[1] else link[2], text))
     found = shown if len(shown) >= FEW_WORDS else words(text)
     return hashlib.sha256((" ".join(found) or text.strip()).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""The little that both sides need to know of a source's Markdown: its headings and its words."""
+"""Finds the headings and the visible words in a source's Markdown."""
 
 import re
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _EMPHASIS = re.compile(
 _BOLD = re.compile(r"(?<=\S)\*\*(?!\d)|\*\*(?=[^\s\d])|(?<!\w)\*\*(?=\d)")
 # An excerpt may begin or end inside a passage in italics.
 _HALF_EMPHASIS = re.compile(r"^\*(?=\w)|(?<=[.!?…])\*$")
-# While marks are removed, literal ones hide as noncharacters, which no text may hold.
+# While marks are removed, literal ones are swapped for Unicode noncharacters, then restored.
 _HIDE = str.maketrans("*_[]", "\ufdd0\ufdd1\ufdd2\ufdd3")
 _SHOW = {hidden: shown for shown, hidden in _HIDE.items()}
 _ANY_MARK = re.compile(r"[\\`<\[*_]")
@@ -45,7 +45,7 @@ def headings(text: str) -> list[Heading]:
 
 
 def plain(markdown: str) -> str:
-    """The words that a reader sees, on one line. This tidies; it makes nothing safe."""
+    """The words that a reader sees, on one line. The result is not escaped."""
     text = _LINE_MARKS.sub("", markdown)
     if _ANY_MARK.search(text):
         text = _LITERAL.sub(lambda m: (m[1] or m[2] or m[3]).translate(_HIDE), text)

@@ -6,22 +6,27 @@ from collections.abc import Iterator
 
 from retenu.text.word_diff import visible_lines, words
 
-_RUN, _SHARE, _ANCHORS = 5, 0.5, 12
+_WORDS_IN_A_RUN = 5
+_MIN_SHARED_FRACTION = 0.5
+_ANCHORS_PER_TEXT = 12
 
 
 def resemble(one: str, other: str) -> bool:
     ours, theirs = ({hash(run) for run in _runs(text)} for text in (one, other))
-    return len(ours & theirs) >= _SHARE * max(len(ours), len(theirs))
+    return len(ours & theirs) >= _MIN_SHARED_FRACTION * max(len(ours), len(theirs))
 
 
 def anchors(text: str) -> list[int]:
-    """A sample of the runs that two such texts all but surely share in part: the ledger's index.
+    """The smallest hashes of the text's runs (MinHash), by which the ledger finds similar texts.
 
-    A change to these needs a new format of the ledger, which then indexes its texts again.
+    Changing them needs a new ledger format, so that old texts are indexed again.
     """
-    return heapq.nsmallest(_ANCHORS, {zlib.crc32(run.encode()) for run in _runs(text)})
+    return heapq.nsmallest(_ANCHORS_PER_TEXT, {zlib.crc32(run.encode()) for run in _runs(text)})
 
 
 def _runs(text: str) -> Iterator[str]:
     found = words("\n".join(visible_lines(text))) or [text.strip()]
-    return (" ".join(found[n : n + _RUN]) for n in range(max(1, len(found) - _RUN + 1)))
+    return (
+        " ".join(found[n : n + _WORDS_IN_A_RUN])
+        for n in range(max(1, len(found) - _WORDS_IN_A_RUN + 1))
+    )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_MOST_LETTERS = 60
+_MAX_LENGTH = 60
 _NEXT_HASHTAG = re.compile(r"(?<=\s)#(?=[^\s\d])")  # not the one in "C#" or in "issue #42"
 _ANY_HASHTAG = re.compile(r"(?<=\s)#(?=\S)|#(?=[^\W\d_])")
 # Signs that Obsidian forbids in a tag, but that tell C++, C# and .NET from C and net.
@@ -33,7 +33,7 @@ _DISTINCT_WORDS = """
     modelé réserve réservé diplômé durée año marie julie partie
 """
 _DISTINCT = frozenset(_DISTINCT_WORDS.split())
-_THEIR_OWN_KEYS = _DISTINCT | frozenset(_NOT_PLURALS.split())
+_NEVER_REDUCED = _DISTINCT | frozenset(_NOT_PLURALS.split())
 _SINGULAR_IN_S = re.compile(
     r"""[^\Waeiouy]+ps | [^\Waeiouy]{2}s  # abbreviations: https, ftps, dns
       | \w{4,}ics                         # fields of study: physics, economics
@@ -61,14 +61,14 @@ def split_tags(typed: Iterable[str]) -> tuple[str, ...]:
 
 def legal(tag: str) -> str:
     """Letters, digits, `_`, `-` and `/`, and not digits alone; empty if nothing is left."""
-    text = unicodedata.normalize("NFC", tag.strip()[: 10 * _MOST_LETTERS])
+    text = unicodedata.normalize("NFC", tag.strip()[: 10 * _MAX_LENGTH])
     for sign, word in _SPELT_OUT:
         text = sign.sub(word, text)
     kept = (
         letter if letter in "_-/" or unicodedata.category(letter)[0] in "LMN" else " "
         for letter in text
     )
-    name = re.sub("/+", "/", "-".join("".join(kept).split()))[:_MOST_LETTERS].strip("/")
+    name = re.sub("/+", "/", "-".join("".join(kept).split()))[:_MAX_LENGTH].strip("/")
     if name.isdigit():
         return f"_{name}"
     return name if any(map(str.isalnum, name)) else ""
@@ -76,10 +76,10 @@ def legal(tag: str) -> str:
 
 def owners_tag(tag: str) -> str:
     """The legal form of a tag that the owner typed, with its meaningful signs spelt out."""
-    tag = tag.strip()[: 10 * _MOST_LETTERS]
+    tag = tag.strip()[: 10 * _MAX_LENGTH]
     if legal(tag):
         return legal(_END_SIGNS.sub(lambda signs: "".join(map(_spell_out, signs[0])), tag))
-    signs = (sign for sign in tag[:_MOST_LETTERS] if sign not in " \u200d\ufe0f")
+    signs = (sign for sign in tag[:_MAX_LENGTH] if sign not in " \u200d\ufe0f")
     return legal(" ".join(map(_unicode_name, signs)))
 
 
@@ -101,7 +101,7 @@ def tag_key(tag: str) -> str:
 
 
 def same_tag(one: str, other: str) -> bool:
-    """Stricter than equal keys, because seeing both spellings tells more."""
+    """Stricter than equal keys: `relevé` and `relève` share a key, but their accents conflict."""
     return tag_key(one) == tag_key(other) and all(map(_same_word, _words(one), _words(other)))
 
 
@@ -123,7 +123,7 @@ def _words(tag: str) -> list[str]:
 
 
 def _word_key(word: str) -> str:
-    if word in _THEIR_OWN_KEYS:
+    if word in _NEVER_REDUCED:
         return word
     if word.removesuffix("s") in _DISTINCT:
         return word.removesuffix("s")

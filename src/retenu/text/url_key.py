@@ -40,11 +40,8 @@ def link_key(url: str) -> str:
         if match := pattern.match(key):
             return f"{site}:{match[1]}"
     # In an application that routes by fragment, the fragment is the page.
-    return (
-        f"{key}#{parts.fragment}"
-        if parts.fragment[:2] == "!/" or parts.fragment[:1] == "/"
-        else key
-    )
+    is_route = parts.fragment.startswith(("/", "!/"))
+    return f"{key}#{parts.fragment}" if is_route else key
 
 
 def at_second(url: str, second: int) -> str:

@@ -81,7 +81,7 @@ class Difference(NamedTuple):
 
 
 def differences(old: list[str], new: list[str]) -> Iterator[Difference]:
-    """Not always the smallest ones: difflib finds those, but in quadratic time."""
+    """The differences may not be minimal. difflib's are smaller, but take quadratic time."""
     i = j = 0
     while i < len(old) or j < len(new):
         if i < len(old) and j < len(new) and old[i] == new[j]:

@@ -24,7 +24,7 @@ from retenu.text.markdown import LINK
 from retenu.text.resemblance import resemble
 from retenu.text.word_diff import cased_words, visible_lines, words
 
-_MOST_HTML_BYTES = 5_000_000
+_MAX_HTML_BYTES = 5_000_000
 _MAIL = ".eml"
 _SUFFIX_ALIASES = {
     ".htm": ".html",
@@ -46,19 +46,21 @@ class Match(NamedTuple):
 def compare(new: Outcome, document: Document, ledger: Ledger, archive: Archive) -> Match:
     if new.sha256 and (row := ledger.note_for_bytes(new.sha256)):
         return Match(OutcomeKind.DUPLICATE, row)
+    # First the earlier visits to the same link, then similar texts from anywhere else.
     same_link = ledger.with_link(new.links)
     revision = resembling = None
-    for row, kept in _with_texts(same_link, archive):
-        changes = _changes(new, document.text, row.outcome, kept, archive)
-        if kept and not changes and not _links_differ(document.text, kept):
+    for row, old_text in _with_texts(same_link, archive):
+        changes = _changes(new, document.text, row.outcome, old_text, archive)
+        if old_text and not changes and not _links_differ(document.text, old_text):
             return Match(OutcomeKind.DUPLICATE, row)
-        revision = revision or Match(OutcomeKind.REVISION, row, tuple(changes) if kept else ())
+        if revision is None:
+            revision = Match(OutcomeKind.REVISION, row, tuple(changes) if old_text else ())
     candidates = ledger.with_text(new.fingerprint or "") + ledger.resembling(document.text)
-    for row, kept in _with_texts(same_link + candidates, archive):
+    for row, old_text in _with_texts(same_link + candidates, archive):
         # A row of `same_link` has another address if this link was found to repeat it.
         is_elsewhere = not set(row.outcome.links) & set(new.links)
-        if kept and is_elsewhere and resemble(document.text, kept):
-            if _is_copy(new, document, row.outcome, kept, archive):
+        if old_text and is_elsewhere and resemble(document.text, old_text):
+            if _is_copy(new, document, row.outcome, old_text, archive):
                 return Match(OutcomeKind.DUPLICATE, row)
             resembling = resembling or row
     return revision or Match(OutcomeKind.FILED, resembling)
@@ -70,19 +72,21 @@ def _with_texts(rows: list[Row], archive: Archive) -> Iterator[tuple[Row, str]]:
         yield row, scan_archive.kept_text(archive.folder(row.outcome), row.outcome)
 
 
-def _changes(new: Outcome, text: str, old: Outcome, kept: str, archive: Archive) -> list[list[str]]:
+def _changes(
+    new: Outcome, text: str, old: Outcome, old_text: str, archive: Archive
+) -> list[list[str]]:
     def earlier_html() -> str:
         if old.is_web_page and (original := archive.original(old)):
             with (
                 contextlib.suppress(FileNotFoundError),
                 untrusted_files.open_regular(original) as file,
             ):
-                return file.read(_MOST_HTML_BYTES).decode(errors="replace")
+                return file.read(_MAX_HTML_BYTES).decode(errors="replace")
         return ""
 
-    if changes := revisions.changes(kept, text, earlier_html):
+    if changes := revisions.changes(old_text, text, earlier_html):
         return changes
-    if not new.is_web_page and (changes := revisions.exact_changes(kept, text)):
+    if not new.is_web_page and (changes := revisions.exact_changes(old_text, text)):
         return changes
     have_titles = _has_own_title(old) and _has_own_title(new)
     if have_titles and not same_title(old.title, new.title, _web_page(new, text).host):
@@ -90,17 +94,19 @@ def _changes(new: Outcome, text: str, old: Outcome, kept: str, archive: Archive)
     return []
 
 
-def _is_copy(new: Outcome, document: Document, old: Outcome, kept: str, archive: Archive) -> bool:
+def _is_copy(
+    new: Outcome, document: Document, old: Outcome, old_text: str, archive: Archive
+) -> bool:
     """Whether it is the earlier thing again, under another name, address or format."""
     text = document.text
-    if _links_differ(text, kept):
+    if _links_differ(text, old_text):
         return False
     if new.is_web_page and old.is_web_page:
-        return same_page(_web_page(new, text), _web_page(old, kept))
+        return same_page(_web_page(new, text), _web_page(old, old_text))
     if _format(new) == _format(old):
-        if exact_words(text) != exact_words(kept):
+        if exact_words(text) != exact_words(old_text):
             return False
-    elif _visible_words(text) != _visible_words(kept):
+    elif _visible_words(text) != _visible_words(old_text):
         return False
     try:
         earlier = check_card.parse((archive.folder(old) / CARD).read_bytes()).document

@@ -13,9 +13,9 @@ from retenu.system.text import one_line
 from retenu.text.word_diff import Difference, Text, differences, words
 
 MOST_SHOWN = 5
-_MOST_CHECKED = 200  # each check searches the whole of the earlier page
+_MAX_CHECKED = 200  # each check searches the whole of the earlier page
 _CONTEXT_WORDS = 5
-_PASSAGE_LETTERS = 200
+_MAX_PASSAGE_LENGTH = 200
 _SCRIPT = re.compile(r"<(script|style|template)\b.*?(?:</\1|\Z)", re.I | re.S)
 _SUPERSCRIPT = re.compile(r"<sup\b[^<>]*+>", re.I)
 _BLOCK_END = re.compile(r"</(?:p|div|li|td|th|h[1-6]|figcaption)>|<br\b[^<>]*+>", re.I)
@@ -29,7 +29,7 @@ def changes(before: str, after: str, earlier_html: Callable[[], str]) -> list[li
     real = (
         difference
         for number, difference in enumerate(differences(old.words, new.words))
-        if number >= _MOST_CHECKED or not _was_in_earlier_html(difference, old, new, earlier_page())
+        if number >= _MAX_CHECKED or not _was_in_earlier_html(difference, old, new, earlier_page())
     )
     return [_quote(difference, old, new) for difference in islice(real, MOST_SHOWN + 1)]
 
@@ -45,7 +45,7 @@ def exact_changes(before: str, after: str) -> list[list[str]]:
 
 def _excerpt(all_words: list[str], span: range) -> str:
     shown = all_words[max(0, span.start - _CONTEXT_WORDS) : span.stop + _CONTEXT_WORDS]
-    return one_line(" ".join(shown), _PASSAGE_LETTERS)
+    return one_line(" ".join(shown), _MAX_PASSAGE_LENGTH)
 
 
 def _was_in_earlier_html(difference: Difference, old: Text, new: Text, earlier_page: str) -> bool:
@@ -57,7 +57,7 @@ def _was_in_earlier_html(difference: Difference, old: Text, new: Text, earlier_p
     if _joined(new.passage(difference.new, context=2)) in earlier_page:
         return True
     # A caption or a footnote may stand elsewhere in the page. A word or two could be anywhere.
-    lines = new.passage(difference.new).splitlines()[:_MOST_CHECKED]
+    lines = new.passage(difference.new).splitlines()[:_MAX_CHECKED]
     is_long = len(difference.new) >= _CONTEXT_WORDS
     return is_long and all(_joined(line) in earlier_page for line in lines)
 
@@ -84,4 +84,4 @@ def _quote(difference: Difference, old: Text, new: Text) -> list[str]:
     # A whole passage that was added or removed is understood without the words around it.
     context = 0 if shorter == 0 and longer >= _CONTEXT_WORDS else _CONTEXT_WORDS
     passages = (old.passage(difference.old, context), new.passage(difference.new, context))
-    return [one_line(passage, _PASSAGE_LETTERS) for passage in passages]
+    return [one_line(passage, _MAX_PASSAGE_LENGTH) for passage in passages]

@@ -60,11 +60,11 @@ def link_with_remarks(text: str) -> Line | None:
     if markdown := _MARKDOWN_LINK.match(text):
         label, text = markdown[1], markdown[2] + text[markdown.end() :]
     words = _without_brackets(text.split())
-    places = [place for place, word in enumerate(words) if _is_plainly_a_link(word)]
-    if len(places) != 1:
+    positions = [position for position, word in enumerate(words) if _is_unambiguous_link(word)]
+    if len(positions) != 1:
         return None
-    link = words[places[0]]
-    before, after = " ".join(words[: places[0]]), " ".join(words[places[0] + 1 :])
+    link = words[positions[0]]
+    before, after = " ".join(words[: positions[0]]), " ".join(words[positions[0] + 1 :])
     if link[-1] in ".,!;:":
         if before and not (after and link[-1] == ","):  # the link ends a sentence
             return None
@@ -87,7 +87,7 @@ def _without_brackets(words: list[str]) -> list[str]:
     return freed
 
 
-def _is_plainly_a_link(word: str) -> bool:
+def _is_unambiguous_link(word: str) -> bool:
     """Among words, `Node.js/Deno` and `example.org` are more likely names than links."""
     return bool(WEB.fullmatch(word.removeprefix("<")) or (_SITE.match(word) and as_url(word)))
 

@@ -17,8 +17,8 @@ __all__ = ["MAX_LIST_BYTES", "Link", "Links", "as_url", "links_in", "not_a_web_l
 
 MAX_LIST_BYTES = 1 << 20
 
-_PLAINLY_A_DOCUMENT = re.compile(rb"\W{0,999}(?:<!doctype html|<html[\s>]|%PDF-)", re.I)
-# What a terminal, a word processor or the joining of two files leaves, and nobody sees.
+_HTML_OR_PDF = re.compile(rb"\W{0,999}(?:<!doctype html|<html[\s>]|%PDF-)", re.I)
+# Invisible characters left by a terminal, a word processor or the joining of two files.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x1a\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _MOST_LINES_BETWEEN_LINKS = 2  # a remark below one link, and a title above the next
 
@@ -42,7 +42,7 @@ def read_links(data: bytes) -> Links:
 
     Give it at least one byte more than MAX_LIST_BYTES of a longer file: a list is then refused.
     """
-    if _PLAINLY_A_DOCUMENT.match(data):
+    if _HTML_OR_PDF.match(data):
         return Links()
     if shortcuts.is_plist(data):
         target = shortcuts.webloc_target(data)
@@ -94,14 +94,14 @@ def _read_list(texts: list[str]) -> Links:
     if not (is_strict and any(line.links for line in lines)):
         is_strict = False
         paragraphs = [list(map(_with_link_among_words, paragraph)) for paragraph in paragraphs]
-    if sum(len(line.links) for line in lines) > 1:  # the list itself is archived with these
+    if sum(len(line.links) for line in lines) > 1:  # the archived list keeps commented-out links
         paragraphs = [[x for x in each if not _is_commented_out(x)] for each in paragraphs]
-    words_by_link = _share_out_words(paragraphs, is_strict)
+    words_by_link = _assign_words_to_links(paragraphs, is_strict)
     return Links([_link(typed, words) for typed, words in words_by_link.items()], is_strict)
 
 
 def _paragraphs(texts: list[str]) -> list[list[Line]]:
-    """The lines, grouped as blank lines group them. None at all if the text is prose."""
+    """The lines, grouped as blank lines group them. An empty list if the text is prose."""
     paragraphs: list[list[Line]] = [[]]
     lines_since_link = 0
     for text in map(str.strip, texts):
@@ -146,7 +146,7 @@ def _is_commented_out(line: Line) -> bool:
     return line.is_comment and bool(WEB.search(line.words[0]))
 
 
-def _share_out_words(paragraphs: list[list[Line]], is_strict: bool) -> dict[str, list[str]]:
+def _assign_words_to_links(paragraphs: list[list[Line]], is_strict: bool) -> dict[str, list[str]]:
     """Gives each line of words to a link. Empty if there are too many for remarks."""
     words_by_link: dict[str, list[str]] = {}
     previous: str | None = None  # the last link so far
@@ -157,7 +157,7 @@ def _share_out_words(paragraphs: list[list[Line]], is_strict: bool) -> dict[str,
         just_below_link = False
         for at, line in enumerate(paragraph):
             if line.links:
-                if not (is_strict or _may_stand_above(above)):
+                if not (is_strict or _are_remarks_above_link(above)):
                     return {}
                 for previous in line.links:
                     words_by_link.setdefault(previous, [])
@@ -186,7 +186,7 @@ def _both_are_words(*lines: Line) -> bool:
     return not any(line.links or line.is_comment for line in lines)
 
 
-def _may_stand_above(lines: list[Line]) -> bool:
+def _are_remarks_above_link(lines: list[Line]) -> bool:
     texts = [line.words[0] for line in lines if not line.is_comment]
     return len(texts) <= 1 and all(map(remarks.is_remark_before, texts))
 

@@ -51,7 +51,7 @@ def is_remark(text: str) -> bool:
 
 
 def is_remark_before(text: str) -> bool:
-    """One is "To read:". But "The figures are at" needs the link to end its sentence."""
+    """True for "To read:". False for "The figures are at", a sentence that the link completes."""
     if not is_remark(text) or _ENDS_IN_PREPOSITION.search(text):
         return False
     if _ENDS_BY_POINTING.search(text):
@@ -60,7 +60,7 @@ def is_remark_before(text: str) -> bool:
 
 
 def are_remarks_around(before: str, after: str) -> bool:
-    """Whether the words on the two sides of a link, either of which may be empty, stand apart."""
+    """Whether the words around a link are remarks, and not a sentence that includes it."""
     if not (is_remark_before(before) and is_remark(after)) or _CONTINUES_A_SENTENCE.match(after):
         return False
     if before and after[:1].islower():  # "We found LINK very useful."

@@ -9,16 +9,16 @@ WEB = re.compile(r"https?://\S+", re.I)
 # With no scheme, no www and no path, only these tell `site.org` from `notes.txt`.
 ENDINGS = ("com", "org", "net", "edu", "gov", "io", "dev", "info", "eu", "fr", "be", "ch", "ca")
 
-_ORDINARY = re.compile(r"https?://[a-z0-9.-]{1,253}(?:/[!-~]*)?")
+_SIMPLE_URL = re.compile(r"https?://[a-z0-9.-]{1,253}(?:/[!-~]*)?")
 _NO_SCHEME = re.compile(r"(?P<host>(?:[\w-]+\.)+\w+|localhost)(?P<port>:\d+)?(?P<path>[/?#]\S*)?")
 _LOCAL = re.compile(r"localhost|(\d+\.){3}\d+")
 # `urlsplit` normalises the host, which takes quadratic time on a long run of accents.
-_ENDLESS_HOST = re.compile(r"https?://[^/?#]{1000}", re.I)
+_OVERLONG_HOST = re.compile(r"https?://[^/?#]{1000}", re.I)
 
 
 def as_url(text: str) -> str | None:
     """The address to fetch, if `text` is a web link, with or without its scheme."""
-    if _ORDINARY.fullmatch(text):  # saves most of the time of a long list
+    if _SIMPLE_URL.fullmatch(text):  # saves most of the time of a long list
         return text
     if not WEB.fullmatch(text):
         bare = _NO_SCHEME.fullmatch(text)
@@ -31,7 +31,7 @@ def as_url(text: str) -> str | None:
             text = f"https://{text}"
         else:
             return None
-    if _ENDLESS_HOST.match(text):
+    if _OVERLONG_HOST.match(text):
         return None
     try:
         parts = urlsplit(text)
