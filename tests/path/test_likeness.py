@@ -5,6 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
+from retenu.filer import check_card
 from retenu.filer.duplicates import revisions
 from retenu.filer.duplicates.syndication import WebPage, same_page
 from retenu.filer.duplicates.titles import same_title
@@ -41,6 +42,13 @@ def test_mails_with_one_body_are_told_apart_by_their_headers_and_attachments(own
     owner.add(mail(attachment=b"April"), "5.eml")
     assert owner.kinds() == ["filed", "duplicate", *["filed"] * 4]
     assert "Resembles an earlier note: [Your invoice" in last_note(owner)
+
+
+def test_a_card_names_the_attachments_of_a_mail(owner):
+    owner.add(mail(attachment=b"March"), "1.eml")
+    owner.run()
+    (card,) = owner.home.archive.glob("*/*/card.json")
+    assert check_card.parse(card.read_bytes()).document.attachments == ("invoice.pdf",)
 
 
 def test_bookings_that_share_their_terms_are_both_filed_and_linked(owner, web):

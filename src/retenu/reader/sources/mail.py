@@ -9,11 +9,11 @@ from email.message import Message
 from typing import cast
 
 from retenu.reader.sources.charset import decode
-from retenu.reader.sources.clean_text import escape
+from retenu.reader.sources.clean_text import escape, field
 from retenu.reader.sources.input import Raw
-from retenu.reader.sources.markdown_builder import Draft
+from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.web.whole_html import message_markdown
-from retenu.spool.card import Document
+from retenu.spool.card import MAX_ATTACHMENTS, Document
 from retenu.system.errors import Code, Failure
 
 _ESCAPED_QUOTE = re.compile(r"^\\>", re.M)
@@ -23,11 +23,13 @@ def read_mail(raw: Raw) -> Document:
     data = raw.read()
     if len(re.findall(rb"^From \S+ +\w{3} \w{3} .*\d{4}\s*^[\w-]+:", data, re.M)) > 1:
         raise Failure(Code.UNSUPPORTED, "it is a mailbox of several messages; deposit each one")
-    message, draft = parse_message(data), Draft()
-    _add(draft, message)
-    if not draft.size and draft.unread:
-        raise Failure(Code.EMPTY, f"the message has no text, only {', '.join(draft.unread[:5])}")
-    return draft.document(header(message, "subject"), _sender(message), _day(message))
+    message, builder = parse_message(data), MarkdownBuilder()
+    attachments: list[str] = []
+    _add_part(builder, message, attachments)
+    if not builder.size and builder.unread:
+        raise Failure(Code.EMPTY, f"the message has no text, only {', '.join(builder.unread[:5])}")
+    document = builder.document(header(message, "subject"), _sender(message), _day(message))
+    return document.model_copy(update={"attachments": tuple(attachments[:MAX_ATTACHMENTS])})
 
 
 def parse_message(data: bytes) -> Message:
@@ -47,7 +49,8 @@ def content(part: Message) -> bytes:
     return cast(bytes | None, part.get_payload(decode=True)) or b""
 
 
-def _add(draft: Draft, part: Message) -> None:
+def _add_part(builder: MarkdownBuilder, part: Message, attachments: list[str]) -> None:
+    """Adds the part's text to `builder`, and the names of its attachments to `attachments`."""
     kind = part.get_content_type()
     inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
     name = part.get_filename()
@@ -56,27 +59,28 @@ def _add(draft: Draft, part: Message) -> None:
             raise Failure(Code.UNSUPPORTED, "the message is wrapped in its S/MIME signature")
         raise Failure(Code.ENCRYPTED, "the message is encrypted")
     if kind == "multipart/alternative" and inner:
-        versions = [Draft() for _ in inner]
+        versions = [MarkdownBuilder() for _ in inner]
         for version, one in zip(versions, inner, strict=True):
-            _add(version, one)
-        # The last is the richest, unless it only points to the others.
+            _add_part(version, one, attachments)
+        # The last version is the richest, unless it is a stub such as "View this in a browser".
         most = max(version.size for version in versions)
         best = next(version for version in reversed(versions) if version.size * 4 >= most)
-        draft.add(best.document().text)
-        draft.unread += dict.fromkeys(name for version in versions for name in version.unread)
+        builder.add(best.document().text)
+        builder.unread += dict.fromkeys(name for version in versions for name in version.unread)
     elif inner:
         for one in inner[:1] if kind == "multipart/signed" else inner:
             if kind == "message/rfc822":
-                draft.heading(header(one, "subject"), 2)
-            _add(draft, one)
+                builder.heading(header(one, "subject"), 2)
+            _add_part(builder, one, attachments)
     elif part.get_content_disposition() == "attachment" or not _is_body(kind):
         if not (kind.startswith("image/") and "content-id" in part and _is_inline(part)):
             shown = email.policy.default.header_factory("subject", name) if name else f"({kind})"
-            draft.unread.append(f"the attachment {shown}")
+            attachments.append(field(str(shown)))
+            builder.unread.append(f"the attachment {shown}")
     elif kind == "text/html":
-        draft.add(message_markdown(content(part), part.get_content_charset()))
+        builder.add(message_markdown(content(part), part.get_content_charset()))
     else:
-        draft.add(_plain(part))
+        builder.add(_plain(part))
 
 
 def _is_body(kind: str) -> bool:
