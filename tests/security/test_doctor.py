@@ -41,7 +41,7 @@ def test_a_group_that_the_account_has_and_the_process_lacks_is_caught(monkeypatc
     monkeypatch.setattr(os, "geteuid", lambda: account.pw_uid)
     monkeypatch.setattr(os, "getegid", lambda: 2**31)
     monkeypatch.setattr(os, "getgroups", list)
-    _, ok, detail = checks.groups("filer")
+    _, ok, detail, _ = checks.groups("filer")
     assert not ok
     assert f"the group {grp.getgrgid(account.pw_gid).gr_name}" in detail
     assert f"systemctl restart user@{account.pw_uid}" in detail
@@ -56,13 +56,14 @@ def test_a_worker_that_watches_another_inbox_is_a_fault(owner, tmp_path):
         with ThreadPoolExecutor(1) as thread:
             asking = thread.submit(list, doctor._ask_running_worker("reader", home))
             eventually(lambda: os.listdir(home.requests))
-            ask_worker.answer_if_asked(workers_home, "reader", list)
+            rights = [checks.can_read("reader", workers_home.inbox, "the inbox")]
+            ask_worker.answer_if_asked(workers_home, "reader", rights.copy)
         results = {check.name: check.ok for check in asking.result()}
-        assert results == {"reader's worker": True, "reader's inbox": is_same}
+        assert results == {"reader's worker": True, "reader reads the inbox": is_same}
 
 
 def test_the_answer_of_a_worker_from_before_an_upgrade_is_read(owner):
     answer = ["doctor.reader.9", [["reader's groups", True, "all"]]]
     (owner.home.state("reader") / "doctor.json").write_text(json.dumps(answer))
     found = ask_worker.ask(owner.home, "reader", seconds=5)
-    assert (found.checks, found.inbox) == ([("reader's groups", True, "all")], None)
+    assert (found.checks, found.inbox) == ([ask_worker.Check("reader's groups", True, "all")], None)

@@ -33,7 +33,8 @@ def main(arguments: argparse.Namespace) -> int:
             say(f"{'ok' if check.ok else 'FAULT':6}{check.name}: {runnable(check.detail)}")
     faults = sum(not check.ok for check in results)
     if arguments.json:
-        say_json({"checks": [check._asdict() for check in results]})
+        rows = [{"name": each.name, "ok": each.ok, "detail": each.detail} for each in results]
+        say_json({"checks": rows})
     else:
         say(f"\n{counted(faults, 'fault')}." if faults else "\nAll is well.")
     return int(bool(faults))
@@ -87,18 +88,19 @@ def _ask_running_worker(side: str, home: Home) -> Iterator[Check]:
         yield Check(f"{side}'s worker", False, detail)
         return
     yield Check(f"{side}'s worker", True, "running; it answers")
-    yield from answer.checks
+    for check in answer.checks:
+        is_about_inbox = check.folder is not None and check.folder == answer.inbox
+        yield _require_same_inbox(check, home) if is_about_inbox else check
+
+
+def _require_same_inbox(check: Check, home: Home) -> Check:
+    """Fail a worker's check of its inbox if that is not the one that the owner uses."""
+    theirs = check.folder or ""
     # A path that does not exist here cannot be compared: the worker may be on another machine.
-    if answer.inbox and os.path.isdir(answer.inbox):
-        yield _same_inbox(side, answer.inbox, home)
-
-
-def _same_inbox(side: str, worker_inbox: str, home: Home) -> Check:
-    name, theirs = f"{side}'s inbox", one_line(worker_inbox)
-    if os.path.samefile(worker_inbox, home.inbox):
-        return Check(name, True, theirs)
-    detail = f"it uses {theirs}, not {home.inbox}: restart it, with the same INBOX for both sides"
-    return Check(name, False, detail)
+    if not check.ok or not os.path.isdir(theirs) or os.path.samefile(theirs, home.inbox):
+        return check
+    advice = "restart it, with the same INBOX for both sides"
+    return Check(check.name, False, f"it uses {one_line(theirs)}, not {home.inbox}: {advice}")
 
 
 def _check_in_this_process(side: str, settings: Settings) -> Iterator[Check]:

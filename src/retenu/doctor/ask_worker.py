@@ -22,6 +22,7 @@ class Check(NamedTuple):
     name: str
     ok: bool
     detail: str
+    folder: str | None = None  # for a check of rights, the folder that was tried
 
 
 class Answer(NamedTuple):
@@ -70,6 +71,11 @@ def answer_if_asked(home: Home, side: str, checks: Callable[[], Iterable[Check]]
             durable.publish(_answer_file(home, side), data, key="doctor", replace=True)
 
 
+def _sanitised(check: Check) -> Check:
+    folder = str(check.folder) if check.folder else None
+    return Check(one_line(check.name), check.ok is True, one_line(check.detail), folder)
+
+
 def _answer_file(home: Home, side: str) -> Path:
     return home.state(side) / "doctor.json"
 
@@ -78,7 +84,7 @@ def _last_answer(home: Home, side: str) -> Answer | None:
     try:
         with untrusted_files.open_regular(_answer_file(home, side)) as file:
             request, rows, inbox = Answer(*json.loads(file.read(_MAX_ANSWER_BYTES)))
-        checks = [Check(one_line(name), ok is True, one_line(detail)) for name, ok, detail in rows]
+        checks = [_sanitised(Check(*row)) for row in rows]
         return Answer(str(request), checks, str(inbox) if inbox else None)
     except (FileNotFoundError, ValueError, TypeError):
         return None

@@ -19,7 +19,7 @@ def can_read(who: str, folder: Path, what: str) -> Check:
         os.listdir(folder)
         return str(folder)
 
-    return attempted(f"{who} reads {what}", read)
+    return attempted(f"{who} reads {what}", read)._replace(folder=str(folder))
 
 
 def can_write(who: str, folder: Path, what: str) -> Check:
@@ -27,7 +27,7 @@ def can_write(who: str, folder: Path, what: str) -> Check:
         durable.try_write(folder)
         return str(folder)
 
-    return attempted(f"{who} writes in {what}", write)
+    return attempted(f"{who} writes in {what}", write)._replace(folder=str(folder))
 
 
 def groups(who: str) -> Check:
