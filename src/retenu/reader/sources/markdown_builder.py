@@ -119,6 +119,3 @@ class MarkdownBuilder:
             marks=tuple(self._marks),
             unread=tuple(unread),
         )
-
-
-Draft = MarkdownBuilder  # the name that mail.py imports
