@@ -127,6 +127,8 @@ def upgraded(tmp_path_factory):
         for side in SIDES:
             start_on_a_free_port(f"{side}-server")
             apis[side] = Api(Connection(root / "state" / f"{side}-server"))
+        for api in apis.values():  # a first start builds the database, which can take minutes
+            api.client.get("/health", timeout=240).raise_for_status()
         for deployment in DEPLOYMENTS:
             side, name = deployment["work_pool_name"], full_name(deployment)
             released_ids[name] = register(apis[side], deployment)
