@@ -137,7 +137,7 @@ class Pipeline(contextlib.ExitStack):
         try:
             parsed = self._parse_following_detours()
         except Failure as failure:
-            # A wall or an error page must not be kept, or a retry would never ask the site again.
+            # A blocked page must not be kept, or a retry would never ask the site again.
             if self._kept and not (failure.temporary or failure.code in _NOT_THE_DOWNLOADS_FAULT):
                 self._kept.discard()
             raise

@@ -12,7 +12,8 @@ Subject = TypeVar("Subject")
 T = TypeVar("T")
 
 QUICK_DELAYS = (1, 2)  # short, because the lane's next job waits meanwhile
-_BRIEF_SECONDS = 3
+_BRIEF_SECONDS = 10  # enough for the first step of a run to start on a busy machine
+_MAX_RETRY_AFTER = 3
 _MAY_PASS_SOON = (Code.FETCH_FAILED, Code.MODEL_FAILED, Code.DESTINATION_REFUSED, Code.CRASHED)
 
 
@@ -57,7 +58,7 @@ def _raising_transient_failures(
             failure = as_failure(error)
         may_pass = failure.temporary and failure.code in _MAY_PASS_SOON
         is_brief = time.monotonic() - began <= max_seconds
-        if not (may_pass and is_brief and failure.retry_after <= _BRIEF_SECONDS):
+        if not (may_pass and is_brief and failure.retry_after <= _MAX_RETRY_AFTER):
             raise failure
         time.sleep(failure.retry_after)  # the server asked for this much before the next try
         raise TransientFailure(**vars(failure))
