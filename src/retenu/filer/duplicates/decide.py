@@ -6,15 +6,15 @@ from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from retenu.filer import check_card
 from retenu.filer.archive import Archive
+from retenu.filer.archived_card import load_archived_card
 from retenu.filer.duplicates import revisions
 from retenu.filer.duplicates.same_format import exact_words
 from retenu.filer.duplicates.syndication import WebPage, same_page
 from retenu.filer.duplicates.titles import same_title
 from retenu.records import scan_archive
 from retenu.records.ledger import Ledger, Row
-from retenu.records.outcome import CARD, Outcome
+from retenu.records.outcome import Outcome
 from retenu.spool.card import Document
 from retenu.spool.kinds import OutcomeKind
 from retenu.system import untrusted_files
@@ -109,7 +109,7 @@ def _is_copy(
     elif _visible_words(text) != _visible_words(old_text):
         return False
     try:
-        earlier = check_card.parse((archive.folder(old) / CARD).read_bytes()).document
+        earlier = load_archived_card(archive.folder(old)).document
     except (FileNotFoundError, Failure):
         return False
     if _format(new) == _format(old) == _MAIL and _headers(document) != _headers(earlier):
