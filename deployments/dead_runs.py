@@ -20,7 +20,7 @@ _UNFINISHED = TaskRunFilter.model_validate(
 
 
 async def clear_dead_runs(client: PrefectClient, side: str, deployments: list[Deployment]) -> None:
-    """Only while the side's one worker runs nothing: then all that seems to run is dead."""
+    """Call only while the side's worker is idle: any run that Prefect shows as running is dead."""
     seemingly_running = FlowRunFilter.model_validate(
         {
             "deployment_id": {"any_": [each.id for each in deployments]},

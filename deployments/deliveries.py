@@ -12,7 +12,7 @@ import anyio
 from prefect.client.orchestration import PrefectClient
 from prefect.events.schemas.automations import Automation
 
-_ON_ITS_WAY = timedelta(seconds=15)
+_MAX_DELIVERY_TIME = timedelta(seconds=15)
 _TRIGGERED = "prefect.automation.triggered"
 _EXECUTED = "prefect.automation.action.executed"
 _BLOCK = "prefect.block-document."
@@ -27,7 +27,7 @@ async def last_alert(
         return True, "set up; none was sent lately"
     sent = datetime.fromisoformat(triggers[0]["occurred"])
     reached = await _blocks_reached(client, automation, sent)
-    while destinations.keys() - reached and abs(datetime.now(UTC) - sent) < _ON_ITS_WAY:
+    while destinations.keys() - reached and abs(datetime.now(UTC) - sent) < _MAX_DELIVERY_TIME:
         await anyio.sleep(1)
         reached = await _blocks_reached(client, automation, sent)
     missed = [setting for block, setting in destinations.items() if block not in reached]

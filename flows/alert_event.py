@@ -10,7 +10,7 @@ ALERT_EVENT = "retenu.flow-run.new-failures"
 
 
 def send_alert(context: FlowRunContext, lines: list[str]) -> bool:
-    """Whether the server took it, which `emit_event` would not tell."""
+    """Returns whether the server accepted the event, which `emit_event` would not tell."""
     run, flow = context.flow_run, context.flow
     assert run
     assert flow

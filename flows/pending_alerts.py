@@ -11,7 +11,7 @@ from retenu.spool.drain.lane import Lane
 from retenu.tasks.redact import redacted
 
 _GATHER_SECONDS = 2  # failures that come together share an alert
-_LONGEST_GATHER_SECONDS = 60
+_MAX_GATHER_SECONDS = 60
 
 
 def pending_file(lane: Lane) -> Path:
@@ -60,7 +60,7 @@ class PendingAlerts:
             if not self._closed.wait(gather):
                 self._added.clear()
                 self._flush()
-                gather = min(2 * gather, _LONGEST_GATHER_SECONDS)
+                gather = min(2 * gather, _MAX_GATHER_SECONDS)
 
     def _flush(self) -> None:
         with self._lock:

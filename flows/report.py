@@ -1,4 +1,4 @@
-"""What a run says of itself in Prefect: its final state, and its artifact."""
+"""What Prefect shows of a run: its final state, and its artifact."""
 
 from collections import Counter
 
@@ -14,7 +14,7 @@ from retenu.spool.kinds import ResultKind
 from retenu.system.invocation import runnable
 from retenu.tasks.redact import first_lines, label, redacted
 
-_MOST_ROWS = 100
+_MAX_ROWS = 100
 
 
 def failure_line(result: Result) -> str:
@@ -22,7 +22,7 @@ def failure_line(result: Result) -> str:
 
 
 def final_state(results: list[Result], held: list[Result]) -> State[None]:
-    """Failed if the last try of any deposit failed, whether or not that is news."""
+    """Failed if the last try of any deposit failed, even if that failure was already alerted."""
     last_tries = {result.id: result for result in results}.values()
     failures = [failure_line(result) for result in last_tries if result.failed]
     lines = [first_lines(failures) or _counts(results)]
@@ -62,7 +62,7 @@ def _counts(results: list[Result]) -> str:
 
 def _table(results: list[Result]) -> str:
     rows = ["| Deposit | Id | Result | Why |", "|---|---|---|---|"]
-    for result in sorted(results, key=lambda result: not result.failed)[:_MOST_ROWS]:
+    for result in sorted(results, key=lambda result: not result.failed)[:_MAX_ROWS]:
         # A note's path is made of its title, which is content.
         why = (
             result.detail
@@ -76,7 +76,7 @@ def _table(results: list[Result]) -> str:
             _as_code(redacted(why)),
         )
         rows.append(f"| {' | '.join(cells)} |")
-    more = f"\n\nAnd {len(results) - _MOST_ROWS} more." if results[_MOST_ROWS:] else ""
+    more = f"\n\nAnd {len(results) - _MAX_ROWS} more." if results[_MAX_ROWS:] else ""
     return "\n".join(rows) + more
 
 

@@ -4,9 +4,10 @@ import re
 
 from retenu.system.text import one_line
 
+# The start of an HTML tag, of a Markdown link's target, or of a Jinja expression.
 _MARKUP = re.compile(r"<(?=\S)|\](?=[(\[:])|\{(?=[{%])")
 _QUERY = re.compile(r"(https?://[^\s?#]*)[?#]\S*")
-_MOST_LINES = 10
+_MAX_LINES = 10
 
 
 def redacted(text: str, limit: int = 500) -> str:
@@ -25,5 +26,5 @@ def run_name(labels: list[str]) -> str:
 
 
 def first_lines(lines: list[str]) -> str:
-    more = [f"And {len(lines) - _MOST_LINES} more."] if lines[_MOST_LINES:] else []
-    return "\n".join(lines[:_MOST_LINES] + more)
+    more = [f"And {len(lines) - _MAX_LINES} more."] if lines[_MAX_LINES:] else []
+    return "\n".join(lines[:_MAX_LINES] + more)

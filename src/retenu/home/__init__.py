@@ -47,6 +47,7 @@ class Home:
         return self.state(side) / "failures"
 
     def worker_lock(self, side: str) -> Path:
+        """Held for a worker's whole life: a second one would take the first's runs for dead."""
         return self.state(side) / "worker.lock"
 
     def has_worker(self, side: str) -> bool:
@@ -54,6 +55,7 @@ class Home:
 
     @property
     def service_lock(self) -> Path:
+        """Held by `retenu up`, also while its workers start or restart and hold no lock."""
         return self.state("up.lock")
 
     def has_supervisor(self) -> bool:

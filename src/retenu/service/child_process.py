@@ -13,7 +13,7 @@ from typing import Any
 
 from retenu.system.process import die_with_parent
 
-_LONGEST_LOG = 5 << 20
+_MAX_LOG_BYTES = 5 << 20
 _STOP_SECONDS = 8
 
 
@@ -39,30 +39,32 @@ class ChildProcess:
             preexec_fn=functools.partial(die_with_parent, os.getpid(), signal.SIGKILL),
         )
         self.process: subprocess.Popen[bytes] | None = None
-        self.started = self.start_at = 0.0
-        self.quick_deaths = 0
-        self._unread = b""
+        self.started_at = self.restart_at = 0.0
+        self.early_exits = 0  # in a row, each soon after its start
+        self._partial_line = b""
 
     def start(self) -> None:
         with contextlib.suppress(OSError):
-            if self.log.stat().st_size > _LONGEST_LOG:
+            if self.log.stat().st_size > _MAX_LOG_BYTES:
                 self.log.replace(self.log.with_suffix(".old"))
         with self.log.open("ab") as log:
             self.process = self._start(stderr=log)
         os.set_blocking(self.fileno(), False)
-        self.started, self._unread = time.monotonic(), b""
+        self.started_at, self._partial_line = time.monotonic(), b""
 
     def fileno(self) -> int:
         assert self.process and self.process.stdout
         return self.process.stdout.fileno()
 
-    def lines(self) -> list[str]:
+    def read_lines(self) -> list[str]:
+        """The whole lines that it has printed since the last call. Never blocks."""
         with contextlib.suppress(BlockingIOError):
-            self._unread += os.read(self.fileno(), 1 << 16)
-        *lines, self._unread = self._unread.split(b"\n")
+            self._partial_line += os.read(self.fileno(), 1 << 16)
+        *lines, self._partial_line = self._partial_line.split(b"\n")
         return [line.decode(errors="replace") for line in lines]
 
-    def last_words(self) -> str:
+    def last_error(self) -> str:
+        """The last line of its log that is not indented, which skips a traceback's frames."""
         lines = self.log.read_bytes()[-2000:].decode(errors="replace").splitlines()
         return next((line[:400] for line in reversed(lines) if line[:1].strip()), "")
 
@@ -72,6 +74,7 @@ class ChildProcess:
             self.process.send_signal(signal.SIGCONT)
 
     def reap(self) -> None:
+        """Wait for it to exit, and kill it if it takes too long."""
         if not self.process:
             return
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -81,8 +84,8 @@ class ChildProcess:
         self.process = None
 
 
-def stop(parts: Sequence[ChildProcess]) -> None:
-    for part in parts:
-        part.ask_to_stop()
-    for part in parts:
-        part.reap()
+def stop(children: Sequence[ChildProcess]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.reap()

@@ -20,7 +20,7 @@ NO_TELEMETRY = {
 
 @dataclass(frozen=True)
 class Connection:
-    """Two plain files in the server's own folder."""
+    """The address and the password are two plain files in the server's own folder."""
 
     folder: Path
 
@@ -63,9 +63,8 @@ class Connection:
 
     def _read(self, path: Path) -> str:
         try:
-            with untrusted_files.open_regular(
-                path
-            ) as file:  # a side's account could plant a link here
+            # A side's account could put a symbolic link here.
+            with untrusted_files.open_regular(path) as file:
                 return file.read(4096).decode(errors="replace").strip()
         except FileNotFoundError:
             message = f"{self.folder.parent.parent} has no Prefect server yet"

@@ -21,8 +21,11 @@ from retenu.system import durable
 from retenu.system.errors import Code, Failure
 from retenu.system.process import bare_environment
 
-_TICK, _STEADY_SECONDS, _LONGEST_PAUSE = 0.5, 60, 60
-_DEATHS_BEFORE_READY = 3
+_POLL_SECONDS = 0.5
+_STEADY_SECONDS = 60  # a child that ran this long is restarted at once
+_MAX_RESTART_DELAY_SECONDS = 60
+_MAX_EXITS_BEFORE_READY = 3
+_DATABASE_CREATION_SECONDS = 10
 
 
 class Supervisor:
@@ -40,19 +43,23 @@ class Supervisor:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._ask_to_stop)
-        # The ports stay ours while a part restarts, so its clients wait instead of failing.
-        with self._alone(), _listen("127.0.0.1", self.settings.port) as api, self._page() as page:
+        # The ports stay ours while a child restarts, so its clients wait instead of failing.
+        with (
+            self._service_lock(),
+            _listen("127.0.0.1", self.settings.port) as api,
+            self._listen_for_page() as page,
+        ):
             self.connection.prepare(self.settings.port)
             durable.make_folder(self.home.state("logs"), 0o700)
             folder = str(self.connection.folder)
-            self.server = self._part("server", ["retenu.service.prefect_server", folder], api)
-            self.workers = [self._part(side, ["retenu", "worker", side]) for side in SIDES]
-            self.others = [*self.workers, self._part("page", ["retenu.owner.web_page"], page)]
+            self.server = self._child("server", ["retenu.service.prefect_server", folder], api)
+            self.workers = [self._child(side, ["retenu", "worker", side]) for side in SIDES]
+            self.others = [*self.workers, self._child("page", ["retenu.owner.web_page"], page)]
             self.say("starting  the Prefect server and both workers; this takes some seconds")
             try:
                 while not self._stopping:
                     was_ready = not self._unready
-                    self._tend()
+                    self._supervise()
                     if not (was_ready or self._unready):
                         on_ready()
             finally:
@@ -62,43 +69,50 @@ class Supervisor:
     def _ask_to_stop(self, *_: object) -> None:
         self._stopping = True
 
-    def _tend(self) -> None:
-        parts = [self.server, *self.others]
-        for part in parts:
-            if not part.process and time.monotonic() >= part.start_at:
-                part.start()
-        alive = [part for part in parts if part.process]
-        for part in select.select(alive, [], [], _TICK)[0]:
-            for line in part.lines():
+    def _supervise(self) -> None:
+        children = [self.server, *self.others]
+        for child in children:
+            if not child.process and time.monotonic() >= child.restart_at:
+                child.start()
+        alive = [child for child in children if child.process]
+        for child in select.select(alive, [], [], _POLL_SECONDS)[0]:
+            for line in child.read_lines():
                 if line.startswith("ready"):
-                    self._unready.discard(part.name)
+                    self._unready.discard(child.name)
                 else:
                     self.say(line)
-        for part in alive:
-            if part.process and (code := part.process.poll()) is not None:
-                self._restart(part, code)
-        settled = not self._unready and time.monotonic() - self.server.started > 10
-        if self.server.process and settled and not self.connection.database.exists():
+        for child in alive:
+            if child.process and (code := child.process.poll()) is not None:
+                self._restart(child, code)
+        expects_database = (
+            not self._unready
+            and time.monotonic() - self.server.started_at > _DATABASE_CREATION_SECONDS
+        )
+        if self.server.process and expects_database and not self.connection.database.exists():
             self.say("warning: Prefect's database is gone; restarting with an empty history")
             stop([*self.workers, self.server])
 
-    def _restart(self, part: ChildProcess, code: int) -> None:
-        part.reap()
-        steady = time.monotonic() - part.started > _STEADY_SECONDS
-        part.quick_deaths = 0 if steady else part.quick_deaths + 1
+    def _restart(self, child: ChildProcess, code: int) -> None:
+        child.reap()
+        steady = time.monotonic() - child.started_at > _STEADY_SECONDS
+        child.early_exits = 0 if steady else child.early_exits + 1
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else "stopped"
-        why = f"the {part.name} {how}{f': {part.last_words()}' if code > 0 else ''} ({part.log})"
-        if self._unready and part.quick_deaths >= _DEATHS_BEFORE_READY:
+        if code > 0:
+            how += f": {child.last_error()}"
+        why = f"the {child.name} {how} ({child.log})"
+        if self._unready and child.early_exits >= _MAX_EXITS_BEFORE_READY:
             raise Failure(Code.CANNOT_START, why)
         self.say(f"warning: {why}; restarting it")
-        part.start_at = time.monotonic() + min(2**part.quick_deaths // 4, _LONGEST_PAUSE)
-        if part is self.server:  # it may come back with nothing, and workers register at start
+        child.restart_at = time.monotonic() + min(
+            2**child.early_exits // 4, _MAX_RESTART_DELAY_SECONDS
+        )
+        if child is self.server:  # its database may be new, and workers register only at start
             for worker in self.workers:
                 if worker.process:
                     worker.process.kill()
             stop(self.workers)
 
-    def _part(
+    def _child(
         self, name: str, arguments: list[str], port: socket.socket | None = None
     ) -> ChildProcess:
         descriptors = [port.fileno()] if port else []
@@ -107,18 +121,19 @@ class Supervisor:
             name, [*arguments, *map(str, descriptors)], self._env(name), log, descriptors
         )
 
-    def _env(self, part: str) -> dict[str, str]:
+    def _env(self, child: str) -> dict[str, str]:
         """A side reads its own file itself, so that an edit needs no restart."""
-        env = bare_environment("HOME", *(TOOL_VARIABLES if part == "reader" else ()))
-        if part == "server":
+        env = bare_environment("HOME", *(TOOL_VARIABLES if child == "reader" else ()))
+        if child == "server":
             return env
-        own = {f"RETENU_{key}" for key, spec in KEYS.items() if spec.side == part}
+        own = {f"RETENU_{key}" for key, spec in KEYS.items() if spec.side == child}
         left_to_its_file = own - os.environ.keys()
-        given = self.settings.environment(part)
+        given = self.settings.environment(child)
         return env | {name: text for name, text in given.items() if name not in left_to_its_file}
 
     @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _service_lock(self) -> Iterator[None]:
+        """Unlike the workers' locks, this one is held while they start and restart."""
         taken = Failure(Code.ALREADY_RUNNING, f"the service of {self.home.root} is already running")
         lock = FileLock(self.home.service_lock, timeout=1)
         try:
@@ -126,13 +141,13 @@ class Supervisor:
         except Timeout:
             raise taken from None
         try:
-            if not _soon(lambda: not any(map(self.home.has_worker, SIDES))):
+            if not _becomes_true(lambda: not any(map(self.home.has_worker, SIDES))):
                 raise taken
             yield
         finally:
             lock.release()
 
-    def _page(self) -> socket.socket:
+    def _listen_for_page(self) -> socket.socket:
         try:
             listener = _listen(self.settings.page_host, self.page_port, "PAGE_PORT")
         except Failure:
@@ -160,13 +175,13 @@ def _listen(host: str, port: int, key: str = "PORT") -> socket.socket:
                 ) from None
         return bool(found)
 
-    if not _soon(bound):
+    if not _becomes_true(bound):
         raise Failure(Code.PORT_BUSY, f"port {port} ({key}) is already in use")
     return found[0]
 
 
-def _soon(condition: Callable[[], bool]) -> bool:
-    """The parts of a service that was just killed take a moment to go."""
+def _becomes_true(condition: Callable[[], bool]) -> bool:
+    """The children of a service that was just killed take a moment to go."""
     deadline = time.monotonic() + 1.5
     while not condition():
         if time.monotonic() > deadline:
