@@ -15,6 +15,8 @@ from retenu.records.ledger import FINISHED, Ledger
 from retenu.records.outcome import Outcome
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.spool.deposit import moment, short_id
+from retenu.spool.exchange import list_cards
+from retenu.spool.kinds import OutcomeKind
 from support.owner import Owner
 from support.service import Api, Command, Service, free_port
 from support.web import Web, paragraphs
@@ -36,7 +38,7 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     theirs = median(times[1:])
     worst = max(pair[0] for pair in pairs)
     detail = f"median {ours:.2f} s (worst {worst:.2f} s) against {theirs:.1f} s"
-    judge("times faster than stock workers", theirs / ours, 5, detail, at_least=True)
+    judge("times faster than stock workers", theirs / ours, 10, detail, at_least=True)
     judge(f"with {FILED:,} notes, times as long", with_many / ours, 1.2, f"{with_many:.2f} s")
 
 
@@ -59,7 +61,7 @@ def _sensor(owner: Owner, api: Api) -> Callable[[], None]:
 
     def start_both() -> None:
         api.start("reader/drain")
-        while not any(owner.home.exchange.glob("*.json")):
+        while not list_cards(owner.home.exchange):
             time.sleep(0.01)
         api.start("filer/drain")
 
@@ -107,7 +109,7 @@ def _fill(owner: Owner) -> None:
                 (home.vault / path).write_text(text)
             link = f"example.org/{number}"
             outcome = Outcome(
-                *(id, id, id, "filed", at, "add", link, title, f"{at[:10]}/{id}"),
+                *(id, id, id, OutcomeKind.FILED, at, "add", link, title, f"{at[:10]}/{id}"),
                 note=f"notes/{title}.md",
                 summary=text[:400],
                 tags=[f"tag{number % 2000}"],

@@ -55,7 +55,7 @@ def measure_idle(folder: Path, articles: Iterator[bytes]) -> None:
         started = service.api("POST", "/flow_runs/count", {}) - runs
     judge("runs while idle", started, 0, f"in {IDLE_SECONDS} s, with a held file and a sub-folder")
     judge("idle CPU, in % of a core", share, 5, "all processes")
-    judge("idle memory, in MB (PSS)", memory, 750, f"after {runs} runs")
+    judge("idle memory, in MB (PSS)", memory, 600, f"after {runs} runs")
     detail = f"{before:.0f} MB, then {memory:.0f} MB"
     judge(f"growth over {DEPOSITS} deposits, in %", 100 * (memory / before - 1), 2, detail)
 

@@ -55,7 +55,7 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
         errors += sum(log.stat().st_size > 0 for log in served.home.state("logs").iterdir())
         errors += len(service.api("POST", "/logs/filter", {"logs": {"level": {"ge_": 30}}}))
     detail = f"{seconds:.1f} s; {_filed(served)} notes in {len(runs)} runs"
-    judge(f"{MANY:,} articles under `up`, times a bare loop", seconds / bare, 4, detail)
+    judge(f"{MANY:,} articles under `up`, times a bare loop", seconds / bare, 3, detail)
     judge("Prefect errors", errors, 0, "failed runs, warnings, and logs that are not empty")
 
 
