@@ -1,27 +1,30 @@
 """After a sleep or a stop, one overdue scheduled run does the work of all of them."""
 
 import contextlib
+from collections.abc import Collection
+from datetime import datetime
 
+from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.objects import FlowRun
-from prefect.client.schemas.responses import WorkerFlowRunResponse
 from prefect.exceptions import ObjectNotFound
-
-from retenu.deployments.worker import PinnedWorker
 
 _NOT_STARTED = ("Scheduled", "Late", "AwaitingConcurrencySlot")
 
 
-class CatchUpWorker(PinnedWorker):
-    async def _get_scheduled_flow_runs(self) -> list[WorkerFlowRunResponse]:
-        while True:  # the server gives a page at a time, so ask again after deleting
-            due = await super()._get_scheduled_flow_runs()
-            runs = [x.flow_run for x in due if x.flow_run.id not in self._submitting_flow_run_ids]
-            superseded = _superseded(runs)
-            if not superseded:
-                return due
-            for run in superseded:
-                with contextlib.suppress(ObjectNotFound):
-                    await self.client.delete_flow_run(run.id)
+async def delete_superseded_runs(
+    client: PrefectClient, pool: str, due_before: datetime, submitted_ids: Collection[object]
+) -> None:
+    while True:  # the server gives a page at a time, so ask again after deleting
+        try:
+            due = await client.get_scheduled_flow_runs_for_work_pool(pool, None, due_before)
+        except ObjectNotFound:  # the pool was deleted, and the next repair makes it again
+            return
+        superseded = _superseded([x.flow_run for x in due if x.flow_run.id not in submitted_ids])
+        if not superseded:
+            return
+        for run in superseded:
+            with contextlib.suppress(ObjectNotFound):
+                await client.delete_flow_run(run.id)
 
 
 def _superseded(due: list[FlowRun]) -> list[FlowRun]:

@@ -1,4 +1,4 @@
-"""A cue to look again. It carries no data: the folders are the truth."""
+"""Wakes tasks when a folder changes. A wake-up carries no data: the task scans the folder."""
 
 import asyncio
 import contextlib
@@ -15,22 +15,23 @@ class Wakeup:
     def __init__(self) -> None:
         self._event = asyncio.Event()
 
-    def give(self) -> None:
+    def set(self) -> None:
         self._event.set()
 
     async def wait(self, seconds: float) -> None:
+        """Until `set` is called, or that long. A `set` since the last wait counts too."""
         with anyio.move_on_after(seconds):
             await self._event.wait()
         self._event.clear()
 
 
-async def give_on_change(folders: Iterable[Path], cues: Iterable[Wakeup]) -> None:
+async def wake_on_change(folders: Iterable[Path], wakeups: Iterable[Wakeup]) -> None:
     while True:
         # A folder that cannot be watched is left to the timer, whose scan reports the cause.
         with contextlib.suppress(OSError, RuntimeError):
             async for _ in watchfiles.awatch(
                 *folders, watch_filter=None, recursive=False, step=25, debounce=100
             ):
-                for cue in cues:
-                    cue.give()
+                for wakeup in wakeups:
+                    wakeup.set()
         await anyio.sleep(_REWATCH_SECONDS)

@@ -1,4 +1,4 @@
-"""Settles the deposits of a run that did not reach its end, and gives the run's final state."""
+"""For a run that was cut short: updates its deposits' records, and gives its final state."""
 
 import contextlib
 from collections.abc import Callable, Collection
@@ -19,28 +19,28 @@ Mark = Callable[[FailureRecords, Collection[str]], None]
 
 
 def cancelled(side: str, run_id: UUID) -> State[None]:
-    cause = "Cancelled by hand. What was in progress waits for an hour, or for Retry."
-    return Cancelled(message=cause + _settle(side, run_id, interruptions.mark_cancelled))
+    cause = "Cancelled or suspended by hand. What was in progress waits for an hour, or for Retry."
+    return Cancelled(message=cause + _mark_deposits(side, run_id, interruptions.mark_cancelled))
 
 
 def stopped(side: str, run_id: UUID) -> State[None]:
     cause = "The service was stopped. Its work resumes at the next start."
-    return Cancelled(message=cause + _settle(side, run_id, interruptions.mark_stopped))
+    return Cancelled(message=cause + _mark_deposits(side, run_id, interruptions.mark_stopped))
 
 
 def crashed(side: str, run_id: UUID, cause: str) -> State[None]:
     """The attempts stay counted, since a deposit may be what kills its run."""
-    return Crashed(message=cause + _settle(side, run_id, None))
+    return Crashed(message=cause + _mark_deposits(side, run_id, None))
 
 
-def _settle(side: str, run_id: UUID, mark: Mark | None) -> str:
+def _mark_deposits(side: str, run_id: UUID, mark: Mark | None) -> str:
     """Mark the deposits that were in progress, and return the lines that name them."""
     labels = []
     with contextlib.suppress(Failure, OSError):  # the sensor reports a home that cannot be used
         home = Home.of(load(side))
-        attempts = FailureRecords(home.failures(side))
+        records = FailureRecords(home.failures(side))
         deposits = RunLog(home.state(side), run_id).deposits()
-        labels = [deposits[id] for id in interruptions.in_progress(attempts, deposits)]
+        labels = [deposits[id] for id in interruptions.in_progress(records, deposits)]
         if mark:
-            mark(attempts, deposits)
+            mark(records, deposits)
     return f"\nIn progress:\n{first_lines(labels)}" if labels else ""

@@ -1,37 +1,100 @@
-"""Closes the ways in which Prefect's client would load code that its server names.
+"""Every change that retenu makes to Prefect's internals.
 
-This leans on Prefect's internals. tests/service/test_pinning.py tries each way.
+A patch is here for security, or for a measured gain of at least 10 %, and only where Prefect has
+no setting or argument for it. tests/service/test_prefect_patches.py fails if Prefect moves what
+a patch replaces, and tests/service/test_pinning.py tries the attacks that the patches close.
 """
 
+import functools
 import json
+import ssl
+from datetime import timedelta
 from typing import Any
 
 import prefect.results
 from prefect.client.base import PrefectResponse
 
-
-def distrust_the_server() -> None:
-    # A state's data names a module, which is imported as soon as the state is parsed.
-    replace_in(PrefectResponse, "json", _json_without_results)
-    # A default result storage is a block, whose class and settings the server chooses.
-    replace_in(prefect.results, "_read_server_default_result_storage_block_id", lambda: None)
-    replace_in(prefect.results, "_aread_server_default_result_storage_block_id", _nothing)
+_ROUTINE_EVENTS = {f"prefect.task-run.{state}" for state in ("Pending", "Running", "Completed")}
 
 
-def replace_in(owner: object, name: str, value: object) -> None:
+def patch_client() -> None:
+    """For a worker, and so for the runs that are forked from it."""
+    drop_results_from_responses()
+    ignore_default_result_storage()
+    share_tls_context()
+
+
+def patch_server() -> None:
+    skip_storing_routine_events()
+    slow_down_housekeeping()
+
+
+def drop_results_from_responses() -> None:
+    """Security: a state's result names a module, which Prefect imports as it parses the state."""
+
+    def without_result(value: dict[str, Any]) -> dict[str, Any]:
+        if "data" in value and ("state_details" in value or "type" in value):
+            value["data"] = None
+        return value
+
+    def parse(response: PrefectResponse, **options: Any) -> Any:
+        return json.loads(response.content, object_hook=without_result, **options)
+
+    _replace(PrefectResponse, "json", parse)
+
+
+def ignore_default_result_storage() -> None:
+    """Security: the default storage is a block, whose class and settings the server chooses."""
+
+    async def no_block() -> None:
+        return None
+
+    _replace(prefect.results, "_read_server_default_result_storage_block_id", lambda: None)
+    _replace(prefect.results, "_aread_server_default_result_storage_block_id", no_block)
+
+
+def share_tls_context() -> None:
+    """Each of a run's clients would parse every trusted certificate again, even for plain HTTP.
+
+    Gain: a deposit's two flow runs take 0.30 s of processor time instead of 0.56 s.
+    """
+    _replace(ssl, "create_default_context", functools.cache(ssl.create_default_context))
+
+
+def skip_storing_routine_events() -> None:
+    """The server would store each state of a task run twice: as a state, and as an event.
+
+    Task runs keep all their states, and automations still see every event. Only the event feed
+    loses the three events of a task run that went well.
+
+    Gain: 14 to 21 ms of the server's 51 ms of processor time for each deposit of a batch.
+    """
+    from prefect.server.events.services import event_persister
+
+    write_events = vars(event_persister)["write_events"]
+
+    async def write_notable_events(session: Any, events: list[Any]) -> None:
+        await write_events(session, [each for each in events if each.event not in _ROUTINE_EVENTS])
+
+    _replace(event_persister, "write_events", write_notable_events)
+
+
+def slow_down_housekeeping() -> None:
+    """The server's background worker looks for work four times a second, and none is urgent.
+
+    Gain: 0.46 % of a core, where the idle server would take about 4.1 %.
+    """
+    from prefect.server.api import background_workers
+
+    interval = timedelta(seconds=2)
+    slow_worker = functools.partial(
+        vars(background_workers)["Worker"],
+        minimum_check_interval=interval,
+        scheduling_resolution=interval,
+    )
+    _replace(background_workers, "Worker", slow_worker)
+
+
+def _replace(owner: object, name: str, value: object) -> None:
     getattr(owner, name)  # fail loudly if Prefect has moved it
     setattr(owner, name, value)
-
-
-def _json_without_results(response: PrefectResponse, **options: Any) -> Any:
-    return json.loads(response.content, object_hook=_without_result, **options)
-
-
-def _without_result(value: dict[str, Any]) -> dict[str, Any]:
-    if "data" in value and ("state_details" in value or "type" in value):
-        value["data"] = None
-    return value
-
-
-async def _nothing() -> None:
-    return None

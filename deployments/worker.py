@@ -1,10 +1,15 @@
-"""A Prefect worker that is warm (it forks) and pinned (it runs only its own side's flow)."""
+"""A Prefect worker that forks each run from a process that has already imported Prefect.
+
+It is pinned: whatever the server asks for, it runs only its own side's flow.
+"""
 
 import asyncio
 import contextlib
 import socket
+import time
+from collections import defaultdict
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 from uuid import UUID
 
@@ -14,12 +19,18 @@ from prefect.client.schemas.objects import FlowRun, State, StateType
 from prefect.workers.base import BaseJobConfiguration, BaseWorker, BaseWorkerResult
 
 from retenu.deployments import interrupted_run
+from retenu.deployments.catch_up import delete_superseded_runs
 from retenu.deployments.dead_runs import clear_dead_runs, end_task_runs
 from retenu.deployments.register import Deployment
 from retenu.sandbox import channel
 from retenu.sandbox.forkserver import ForkServer, describe_exit
 
 _CANCEL_POLL_SECONDS = 3
+_PREFETCH_SECONDS = 2
+_MAX_POLL_GAP_SECONDS = 20  # after a longer one, the machine has slept or the worker is new
+# Never reached. With a limit, Prefect's `limiter` tells which runs are being submitted.
+_MAX_SUBMISSIONS = 1000
+_CANNOT_PAUSE = "retenu cannot pause a run, so this one goes on. Cancel it, or pause its work pool."
 # The server records task runs in batches, so a killed run's may appear seconds after its end.
 _TASK_RUN_SWEEP_DELAYS = (3, 5, 20)
 
@@ -36,12 +47,18 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
     job_configuration = PinnedJob
 
     def __init__(self, side: str, launcher: ForkServer) -> None:
-        super().__init__(side, name=f"retenu-{side}", prefetch_seconds=2)
+        super().__init__(
+            side, name=f"retenu-{side}", prefetch_seconds=_PREFETCH_SECONDS, limit=_MAX_SUBMISSIONS
+        )
         self.side, self.launcher = side, launcher
         self.deployments: list[Deployment] = []
         self.running: dict[UUID, Deployment] = {}
         self.on_run_end: list[Callable[[], None]] = []
         self._polling = asyncio.Lock()
+        self._run_locks: defaultdict[Deployment, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._polled_at = 0.0
+        self._last_polled_runs: list[FlowRun] = []
+        self._sweeps: set[asyncio.Task[None]] = set()
 
     async def run(
         self,
@@ -52,11 +69,14 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
         ours = (each for each in self.deployments if each.id == flow_run.deployment_id)
         deployment = self.running[flow_run.id] = next(ours, self.deployments[0])
         by_hand = flow_run.parameters.get("by_hand") is not False
+        if task_status:
+            task_status.started(None)
         try:
-            with self._launch(flow_run.id, deployment.parameters | {"by_hand": by_hand}) as leash:
-                if task_status:
-                    task_status.started(None)
-                await self._follow(flow_run.id, leash)
+            # The reader's runs share their file lock, and the UI can raise Prefect's limit of 1.
+            async with self._run_locks[deployment]:
+                parameters = deployment.parameters | {"by_hand": by_hand}
+                with self._launch(flow_run.id, parameters) as child:
+                    await self._follow(flow_run.id, child)
         finally:
             del self.running[flow_run.id]
             for listener in self.on_run_end:
@@ -68,63 +88,85 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
 
     async def get_and_submit_flow_runs(self) -> list[FlowRun]:
         async with self._polling:
-            return await super().get_and_submit_flow_runs()
+            if self._may_have_overdue_runs():
+                due_before = datetime.now(UTC) + timedelta(seconds=_PREFETCH_SECONDS)
+                await delete_superseded_runs(self.client, self.side, due_before, self._submitting())
+            self._polled_at = time.time()
+            self._last_polled_runs = await super().get_and_submit_flow_runs()
+            return self._last_polled_runs
 
-    async def clear_up_if_idle(self) -> None:
+    def _may_have_overdue_runs(self) -> bool:
+        """Looking for them costs a request, which most polls can do without."""
+        # The wall clock, unlike the monotonic one, goes on while the machine sleeps.
+        was_away = abs(time.time() - self._polled_at) > _MAX_POLL_GAP_SECONDS
+        return was_away or any(run.auto_scheduled for run in self._last_polled_runs)
+
+    async def clear_dead_runs_if_idle(self) -> None:
         """Free a slot that no run of ours holds, without waiting for its lease to expire."""
         async with self._polling:
-            if not (self.running or self._submitting_flow_run_ids):
+            if not (self.running or self._submitting()):
                 await clear_dead_runs(self.client, self.side, self.deployments)
 
+    def _submitting(self) -> tuple[object, ...]:
+        """The ids of the runs that were taken from the server and have not reached `run`."""
+        return self.limiter.statistics().borrowers
+
     def _launch(self, id: UUID, parameters: dict[str, Any]) -> socket.socket:
+        """Returns a socket that gives the child's exit status. Closing it kills the child."""
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            leash = self.launcher.spawn([theirs.fileno()])
+            child = self.launcher.spawn([theirs.fileno()])
             channel.send(ours, channel.CALL, [str(id), parameters])
-        return leash
+        return child
 
-    async def _follow(self, id: UUID, leash: socket.socket) -> None:
-        """Until the child has ended, and Prefect has been told how."""
+    async def _follow(self, id: UUID, child: socket.socket) -> None:
+        """Wait for the child to end. If it did not set its run's final state, set it."""
         try:
-            report = await self._wait_for_exit_or_cancel(id, leash)
+            exit_status = await self._wait_for_exit_or_cancel(id, child)
         except anyio.get_cancelled_exc_class():
             with anyio.move_on_after(3, shield=True), contextlib.suppress(Exception):
-                await _kill(leash)
+                await _kill(child)
                 state = interrupted_run.stopped(self.side, id)
-                await self._end(id, state)
+                await self._set_final_state(id, state)
                 await end_task_runs(self.client, id, state.type, datetime.now(UTC))
             raise
-        if report is None:
-            await _kill(leash)
-        if report is None or await self._is_cancelled(id):
+        if exit_status is None:
+            await _kill(child)
+        if exit_status is None or _is_cancelled(await self._read_state(id)):
             state = interrupted_run.cancelled(self.side, id)
-        elif report != b"0":
-            cause = f"The run's process {describe_exit(report)}. Its work will be resumed."
+        elif exit_status != b"0":
+            cause = f"The run's process {describe_exit(exit_status)}. Its work will be resumed."
             state = interrupted_run.crashed(self.side, id, cause)
         else:
             return
-        assert self._runs_task_group
-        self._runs_task_group.start_soon(self._sweep_task_runs, id, state.type, datetime.now(UTC))
-        await self._end(id, state)
+        sweep = asyncio.create_task(self._sweep_task_runs(id, state.type, datetime.now(UTC)))
+        self._sweeps.add(sweep)  # asyncio keeps only a weak reference to a task
+        sweep.add_done_callback(self._sweeps.discard)
+        await self._set_final_state(id, state)
 
-    async def _wait_for_exit_or_cancel(self, id: UUID, leash: socket.socket) -> bytes | None:
-        """The child's exit report, or None if the run was cancelled while the child lives."""
+    async def _wait_for_exit_or_cancel(self, id: UUID, child: socket.socket) -> bytes | None:
+        """The child's exit exit_status, or None if the run was cancelled while the child lives."""
+        previous = None
         while True:
             with anyio.move_on_after(_CANCEL_POLL_SECONDS):
-                await anyio.wait_readable(leash)
-                return leash.recv(16)
-            if await self._is_cancelled(id):
+                await anyio.wait_readable(child)
+                return child.recv(16)
+            state = await self._read_state(id)
+            if _is_cancelled(state):
                 return None
+            if _is_paused(state) and not _is_paused(previous):
+                run = await self.client.read_flow_run(id)
+                self.get_flow_run_logger(run).warning(_CANNOT_PAUSE)
+            previous = state
 
-    async def _is_cancelled(self, id: UUID) -> bool:
+    async def _read_state(self, id: UUID) -> State[Any] | None:
         with contextlib.suppress(Exception):  # work goes on while the server is away
-            state = (await self.client.read_flow_run(id)).state
-            return bool(state and (state.is_cancelling() or state.is_cancelled()))
-        return False
+            return (await self.client.read_flow_run(id)).state
+        return None
 
-    async def _end(self, id: UUID, state: State[Any]) -> None:
-        now = (await self.client.read_flow_run(id)).state
-        if not (now and now.is_final()):
+    async def _set_final_state(self, id: UUID, state: State[Any]) -> None:
+        current = (await self.client.read_flow_run(id)).state
+        if not (current and current.is_final()):
             await self.client.set_flow_run_state(id, state, force=True)
 
     async def _sweep_task_runs(self, id: UUID, ending: StateType, ended: datetime) -> None:
@@ -133,19 +175,19 @@ class PinnedWorker(BaseWorker[PinnedJob, Any, BaseWorkerResult]):
             with contextlib.suppress(Exception):  # the worker's next start sweeps too
                 await end_task_runs(self.client, id, ending, ended)
 
-    # Each of these costs a request on the way to the note, and tells us nothing.
 
-    async def _check_deployment_before_submission(self, *_: Any, **__: Any) -> bool:
-        return True
-
-    async def _give_worker_labels_to_flow_run(self, *_: Any, **__: Any) -> None:
-        pass
-
-    async def _propose_submitting_state(self, *_: Any, **__: Any) -> None:
-        pass
+def _is_cancelled(state: State[Any] | None) -> bool:
+    """Suspend counts as Cancel: a suspended run would hold up its deployment until resumed."""
+    if not state:
+        return False
+    return state.is_cancelling() or state.is_cancelled() or state.name == "Suspended"
 
 
-async def _kill(leash: socket.socket) -> None:
+def _is_paused(state: State[Any] | None) -> bool:
+    return bool(state and state.is_paused())
+
+
+async def _kill(child: socket.socket) -> None:
     """Return once the child is gone, so that it can write no record after ours."""
-    leash.shutdown(socket.SHUT_WR)
-    await anyio.wait_readable(leash)
+    child.shutdown(socket.SHUT_WR)
+    await anyio.wait_readable(child)

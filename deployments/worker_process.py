@@ -1,10 +1,9 @@
-"""One side's process: its worker, a sensor for each deployment, and their upkeep."""
+"""One side's process: its worker, a sensor for each deployment, repairs and health checks."""
 
 import contextlib
 import functools
 import signal
 from collections.abc import Awaitable, Callable, Iterator
-from importlib import import_module
 
 import anyio
 import httpx
@@ -12,14 +11,14 @@ from filelock import FileLock, Timeout
 from prefect import get_client
 from prefect.exceptions import ObjectNotFound
 
-from retenu.deployments import run_flow
+from retenu.deployments import prefect_patches, run_flow
 from retenu.deployments.alerts import Alerts
-from retenu.deployments.catch_up import CatchUpWorker
-from retenu.deployments.file_watch import Wakeup, give_on_change
-from retenu.deployments.prefect_patches import distrust_the_server
+from retenu.deployments.file_watch import Wakeup, wake_on_change
+from retenu.deployments.preload import preload_prefect
 from retenu.deployments.register import Pool
 from retenu.deployments.sensor import Sensor
-from retenu.deployments.warmth import warm_up
+from retenu.deployments.sides import LOAD_SIDE
+from retenu.deployments.worker import PinnedWorker
 from retenu.doctor import ask_worker
 from retenu.home import Home
 from retenu.sandbox.forkserver import ForkServer
@@ -30,26 +29,23 @@ from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
 _POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
-_UPKEEP_SECONDS = 5
+_HEALTH_CHECK_SECONDS = 5
 _HEARTBEAT_SECONDS = 30
 _REPAIR_SECONDS = 30  # when idle; a change in the folders brings the next repair forward
-_LEAST_SECONDS_BETWEEN_REPAIRS = 2
+_MIN_SECONDS_BETWEEN_REPAIRS = 2
 
 
-class Side:
+class WorkerProcess:
     def __init__(self, name: str, settings: Settings, say: Callable[[str], None]) -> None:
         self.name, self.settings, self.say = name, settings, say
         self.home = Home.of(settings)
-        # By name, so that this process never imports the other side.
-        self.steps: ForkServer = import_module(f"retenu.{name}.permissions").server()
-        self.flows = import_module(f"retenu.flows.{name}")
-        self.flow = getattr(self.flows, name)
-        self.pool = Pool(self.flow, definitions.of_side(self.home.root, name))
+        self.side = LOAD_SIDE[name](self.home)
+        self.pool = Pool(self.side.flow, definitions.of_side(self.home.root, name))
         self.alerts = Alerts(name, settings)
         self._repairing = anyio.Lock()
-        distrust_the_server()
-        warm_up()
-        self.launcher = ForkServer.by_fork(run_flow.runner(self.flow))
+        prefect_patches.patch_client()
+        preload_prefect()
+        self.launcher = ForkServer.by_fork(run_flow.runner(self.side.flow))
 
     def serve(self) -> None:
         """Until SIGTERM or Ctrl-C."""
@@ -61,7 +57,7 @@ class Side:
             message = f"the {self.name} of {self.home.root} already has a worker"
             raise Failure(Code.ALREADY_RUNNING, message) from None
         except ExceptionGroup as group:
-            raise _named(group) from None
+            raise _as_clear_error(group) from None
 
     async def _until_stopped(self) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
@@ -72,28 +68,24 @@ class Side:
 
     async def _work(self) -> None:
         url = await self._wait_for_server()
-        worker = self.worker = CatchUpWorker(self.name, self.launcher)
+        worker = self.worker = PinnedWorker(self.name, self.launcher)
         async with worker, anyio.create_task_group() as tasks:
             await self.pool.register(worker.client)
             worker.deployments = self.pool.deployments
             for line in await self.alerts.register(worker.client):
                 self.say(line)
-            await worker.clear_up_if_idle()
+            await worker.clear_dead_runs_if_idle()
             sensors = [
-                Sensor(worker, each, functools.partial(self.flows.lane, **each.parameters))
+                Sensor(worker, each, functools.partial(self.side.make_lane, **each.parameters))
                 for each in worker.deployments
             ]
-            doctor, queue, repair = Wakeup(), Wakeup(), Wakeup()
-            worker.on_run_end.append(queue.give)  # a freed slot wakes nobody by itself
-            home = self.home
-            folders = [home.exchange, home.requests]
-            folders += [home.inbox, home.failures("reader")] if self.name == "reader" else []
-            tasks.start_soon(
-                give_on_change, folders, [doctor, repair, *(each.cue for each in sensors)]
-            )
-            tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, queue, _POLL_SECONDS)
+            doctor, poll, repair = Wakeup(), Wakeup(), Wakeup()
+            worker.on_run_end.append(poll.set)  # Prefect does not announce a freed slot
+            on_change = [doctor, repair, *(sensor.wakeup for sensor in sensors)]
+            tasks.start_soon(wake_on_change, self.side.watched_folders, on_change)
+            tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, poll, _POLL_SECONDS)
             tasks.start_soon(_repeat, worker.sync_with_backend, Wakeup(), _HEARTBEAT_SECONDS)
-            tasks.start_soon(_repeat, self._health_check, doctor, _UPKEEP_SECONDS)
+            tasks.start_soon(_repeat, self._health_check, doctor, _HEALTH_CHECK_SECONDS)
             tasks.start_soon(self._keep_repairing, repair)
             for sensor in sensors:
                 tasks.start_soon(self._keep_watching, sensor)
@@ -102,12 +94,12 @@ class Side:
     async def _wait_for_server(self) -> str:
         async with get_client() as client:
             url, told = str(client.api_url).rstrip("/"), False
-            while not await _listens(url):
+            while not await _is_listening(url):
                 if not told:
                     self.say(f"waiting for the Prefect server at {url}")
                 told = True
                 await anyio.sleep(0.5)
-            await client.read_work_pools(limit=1)  # this one needs the password
+            await client.read_work_pools(limit=1)  # fails here if the password is wrong
             return url
 
     async def _keep_watching(self, sensor: Sensor) -> None:
@@ -116,14 +108,14 @@ class Side:
                 await sensor.watch()
             with _ignoring_deleted_objects():
                 await self._repair()
-            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+            await anyio.sleep(_MIN_SECONDS_BETWEEN_REPAIRS)
 
-    async def _keep_repairing(self, cue: Wakeup) -> None:
+    async def _keep_repairing(self, wakeup: Wakeup) -> None:
         while True:
-            await cue.wait(_REPAIR_SECONDS)
+            await wakeup.wait(_REPAIR_SECONDS)
             with _ignoring_deleted_objects():
                 await self._repair()
-            await anyio.sleep(_LEAST_SECONDS_BETWEEN_REPAIRS)
+            await anyio.sleep(_MIN_SECONDS_BETWEEN_REPAIRS)
 
     async def _repair(self) -> None:
         """Make again what was deleted from Prefect while we ran."""
@@ -134,15 +126,15 @@ class Side:
                 self.say(line)
 
     async def _health_check(self) -> None:
-        if not (self.launcher.is_alive() and self.steps.is_alive()):
-            raise Failure(Code.CRASHED, f"a warm process of the {self.name} has died")
+        if not (self.launcher.is_alive() and self.side.step_server.is_alive()):
+            raise Failure(Code.CRASHED, f"a fork server of the {self.name} has died")
         await anyio.to_thread.run_sync(
             ask_worker.answer_if_asked, self.home, self.name, self._checks
         )
 
     def _checks(self) -> list[ask_worker.Check]:
         try:
-            own = import_module(f"retenu.{self.name}.doctor").run_checks(load(self.name))
+            own = self.side.run_checks(load(self.name))
             return [*own, self._check_definitions(), *anyio.from_thread.run(self._prefect_checks)]
         except (Failure, OSError) as error:
             return [ask_worker.Check(f"{self.name}'s settings", False, str(as_failure(error)))]
@@ -161,7 +153,7 @@ class Side:
             await self._repair()
             return [await self.pool.check(client), await self.alerts.check(client)]
         except (ObjectNotFound, httpx.HTTPError) as error:
-            detail = f"Prefect could not be asked: {_named(error)!r}"
+            detail = f"Prefect could not be asked: {_as_clear_error(error)!r}"
             return [ask_worker.Check(f"{self.name}'s work pool", False, detail)]
 
 
@@ -177,13 +169,13 @@ def _ignoring_deleted_objects() -> Iterator[None]:
             raise
 
 
-async def _repeat(action: Callable[[], Awaitable[object]], cue: Wakeup, seconds: float) -> None:
+async def _repeat(action: Callable[[], Awaitable[object]], wakeup: Wakeup, seconds: float) -> None:
     while True:
         await action()
-        await cue.wait(seconds)
+        await wakeup.wait(seconds)
 
 
-async def _listens(url: str) -> bool:
+async def _is_listening(url: str) -> bool:
     try:
         async with await anyio.connect_tcp(*endpoint(url)):
             return True
@@ -191,7 +183,7 @@ async def _listens(url: str) -> bool:
         return False
 
 
-def _named(error: Exception) -> Exception:
+def _as_clear_error(error: Exception) -> Exception:
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:

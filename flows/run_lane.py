@@ -37,7 +37,7 @@ def run_lane(
     except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
         line = f"{redacted(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
-        _tell_owner(f"stopped   {one_line(str(failure))}")
+        _print_line(f"stopped   {one_line(str(failure))}")
         send_alert(context, [line])
         return Failed(message=line)
 
@@ -61,8 +61,8 @@ def _drain(
                 results.append(result)
                 if result.is_new_failure:
                     alerts.add(report.failure_line(result))
-                if result.kind != "read":
-                    _tell_owner(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
+                if not result.is_routine:
+                    _print_line(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
     finally:
         report.publish_table(lane, results)
     if by_hand and results and not tried_before:
@@ -83,6 +83,6 @@ def _add_deposits_to_name(context: FlowRunContext, results: list[Result]) -> Non
     context.client.update_flow_run(context.flow_run.id, name=name)
 
 
-def _tell_owner(line: str) -> None:
-    with contextlib.suppress(OSError):  # nobody is listening
+def _print_line(line: str) -> None:
+    with contextlib.suppress(OSError):  # standard output may be closed
         sys.stdout.write(line + "\n")

@@ -63,4 +63,10 @@ def _without_traceback(record: logging.LogRecord) -> bool:
     return True
 
 
+def _is_worth_storing(record: logging.LogRecord) -> bool:
+    """The task run's state already says that it completed, and each log line costs the server."""
+    return not record.getMessage().startswith("Finished in state Completed")
+
+
 logging.getLogger("prefect.task_runs").addFilter(_without_traceback)
+logging.getLogger("prefect.task_runs").addFilter(_is_worth_storing)

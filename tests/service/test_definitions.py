@@ -11,7 +11,7 @@ DRAIN = "deployments:\n- name: drain\n  work_pool: {name: filer}\n"
 
 def test_there_is_no_schedule_by_default(tmp_path):
     found = definitions.load(tmp_path)
-    assert list(found) == ["reader/drain", "reader/transcribe", "filer/drain"]
+    assert list(found) == ["reader/drain", "reader/transcribe", "reader/summarise", "filer/drain"]
     assert not any(each.get("schedules") for each in found.values())
 
 

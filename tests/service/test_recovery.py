@@ -12,6 +12,8 @@ from support.owner import Owner, eventually
 from support.service import Service, is_alive
 from support.web import essay, page
 
+pytestmark = pytest.mark.real  # they kill and restart a service of their own
+
 
 @pytest.fixture(scope="module")
 def owner(tmp_path_factory, web):
@@ -71,7 +73,7 @@ def test_after_kill_9_the_dead_run_is_crashed_and_alerts_and_filing_resumes(owne
     run, go = in_mid_run(owner, web, up(), "Killed")
     before = crash_alerts(web)
     killed = up()
-    killed.api.task_run("/Killed", "RUNNING")
+    killed.api.task_run("/Killed", "fetch", "RUNNING")
     id, _ = record(owner)
     killed.signal_all(signal.SIGKILL)
     killed.process.wait()
@@ -83,7 +85,7 @@ def test_after_kill_9_the_dead_run_is_crashed_and_alerts_and_filing_resumes(owne
     body = json.loads(web.asked("/alerts")[-1].body)["body"]
     assert f"Run: {service.api.run(run)['name']}\n" in body
     assert f"In progress:\n{id} {web.url('/Killed')}" in body
-    assert service.api.task_run("/Killed", "CRASHED")
+    assert service.api.task_run("/Killed", "fetch", "CRASHED")
 
 
 def test_a_pause_that_outlasts_the_lease_loses_nothing(owner, web, up):
@@ -112,20 +114,26 @@ def test_a_run_whose_process_dies_is_crashed_and_its_work_resumed(owner, web, up
     eventually(lambda: crash_alerts(web) == before + 1)
 
 
-def test_a_cancelled_deposit_waits_and_uses_no_attempt(owner, web, up):
+SUSPEND = {"type": "PAUSED", "name": "Suspended", "state_details": {"pause_reschedule": True}}
+
+
+@pytest.mark.parametrize(
+    ("title", "state"), [("Cancelled", {"type": "CANCELLING"}), ("Suspended", SUSPEND)]
+)
+def test_a_cancelled_deposit_waits_and_uses_no_attempt(owner, web, up, title, state):
     service = up()
-    run, go = in_mid_run(owner, web, service, "Cancelled")
-    service.api.set_state(run, type="CANCELLING")
+    run, go = in_mid_run(owner, web, service, title)
+    service.api.set_state(run, **state)
     eventually(lambda: service.api.run(run)["state_type"] == "CANCELLED")
     go.set()
     id, cancelled = record(owner)
     assert (cancelled.code, cancelled.attempts, cancelled.held) == ("cancelled", 0, False)
-    owner.add(essay("Passing by"))
-    eventually(lambda: (owner.home.vault / "Passing by.md").exists())
-    assert service.api.task_run("/Cancelled", "CANCELLED")
-    assert len(web.asked("/Cancelled")) == 1
+    owner.add(essay(f"Passing {title}"))
+    eventually(lambda: (owner.home.vault / f"Passing {title}.md").exists())
+    assert service.api.task_run(f"/{title}", "fetch", "CANCELLED")
+    assert len(web.asked(f"/{title}")) == 1
     owner.cli("retry", id)
-    assert filed_once(owner, "Cancelled")
+    assert filed_once(owner, title)
 
 
 def test_a_slot_that_no_run_holds_is_freed(owner, up):
@@ -150,7 +158,7 @@ def test_losing_prefects_database_loses_only_history(owner, up):
     assert filed_once(owner, "Before")
     old = {run["id"] for run in service.api.settled()}
     Connection.of(owner.home).database.unlink()
-    service.part("deployments.server").kill()
+    service.part("prefect_server").kill()
     owner.add(essay("Before"))
     owner.add(essay("After"))
     assert filed_once(owner, "After")

@@ -17,6 +17,7 @@ import pytest
 
 from retenu.service.connection import Connection
 from retenu.spool.failure_records import FailureRecord, FailureRecords
+from support.model import SUMMARY, Error, model_server
 from support.owner import Owner, eventually
 from support.pdf import make_pdf
 from support.service import Service
@@ -80,12 +81,11 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
     eventually(lambda: owner.left() == [])
     assert next(owner.home.archive.glob("*/Hive report*/original.pdf")).read_bytes() == pdf
     assert next(owner.home.archive.glob("*/Why bees dance*/original.html")).is_file()
-    for name in (url, "report.pdf"):
-        eventually(lambda name=name: len(service.api.task_run(name, "COMPLETED")) == 2)
-        runs = [
-            service.api.ended(x["flow_run_id"]) for x in service.api.task_run(name, "COMPLETED")
-        ]
-        assert {run["work_pool_name"] for run in runs} == {"reader", "filer"}
+    for name, stages in ((url, ["fetch", "read", "file"]), ("report.pdf", ["read", "file"])):
+        tasks = [task for x in stages for task in service.api.task_run(name, x, "COMPLETED")]
+        assert len(tasks) == len(service.api.task_runs(name)) == len(stages)
+        pools = [service.api.ended(task["flow_run_id"])["work_pool_name"] for task in tasks]
+        assert pools == ["filer" if stage == "file" else "reader" for stage in stages]
     artifacts = service.api("POST", "/artifacts/filter", {})
     assert any("report.pdf" in each["data"] and "| filed |" in each["data"] for each in artifacts)
     on_the_artifacts_page = service.api("POST", "/artifacts/latest/filter", {})
@@ -93,34 +93,87 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
 
 
 def test_the_deployments_allow_one_run_at_a_time(service):
-    for name in ("reader/drain", "reader/transcribe", "filer/drain"):
+    for name in ("reader/drain", "reader/transcribe", "reader/summarise", "filer/drain"):
         deployment = service.api.deployment(name)
         assert deployment["global_concurrency_limit"]["limit"] == 1
         assert deployment["concurrency_options"]["collision_strategy"] == "ENQUEUE"
         assert deployment["work_pool_name"] == name.partition("/")[0]
 
 
-def test_a_hiccup_is_a_prefect_retry_and_no_alert(owner, service, web):
+def test_a_transient_failure_is_a_prefect_retry_and_no_alert(owner, service, web):
     answers = [(503, {}, b""), (200, {"Content-Type": "text/html"}, page("Second try").encode())]
     url = web.serve("/flaky", lambda _: answers.pop(0))
     owner.add_link(url)
     assert note(owner, "Second try")
-    eventually(lambda: any(run["run_count"] == 2 for run in service.api.task_run(url, "COMPLETED")))
+    assert [task["run_count"] for task in service.api.task_run(url, "fetch", "COMPLETED")] == [2]
     assert alerts(web, "/flaky") == []
+
+
+def test_each_stage_is_a_task_run_and_a_model_that_fails_once_is_asked_again(owner, service, web):
+    settings = owner.root / "reader.toml"
+    before = settings.read_text()
+    url = web.serve("/summarised", page("Summarised"))
+    with model_server(Error(503, "loading")) as model:
+        settings.write_text(f'LLM_PROVIDER = "ollama"\nLLM_MODEL = "m"\nLLM_URL = "{model.url}"\n')
+        try:
+            owner.add_link(url)
+            assert SUMMARY in note(owner, "Summarised").read_text()
+        finally:
+            settings.write_text(before)
+    assert (len(web.asked("/summarised")), len(model.requests)) == (1, 2)
+    attempts = {"fetch": 1, "read": 1, "summarise": 2, "file": 1}
+    tasks = [task for x in attempts for task in service.api.task_run(url, x, "COMPLETED")]
+    assert [task["id"] for task in service.api.task_runs(url)] == [task["id"] for task in tasks]
+    assert [task["run_count"] for task in tasks] == list(attempts.values())
+    assert all(task["total_run_time"] > 0 for task in tasks)
+    deployment = service.api.ended(tasks[2]["flow_run_id"])["deployment_id"]
+    assert deployment == service.api.deployment("reader/summarise")["id"]
+    assert alerts(web, "/summarised") == []
+
+
+def test_a_raised_limit_starts_no_second_run_and_a_paused_run_says_it_goes_on(owner, service, web):
+    api, go = service.api, threading.Event()
+
+    def slowly(_):
+        go.wait(200)
+        return 200, {"Content-Type": "text/html"}, page("Only once").encode()
+
+    def warnings(run):
+        wanted = {"flow_run_id": {"any_": [run["id"]]}, "level": {"ge_": 30}}
+        return [log["message"] for log in api("POST", "/logs/filter", {"logs": wanted})]
+
+    api.settled()
+    limit = api.deployment("reader/drain")["global_concurrency_limit"]["id"]
+    api("PATCH", f"/v2/concurrency_limits/{limit}", {"limit": 2})
+    try:
+        owner.add_link(web.serve("/once", slowly))
+        eventually(lambda: web.asked("/once"))
+        (first,) = api.runs("RUNNING")
+        second = api.start("reader/drain")
+        eventually(lambda: api.run(second["id"])["state_type"] != "SCHEDULED")
+        api.set_state(first["id"], type="PAUSED")
+        assert "cannot pause a run" in eventually(lambda: warnings(first))[0]
+        assert api.run(second["id"])["state_type"] == "PENDING"
+    finally:
+        go.set()
+        api("PATCH", f"/v2/concurrency_limits/{limit}", {"limit": 1})
+    assert [api.ended(run["id"])["state_type"] for run in (first, second)] == ["COMPLETED"] * 2
+    assert note(owner, "Only once")
+    assert len(web.asked("/once")) == 1
 
 
 def test_a_new_failure_fails_its_run_and_alerts_once(owner, service, web):
     deposit = owner.add_link(web.url("/gone"))
     (alert,) = eventually(lambda: alerts(web, "/gone"))
     assert "fetch-failed: HTTP 404 Not Found" in alert["text"]
-    (task,) = service.api.task_run(web.url("/gone"), "FAILED")
+    (task,) = service.api.task_run(web.url("/gone"), "fetch", "FAILED")
     run = service.api.ended(task["flow_run_id"])
     assert run["state_type"] == "FAILED"
     assert "HTTP 404 Not Found" in run["state"]["message"]
 
     owner.cli("retry", deposit.id)
-    eventually(lambda: len(service.api.task_run(web.url("/gone"), "FAILED")) == 2)
-    again = {x["flow_run_id"] for x in service.api.task_run(web.url("/gone"), "FAILED")}
+    eventually(lambda: len(service.api.task_run(web.url("/gone"), "fetch", "FAILED")) == 2)
+    again = {x["flow_run_id"] for x in service.api.task_run(web.url("/gone"), "fetch", "FAILED")}
     assert {service.api.ended(id)["state_type"] for id in again} == {"FAILED"}
     service.api.settled()
     owner.add(b"", "marker.txt")  # its alert comes after any that the retry would have sent
@@ -133,7 +186,7 @@ def test_retry_in_prefect_tries_the_runs_held_deposit_and_no_other(owner, servic
     eventually(lambda: alerts(web, "/other"))
     service.api.settled()
     owner.add_link(web.url("/mended"))
-    (task,) = service.api.task_run(web.url("/mended"), "FAILED")
+    (task,) = service.api.task_run(web.url("/mended"), "fetch", "FAILED")
     service.api.ended(task["flow_run_id"])
     web.serve("/mended", page("Mended"))
 
@@ -168,7 +221,7 @@ def test_failures_are_alerted_by_id_while_a_slow_deposit_keeps_the_run_going(own
     assert alerts(web, "/watch")[0]["subject"] == "retenu: the reader's run failed"
     assert service.api.ended(run["id"])["state_type"] == "FAILED"
     assert note(owner, "Slow one")
-    tasks = service.api.task_run(web.url("/watch"), "FAILED")
+    tasks = service.api.task_run(web.url("/watch"), "fetch", "FAILED")
     assert sorted(task["name"].split()[0] for task in tasks) == ids
     assert alerted() == ids
 
@@ -300,14 +353,14 @@ def test_each_side_is_a_process_given_only_its_own_secret(service):
         return {secret for secret in (KEY, TOKEN) if secret in str(service.part(word).environ())}
 
     assert (secrets("reader"), secrets("filer")) == ({KEY}, {TOKEN})
-    assert secrets("deployments.server") == secrets("page") == set()
+    assert secrets("prefect_server") == secrets("page") == set()
 
 
 def test_prefect_holds_no_content_and_no_secret(owner, service, web):
     owner.add_link(web.serve("/private", page("Canary title")) + "?key=canary-query")
     assert note(owner, "Canary title")
     service.api.settled()
-    service.api.task_run(web.url("/private"), "COMPLETED")
+    service.api.task_run(web.url("/private"), "file", "COMPLETED")
     stored = b"".join(path.read_bytes() for path in owner.home.state("server").glob("prefect.db*"))
     assert web.url("/private").encode() in stored
     for private in (KEY, TOKEN, "canary-query", "Canary title", "and notes that there are"):

@@ -89,12 +89,17 @@ class Api:
         eventually(lambda: self.run(id)["end_time"])
         return self.run(id)
 
-    def task_run(self, name, state):
-        """The task runs of the deposits of that name, once there is one in that state."""
+    def task_runs(self, name):
+        """The task runs of the deposits of that name, in the order in which they started."""
+        wanted = {"task_runs": {"name": {"like_": f"{name}: "}}, "sort": "EXPECTED_START_TIME_ASC"}
+        return self("POST", "/task_runs/filter", wanted)
+
+    def task_run(self, name, stage, state):
+        """The task runs of that stage which are in that state, once there is one."""
 
         def find():
-            found = self("POST", "/task_runs/filter", {"task_runs": {"name": {"like_": name}}})
-            return [x for x in found if x["state_type"] == state and x["name"].endswith(name)]
+            in_state = [run for run in self.task_runs(name) if run["state_type"] == state]
+            return [run for run in in_state if run["name"].endswith(f"{name}: {stage}")]
 
         return eventually(find)
 
@@ -137,8 +142,8 @@ class Service(Command):
     def part(self, word):
         """The supervisor's child whose command line has that word."""
         children = psutil.Process(self.process.pid).children()
-        (part,) = (each for each in children if any(x.endswith(word) for x in each.cmdline()))
-        return part
+        (child,) = (each for each in children if any(x.endswith(word) for x in each.cmdline()))
+        return child
 
     def __enter__(self):
         return self

@@ -21,7 +21,7 @@ def main(arguments: argparse.Namespace) -> int:
     home = Home.of(settings).prepare()
     if not os.environ.get("PREFECT_API_URL"):
         os.environ.update(Connection.of(home, side).exports())
-    # Paths that were relative stay right after the move below.
+    # Make relative paths absolute, since the working folder changes below.
     os.environ.update({k: v for k, v in settings.environment(side).items() if k in os.environ})
     os.environ.update(
         NO_TELEMETRY,
@@ -30,7 +30,7 @@ def main(arguments: argparse.Namespace) -> int:
         PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
     )
     os.chdir(home.state(side))  # Prefect reads settings files from the working folder
-    from retenu.deployments.worker_process import Side
+    from retenu.deployments.worker_process import WorkerProcess
 
-    Side(side, settings, say).serve()
+    WorkerProcess(side, settings, say).serve()
     return 0

@@ -1,21 +1,22 @@
 """The Prefect server: `python -m retenu.service.prefect_server FOLDER [LISTENING_DESCRIPTOR]`."""
 
+import contextlib
 import ctypes
-import functools
+import gc
 import os
 import platform
 import socket
 import sqlite3
 import sys
 import time
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from retenu.sandbox.network_gate import endpoint
 from retenu.service.connection import NO_TELEMETRY, Connection
 
-_M_ARENA_MAX = -8
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+_SQLITE_HEAP_BYTES = 8 << 20
 _UNUSED_SERVICES = ("PAUSE_EXPIRATIONS", "CLEANUP_RECONCILER", "LATE_RUNS")
 
 
@@ -24,6 +25,10 @@ def settings(connection: Connection) -> dict[str, str]:
     server = {
         "API_AUTH_STRING": connection.password,
         "API_CORS_ALLOWED_ORIGINS": url,
+        # Relative to the working folder. Each size of batch is another large prepared statement.
+        "DATABASE_CONNECTION_URL": (
+            f"sqlite+aiosqlite:///{connection.database.name}?cached_statements=4"
+        ),
         "UI_API_URL": "/api",
         "UI_STATIC_DIRECTORY": str(folder / "ui"),  # or it writes into site-packages
         "UI_SHOW_PROMOTIONAL_CONTENT": "false",
@@ -60,12 +65,15 @@ class RetrySoon:
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         async def send_with_header(message: Any) -> None:
             if message.get("status") == 503:
-                message["headers"] = [*message["headers"], (b"retry-after", b"%.1f" % self._next())]
+                message["headers"] = [
+                    *message["headers"],
+                    (b"retry-after", b"%.1f" % self._next_delay()),
+                ]
             await send(message)
 
         await self.app(scope, receive, send_with_header)
 
-    def _next(self) -> float:
+    def _next_delay(self) -> float:
         """Longer each time in a row, since a client gives up after five tries."""
         now = time.monotonic()
         self._delay = min(3 * self._delay, 8) if now < self._streak_ends else 0.1
@@ -74,26 +82,11 @@ class RetrySoon:
 
 
 def _limit_memory() -> None:
-    from prefect.server.api import background_workers
-    from prefect.server.database.configurations import AioSqliteConfiguration
-
-    from retenu.deployments.prefect_patches import replace_in
-
-    # Otherwise each pooled connection comes to cache the whole database.
-    def with_small_cache(configuration: Any, connection: Any, record: Any) -> None:
-        set_up(configuration, connection, record)
-        connection.cursor().execute("PRAGMA cache_size = -1000")
-
-    set_up = AioSqliteConfiguration.setup_sqlite
-    replace_in(AioSqliteConfiguration, "setup_sqlite", with_small_cache)
-    # Each size of batch is another prepared statement, and a large one.
-    replace_in(sqlite3, "connect", functools.partial(sqlite3.connect, cached_statements=4))
+    # Otherwise each pooled connection comes to cache the whole database. The limit is per process.
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"PRAGMA soft_heap_limit = {_SQLITE_HEAP_BYTES}")
     if platform.libc_ver()[0] == "glibc":  # or each connection's thread keeps its own free memory
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-    # Its housekeeping looks for work four times a second, and none of that is urgent.
-    calm = dict.fromkeys(("minimum_check_interval", "scheduling_resolution"), timedelta(seconds=2))
-    hasty = vars(background_workers)["Worker"]
-    replace_in(background_workers, "Worker", functools.partial(hasty, **calm))
 
 
 def serve(connection: Connection, listener: socket.socket) -> None:
@@ -105,15 +98,23 @@ def serve(connection: Connection, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
+    from retenu.deployments.prefect_patches import patch_server
+
+    patch_server()
     _limit_memory()
     app = RetrySoon(create_app(final=True))
+    gc.collect()
+    gc.freeze()  # so that later collections skip Prefect's modules, which are never freed
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])
 
 
 if __name__ == "__main__":
-    ours = Connection(Path(sys.argv[1]))
+    connection = Connection(Path(sys.argv[1]))
     if sys.argv[2:]:
-        serve(ours, socket.socket(fileno=int(sys.argv[2])))
+        serve(connection, socket.socket(fileno=int(sys.argv[2])))
     else:
-        serve(ours, socket.socket(fileno=socket.create_server(endpoint(ours.url)).detach()))
+        serve(
+            connection,
+            socket.socket(fileno=socket.create_server(endpoint(connection.url)).detach()),
+        )

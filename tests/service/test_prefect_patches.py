@@ -1,0 +1,93 @@
+"""Each patch still has its effect on the installed Prefect.
+
+The patches change a whole process, so this file runs itself as a script to apply them.
+"""
+
+import asyncio
+import inspect
+import json
+import os
+import ssl
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from retenu.service.connection import NO_TELEMETRY
+
+
+def results_are_dropped():
+    import httpx
+    from prefect.client.base import PrefectHttpxSyncClient
+
+    state = {"type": "COMPLETED", "data": {"serializer": {"picklelib": "trap"}}}
+    transport = httpx.MockTransport(lambda _: httpx.Response(200, json={"state": state}))
+    answer = PrefectHttpxSyncClient(transport=transport).get("http://127.0.0.1/")
+    return answer.json() == {"state": {"type": "COMPLETED", "data": None}}
+
+
+def default_storage_is_ignored():
+    import prefect.results
+
+    source = inspect.getsource(prefect.results)
+    names = [f"_{verb}_server_default_result_storage_block_id" for verb in ("read", "aread")]
+    is_called = all(source.count(f"{name}()") > 1 for name in names)  # one is its definition
+    return is_called and all("retenu" in getattr(prefect.results, x).__module__ for x in names)
+
+
+def tls_context_is_shared():
+    from prefect.client.orchestration import PrefectClient, SyncPrefectClient
+
+    SyncPrefectClient("http://127.0.0.1/api")
+    before = ssl.create_default_context.cache_info()
+    PrefectClient("http://127.0.0.1/api")
+    after = ssl.create_default_context.cache_info()
+    return after.hits > before.hits and after.misses == before.misses
+
+
+def routine_events_are_not_stored():
+    from prefect.server.events.services import event_persister
+
+    # Prefect's own function would fail on this event, and on having no session.
+    routine = SimpleNamespace(event="prefect.task-run.Completed")
+    asyncio.run(event_persister.write_events(session=None, events=[routine]))
+    return "await write_events(session=session, events=" in inspect.getsource(event_persister)
+
+
+def housekeeping_is_slow():
+    from prefect.server.api import background_workers
+
+    worker = background_workers.Worker
+    inspect.signature(worker.func).bind(None, **worker.keywords)
+    return "Worker(docket)" in inspect.getsource(background_workers.background_worker)
+
+
+CHECKS = [
+    results_are_dropped,
+    default_storage_is_ignored,
+    tls_context_is_shared,
+    routine_events_are_not_stored,
+    housekeeping_is_slow,
+]
+
+
+@pytest.fixture(scope="module")
+def effects(tmp_path_factory):
+    env = os.environ | NO_TELEMETRY | {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect"))}
+    done = subprocess.run([sys.executable, __file__], env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_the_patch_has_its_effect(effects, check):
+    assert effects[check.__name__] is True
+
+
+if __name__ == "__main__":
+    from retenu.deployments import prefect_patches
+
+    prefect_patches.patch_client()
+    prefect_patches.patch_server()
+    print(json.dumps({check.__name__: check() for check in CHECKS}))
