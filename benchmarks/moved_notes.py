@@ -13,6 +13,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from retenu.filer import permissions, steps
+from retenu.filer.step_report import Attempt
 from retenu.spool.exchange import card_name
 from support.owner import Owner
 from support.web import essay
@@ -26,7 +27,7 @@ def seconds_to_file(owner: Owner, title: str, expected: str) -> float:
     deposit = owner.add(essay(title))
     owner.read()
     job = {"id": deposit.id, "entry": deposit.entry, "card": card_name(deposit.id)}
-    job |= dict.fromkeys(("dismissed", "tried_before", "read_again"), False)
+    job["attempt"] = Attempt.FIRST
     began = time.process_time()
     kind, detail, _ = steps.work(-1, **permissions.settings_for_step(owner.settings), **job)
     seconds = time.process_time() - began

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from retenu.filer import check_card, destinations
+from retenu.filer import destinations
 from retenu.filer.archive import Archive
+from retenu.filer.archived_card import load_archived_card
 from retenu.filer.note.compose import Note
 from support.owner import eventually
 from support.web import essay, page
@@ -88,7 +89,7 @@ def test_filing_resumed_after_the_note_was_written_leaves_it_alone(owner, place)
     note = filed(owner, place)
     place.edit(note)
     edited, [outcome], [archived] = place.notes(), owner.outcomes(), owner.archives()
-    card = check_card.parse((archived / "card.json").read_bytes())
+    card = load_archived_card(archived)
     again = Note(outcome, card, Archive(owner.home.archive).original(outcome))
 
     location, markdown = destination(owner).file(again, resumed=True)

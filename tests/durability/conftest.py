@@ -6,6 +6,8 @@ import pytest
 from durability.stories import Stage
 from durability.subject import NO_PAUSES, Subject
 
+from support.model import model_server
+
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
@@ -28,6 +30,12 @@ def memory():
         yield Path(path).resolve()
 
 
+@pytest.fixture(scope="session")
+def model():
+    with model_server() as server:
+        yield server
+
+
 @pytest.fixture
-def stage(subject, owner, web, memory):
-    return Stage(subject, owner, web, memory)
+def stage(subject, owner, web, model, memory):
+    return Stage(subject, owner, web, model, memory)

@@ -59,6 +59,7 @@ def nothing_is_left(owner):
     home = owner.home
     for folder in (home.inbox, home.exchange, home.requests, home.failures("filer")):
         assert not visible(folder), f"{folder.name} still holds {visible(folder)}"
+    assert not list(home.state("reader").glob("stages/*")), "a stage's result is still kept"
     assert not list(home.archive.glob("*/.*")), "a folder is still staged"
     assert not damage(owner), damage(owner)
     if home.ledger.exists():

@@ -4,10 +4,12 @@ import shutil
 from typing import NamedTuple
 
 from durability import promises
-from durability.subject import FILE, READ
+from durability.subject import FILE, READ, SUMMARISE
 
 from retenu.filer.verify import start
 from retenu.owner.status import request
+from support import cards
+from support.model import SUMMARY
 from support.owner import Owner
 from support.web import essay, page
 
@@ -16,9 +18,10 @@ NOISE = bytes(range(256)) * 4
 
 
 class Story(NamedTuple):
-    acts: list  # commands, or READ or FILE
+    acts: list  # commands, or READ, SUMMARISE or FILE
     kinds: list  # what the log must hold in the end
     originals: list  # what the archive must hold
+    in_a_note: str = ""
 
 
 def first_file(stage):
@@ -74,7 +77,25 @@ def edited_file(stage):
     return Story([FILE], ["filed"] * 2, [BEES])
 
 
+def summarised_link(stage):
+    """Its download and its text wait in state/reader/stages for the model's lane."""
+    stage.file_first()
+    stage.owner.set(LLM_PROVIDER="ollama", LLM_URL=stage.model.url, LLM_MODEL="small")
+    stage.owner.add_link(stage.web.serve("/bees", page("Bees")))
+    return Story([READ, SUMMARISE, FILE], ["filed"] * 2, [page("Bees").encode()], SUMMARY)
+
+
+def card_of_format_1(stage):
+    """The first release read it, and this one files it."""
+    stage.file_first()
+    deposit = stage.owner.add_link(stage.web.serve("/bees", page("Bees")))
+    stage.owner.read()
+    cards.as_format_1(cards.card_of(stage.owner, deposit.id))
+    return Story([FILE], ["filed"] * 2, [page("Bees").encode()])
+
+
 STORIES = [first_file, link, file_of_links, duplicate, dismissal, dismissed_link, edited_file]
+STORIES += [summarised_link, card_of_format_1]
 
 
 class Act(NamedTuple):
@@ -85,8 +106,9 @@ class Act(NamedTuple):
 
 
 class Stage:
-    def __init__(self, subject, owner, web, folder):
-        self.subject, self.owner, self.web, self.folder = subject, owner, web, folder
+    def __init__(self, subject, owner, web, model, folder):
+        self.subject, self.owner, self.folder = subject, owner, folder
+        self.web, self.model = web, model
 
     def write(self, content):
         (self.folder / "given.txt").write_bytes(content)
@@ -123,7 +145,7 @@ class Stage:
         if rebuild:
             owner.home.ledger.unlink(missing_ok=True)
             start.rebuild(owner.settings)
-        if act.command not in (READ, FILE):
+        if act.command not in (READ, SUMMARISE, FILE):
             folder = owner.home.inbox if act.command[0] == "add" else owner.home.requests
             if not promises.visible(folder):
                 assert not acknowledged, "it was acknowledged, then lost"
@@ -131,3 +153,4 @@ class Stage:
         failed = [result for result in owner.run() if result.failed]
         assert not failed, failed
         promises.all_is_filed(owner, act.story.kinds, act.story.originals)
+        assert any(act.story.in_a_note in note.read_text() for note in owner.notes())

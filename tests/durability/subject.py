@@ -27,11 +27,12 @@ from retenu.spool import inbox
 from retenu.spool.drain import scheduler
 from retenu.spool.drain.loop import drain
 from retenu.spool.drain.side_lock import Busy
+from retenu.spool.kinds import ReaderLane
 from retenu.system.errors import Failure, as_failure
 from support.owner import Owner, no_quick_retries
 
 KILL, KILL_CALLER, SKIP = "kill", "kill the caller", 0
-READ, FILE = ("read",), ("file",)
+READ, SUMMARISE, FILE = ("read",), ("summarise",), ("file",)
 NO_PAUSES = [(inbox, "QUIET_SECONDS"), (scheduler, "SITE_GAP_SECONDS")]
 
 
@@ -120,13 +121,17 @@ def _step(call, root):
 
 def perform(owner, command):
     """One side's drain, with one job at a time so that its steps have an order; or a command."""
-    if tuple(command) not in (READ, FILE):
+    if tuple(command) not in (READ, SUMMARISE, FILE):
         env = owner.env
         os.environ.clear()
         os.environ.update(env)
         sys.argv = ["retenu", *command]
         return cli.main()
-    lane = (Reader if tuple(command) == READ else Filer)(owner.settings)
+    if tuple(command) == FILE:
+        lane = Filer(owner.settings)
+    else:
+        which = ReaderLane.QUICK if tuple(command) == READ else ReaderLane.MODEL
+        lane = Reader(owner.settings, which)
     lane.concurrency = 1
     try:
         results = list(drain(lane, by_hand=True, retrier_for=no_quick_retries))

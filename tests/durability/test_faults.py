@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from durability import promises
-from durability.stories import STORIES, dismissal, link
+from durability.stories import STORIES, dismissal, link, summarised_link
 from durability.subject import FILE, KILL, KILL_CALLER
 
 FAULTS = [KILL, errno.ENOSPC, errno.EIO]
@@ -49,7 +49,7 @@ def the_reason_is_told(owner, act, ending):
     assert not [item for item in status.held if item.code in ("crashed", "invalid-card")]
     cards = promises.visible(owner.home.exchange)
     # The reader is done with a deposit once it has a card, and the filer once it has none.
-    left = [x for x in status.waiting if (f"{x.id}.json" in cards) == (act.command == FILE)]
+    left = [x for x in status.waiting if (f"{x.id}.card" in cards) == (act.command == FILE)]
     if left and "waiting " in ending.said:
         assert {item.code for item in status.waiting} & {"disk-full", "io-error"}
     if act.command[0] == "add" and promises.visible(owner.home.inbox):
@@ -59,7 +59,8 @@ def the_reason_is_told(owner, act, ending):
 @pytest.mark.parametrize("story", STORIES)
 def test_fault_at_each_turning_point_loses_and_doubles_nothing(stage, story):
     acts = stage.rehearse(story)
-    for act in acts if story is link else acts[-1:]:
+    # Filing is the same in most stories, and so is reading in all but the model's.
+    for act in {link: acts, summarised_link: acts[:-1]}.get(story, acts[-1:]):
         points = [n for n, step in enumerate(act.steps) if is_turning_point(step)]
         for turn, number in enumerate(points):
             suffer(stage, act, number, [KILL, errno.ENOSPC, KILL_CALLER, errno.EIO][turn % 4])

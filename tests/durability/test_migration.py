@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from retenu.filer.verify import start
+from support import cards
 from support.owner import Owner
 
 HOME_1 = Path(__file__).parent.parent / "fixtures/home-1"
@@ -61,10 +62,9 @@ def test_old_files_and_downloads_are_recognised(old, rebuilt):
     again = old.add((path.parent / "original.html").read_bytes(), "oaks.html")
     alike = old.add((old.home.archive / bees.archive / "original.md").read_text() + "\nNo 2.\n")
     old.read()
-    card_path = old.home.exchange / f"{again.id}.json"
-    card = json.loads(card_path.read_bytes())
-    card["document"]["text"] += "\n\nA caption that an older parser left out."
-    card_path.write_text(json.dumps(card))
+    card = cards.card_of(old, again.id)
+    text = (card / "text.txt").read_text() + "\n\nA caption that an older parser left out."
+    cards.edit_card(card, {"text": text})
     old.file()
     found = {each.deposit: (each.kind, each.earlier) for each in old.outcomes()}
     assert (found[again.id], found[alike.id]) == (("duplicate", oaks.id), ("filed", bees.id))

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from durability.disk import Disk, plant
-from durability.stories import dismissal, first_file, link
+from durability.stories import dismissal, first_file, link, summarised_link
 from durability.subject import SKIP
 
 
@@ -43,7 +43,13 @@ class PowerCutHurt(Exception):
 
 @pytest.mark.parametrize(
     "story",
-    [link, *(pytest.param(x, marks=pytest.mark.real) for x in (first_file, dismissal))],
+    [
+        link,
+        *(
+            pytest.param(x, marks=pytest.mark.real)
+            for x in (first_file, dismissal, summarised_link)
+        ),
+    ],
 )
 def test_power_cut_loses_and_doubles_nothing(stage, story):
     cuts = sum(cut_everywhere(stage, act) for act in stage.rehearse(story))
@@ -56,6 +62,10 @@ def test_power_cut_loses_and_doubles_nothing(stage, story):
         (0, "inbox/.retenu-N.tmp/deposit.json"),
         (0, "inbox/.retenu-N.tmp"),
         (0, "inbox"),
+        (1, "state/reader/stages/N/download"),
+        (1, "exchange/.retenu-N.tmp/card.json"),
+        (1, "exchange/.retenu-N.tmp/text.txt"),
+        (1, "exchange/.retenu-N.tmp/download"),
         (1, "exchange/.retenu-N.tmp"),
         (2, "archive/N-N-N/.retenu-N.tmp/original.html"),
         (2, "archive/N-N-N/.retenu-N.tmp"),

@@ -21,6 +21,7 @@ from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
 from retenu.owner.status import request
 from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.system.errors import Failure
+from support import cards
 from support.joplin import Joplin
 from support.owner import RETENU
 from support.web import essay, page
@@ -284,7 +285,7 @@ def test_killed_rebuild_leaves_a_whole_ledger(stage, filled):
 
 
 def newer_record(owner, id):
-    (owner.home.exchange / f"{id}.json").unlink()
+    shutil.rmtree(cards.card_of(owner, id))
     change(owner.home.inbox / f"{id}.deposit" / "deposit.json", format=99)
 
 
@@ -294,7 +295,7 @@ def newer_failure_record(owner, id):
 
 NEWER = {
     "record": newer_record,
-    "card": lambda owner, id: change(owner.home.exchange / f"{id}.json", format=99, colour="red"),
+    "card": lambda owner, id: cards.edit_card(cards.card_of(owner, id), format=99, colour="red"),
     "ledger": lambda owner, id: sql(owner, "PRAGMA user_version = 99"),
     "failure record": newer_failure_record,
 }

@@ -11,6 +11,7 @@ import pytest
 from retenu.cli import main
 from retenu.spool import failure_records, inbox
 from retenu.spool.drain import retries, scheduler
+from support import cards
 
 
 @pytest.fixture(autouse=True)
@@ -68,12 +69,7 @@ def retenu(owner, monkeypatch, capsys, tmp_path):
 def edit_card(owner):
     """Changes the card in the exchange, as a reader that had been taken over could."""
 
-    def edit_card(deposit, document=(), synthesis=(), **fields):
-        path = owner.home.exchange / f"{deposit.id}.json"
-        card = json.loads(path.read_bytes()) | fields
-        card["document"] |= document
-        card["synthesis"] |= synthesis
-        path.write_text(json.dumps(card))
-        return path
+    def edit_card(deposit, *parts, **fields):
+        return cards.edit_card(cards.card_of(owner, deposit.id), *parts, **fields)
 
     return edit_card

@@ -69,7 +69,7 @@ def test_bad_deposits_stay_with_code_message_and_advice_while_others_are_filed(
 @pytest.mark.parametrize(
     "fault, code",
     [
-        ({"format": 2}, "newer-format"),
+        ({"format": 3}, "newer-format"),
         ({"source": "chosen by the reader"}, "invalid-card"),
         ({"sha256": "0" * 64}, "invalid-card"),
         ({"document": {"text": " "}}, "invalid-card"),
@@ -106,7 +106,7 @@ def test_a_stray_file_in_the_exchange_is_reported_and_can_be_dismissed(owner, re
 @pytest.mark.parametrize(
     "change, code",
     [
-        ({"format": 2}, "newer-format"),
+        ({"format": 3}, "newer-format"),
         ({"file": "../../filer.toml"}, "corrupt"),
         ({"file": 7}, "corrupt"),
         ({"file": "a\0b"}, "corrupt"),

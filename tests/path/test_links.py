@@ -175,7 +175,7 @@ def test_a_file_of_links_does_not_delay_a_fresh_deposit(owner, web, drop):
         try:
             eventually(lambda: web.requests)
             fresh = owner.add_link(web.serve("/fresh", page("Fresh")))
-            eventually((owner.home.exchange / f"{fresh.id}.json").exists)
+            eventually((owner.home.exchange / f"{fresh.id}.card").exists)
             assert [request.path for request in web.requests] == ["/0", "/fresh"]
         finally:
             release.set()

@@ -44,7 +44,7 @@ def test_1_a_card_that_answers_no_deposit_is_refused(owner, tmp_path):
     stranger.add(essay("Planted"))
     stranger.read()
     (card,) = stranger.home.exchange.iterdir()
-    shutil.copy(card, owner.home.exchange)
+    shutil.copytree(card, owner.home.exchange / card.name)
     assert owner.kinds() == ["held"]
     (item,) = owner.status().held
     assert item.code == "invalid-card"
@@ -55,7 +55,8 @@ def test_1_a_card_that_answers_no_deposit_is_refused(owner, tmp_path):
 def test_1_a_card_cannot_stand_in_for_another_deposit(owner):
     bees, wasps = owner.add(essay("Bees")), owner.add(essay("Wasps"))
     owner.read()
-    os.replace(*(owner.home.exchange / f"{each.id}.json" for each in (wasps, bees)))
+    shutil.rmtree(owner.home.exchange / f"{bees.id}.card")
+    os.replace(*(owner.home.exchange / f"{each.id}.card" for each in (wasps, bees)))
     (result,) = owner.file()
     assert "invalid-card" in result.detail
     assert owner.notes() == []
@@ -84,7 +85,8 @@ def test_2_the_reader_only_adds_a_card(owner):
     before = everything()
     owner.read()
     after = everything()
-    del after[owner.home.exchange / f"{deposit.id}.json"]
+    for name in ("card.json", "text.txt"):
+        del after[owner.home.exchange / f"{deposit.id}.card" / name]
     assert after == before
 
 
@@ -166,7 +168,7 @@ def test_7_the_source_is_copied_as_given_and_the_filer_never_visits_it(owner, we
     typed = web.serve("/bees", page("Bees")) + "?utm_source=mail#top"
     deposit = owner.add_link(typed)
     owner.read()
-    edit_card(deposit, download={"url": web.url("/elsewhere"), "suffix": ".html", "content": ""})
+    edit_card(deposit, download={"url": web.url("/elsewhere"), "suffix": ".html"})
     assert owner.kinds() == ["filed"]
     note = owner.notes()[0].read_text()
     assert yaml.safe_load(note.split("---\n")[1])["source"] == typed

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import BinaryIO
 
-from retenu.filer.check_card import invalid
+from retenu.filer.exchange_files import invalid
 from retenu.filer.note.file_names import legal_name
 from retenu.records import scan_archive
 from retenu.records.outcome import NAME, NOTE, Outcome
@@ -16,7 +17,7 @@ from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 
 ORIGINAL = "original"
-Contents = Mapping[str, bytes | Path]
+Contents = Mapping[str, bytes | BinaryIO | Path]
 
 
 def folder_for(title: str, id: str) -> str:
@@ -24,13 +25,14 @@ def folder_for(title: str, id: str) -> str:
 
 
 def original_name(suffix: str) -> str:
-    harmless = suffix[1:].isascii() and suffix[1:].isalnum() and len(suffix) <= 9
-    return ORIGINAL + (suffix.lower() if harmless else "")
+    is_harmless = suffix[1:].isascii() and suffix[1:].isalnum() and len(suffix) <= 9
+    return ORIGINAL + (suffix.lower() if is_harmless else "")
 
 
 class Archive:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._synced_day: Path | None = None
 
     def staged(self, outcome: Outcome) -> Path:
         return scan_archive.staged_folder(self.root, outcome)
@@ -43,18 +45,18 @@ class Archive:
         return next((self.folder(outcome) / name for name in names), None)
 
     def stage(self, outcome: Outcome, contents: Contents) -> Outcome:
-        """The outcome is written last: a staged folder that has one is whole."""
+        """Write the hidden folder. Its outcome comes last, so a folder that has one is whole."""
         if os.path.lexists(final := self.root / outcome.archive):
             raise Failure(Code.LEDGER_DAMAGED, f"the ledger does not know {final}", temporary=True)
         folder = self.staged(outcome)
-        durable.make_folder(folder.parent)
+        self._make_day_folder(folder.parent)
         durable.discard(folder)
         with durable.discarded_on_error(folder):
             durable.make_folder(folder)
-            sums = {name: _copy(content, folder / name) for name, content in contents.items()}
-            if outcome.sha256 not in (None, *sums.values()):
+            hashes = {name: _copy(content, folder / name) for name, content in contents.items()}
+            if outcome.sha256 not in (None, *hashes.values()):
                 raise invalid("it was made from other bytes than its deposit has now")
-            outcome = replace(outcome, files=sums, archived_at=time.time_ns())
+            outcome = replace(outcome, files=hashes, archived_at=time.time_ns())
             durable.write(folder / NAME, outcome.to_json())
             durable.sync_folder(folder)
         return outcome
@@ -78,6 +80,7 @@ class Archive:
         return outcome
 
     def commit(self, outcomes: Sequence[Outcome]) -> None:
+        """Give staged folders their final names. It is safe to repeat."""
         for outcome in outcomes:
             final = self.root / outcome.archive
             if not final.exists():
@@ -85,9 +88,15 @@ class Archive:
         for day in {(self.root / outcome.archive).parent for outcome in outcomes}:
             durable.sync_folder(day)
 
+    def _make_day_folder(self, day: Path) -> None:
+        """One fsync of the archive's root serves all the deposits of a run on that day."""
+        if day != self._synced_day or not day.is_dir():
+            durable.make_folder(day)
+            self._synced_day = day
 
-def _copy(content: bytes | Path, target: Path) -> str:
-    if isinstance(content, bytes):
+
+def _copy(content: bytes | BinaryIO | Path, target: Path) -> str:
+    if not isinstance(content, Path):
         return durable.write(target, content)
     with untrusted_files.open_regular(content) as file:
         return durable.write(target, file)

@@ -1,54 +1,90 @@
-"""Takes a card from the exchange, which is hostile ground, and checks it."""
+"""Turns a card's files into a card, and checks that it answers its deposit."""
 
-import os
-from pathlib import Path
+import hashlib
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from retenu.spool.card import Card, first_complaint
+from retenu.filer.exchange_files import CardFiles, invalid
+from retenu.spool.card import (
+    DOWNLOAD_FILE,
+    FORMAT,
+    MANIFEST_FILE,
+    TEXT_FILE,
+    Card,
+    Document,
+    Download,
+    Manifest,
+    first_complaint,
+)
 from retenu.spool.deposit import Deposit, short_id
-from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
 
-MAX_CARD_BYTES = 400 << 20
+Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_bytes(path: Path) -> bytes:
-    """Read once: these bytes are checked, filed and archived, whatever the file becomes."""
+class _AnyFormat(BaseModel):
+    format: int
+
+
+def parse(files: CardFiles) -> Card:
+    if MANIFEST_FILE not in files.contents:
+        raise invalid(f"it has no {MANIFEST_FILE}")
+    manifest = parse_manifest(files.contents[MANIFEST_FILE])
+    expected = {MANIFEST_FILE, *_files_beside(manifest)}
+    if files.has_extra_files or files.contents.keys() - expected:
+        raise invalid("it holds an extra file")
+    if missing := expected - files.contents.keys():
+        raise invalid(f"it has no {min(missing)}")
+    return manifest if isinstance(manifest, Card) else assemble(manifest, files.contents)
+
+
+def parse_manifest(data: bytes) -> Manifest | Card:
+    """In format 1, this one file is the whole card."""
+    version = _validate(_AnyFormat, data).format
+    if version > FORMAT:
+        raise Failure(Code.NEWER_FORMAT, f"the card has format {version}, not {FORMAT}")
+    return _validate(Card, data) if version == 1 else _validate(Manifest, data)
+
+
+def assemble(manifest: Manifest, contents: dict[str, bytes]) -> Card:
+    """Join a manifest and the files beside it, which must be those whose hashes it gives."""
+    hashes = {name: hashlib.sha256(contents[name]).hexdigest() for name in _files_beside(manifest)}
+    if hashes != manifest.files:
+        raise invalid("its files do not have the hashes in its manifest")
     try:
-        with untrusted_files.open_regular(path) as file:
-            before = os.fstat(file.fileno())
-            if before.st_nlink != 1:
-                raise invalid("it is a hard link")
-            if before.st_size > MAX_CARD_BYTES:
-                raise invalid(f"it is over {MAX_CARD_BYTES >> 20} MB")
-            data = file.read(before.st_size + 1)
-            after = os.fstat(file.fileno())
-    except untrusted_files.NotRegular as error:
-        raise invalid(str(error)) from None
-    if untrusted_files.stamp(after) != untrusted_files.stamp(before) or len(data) != before.st_size:
-        raise invalid("it changed while it was read")
-    return data
+        text = contents[TEXT_FILE].decode()
+    except UnicodeDecodeError:
+        raise invalid("its text is not UTF-8") from None
+    download = None
+    if manifest.download:
+        download = Download(**dict(manifest.download), content=contents[DOWNLOAD_FILE])
+    return Card(
+        format=manifest.format,
+        deposit=manifest.deposit,
+        entry=manifest.entry,
+        source=manifest.source,
+        sha256=manifest.sha256,
+        document=Document(**dict(manifest.document), text=text),
+        synthesis=manifest.synthesis,
+        download=download,
+    )
 
 
-def parse(data: bytes) -> Card:
-    try:
-        return Card.model_validate_json(data, strict=True)
-    except ValidationError as error:
-        for complaint in error.errors():
-            version = complaint["input"]
-            if complaint["loc"] == ("format",) and isinstance(version, int) and version > 1:
-                raise Failure(Code.NEWER_FORMAT, f"the card has format {version}, not 1") from None
-        raise invalid(first_complaint(error)) from None
+def lacks_a_file(files: CardFiles) -> bool:
+    if MANIFEST_FILE not in files.contents:
+        return True
+    manifest = parse_manifest(files.contents[MANIFEST_FILE])
+    return any(name not in files.contents for name in _files_beside(manifest))
 
 
 def check(card: Card, deposit: Deposit) -> None:
-    if (card.deposit, card.entry) != (deposit.id, short_id(deposit.entry)):
+    has_its_ids = (card.deposit, card.entry) == (deposit.id, short_id(deposit.entry))
+    if not has_its_ids or card.source not in (None, deposit.name):
         raise invalid("it answers another deposit")
-    if deposit.fault or (bool(card.download), bool(card.sha256)) != (
-        deposit.is_link,
-        not deposit.is_link,
-    ):
+    # A link's card has a download and no hash of a file, and a file's card the reverse.
+    is_of_its_kind = bool(card.download) == deposit.is_link and bool(card.sha256) != deposit.is_link
+    if deposit.fault or not is_of_its_kind:
         raise invalid("it is not of its deposit's kind")
     text = card.document.text
     if not text.strip():
@@ -58,5 +94,14 @@ def check(card: Card, deposit: Deposit) -> None:
             raise invalid("one of its quotes is not in the source's text")
 
 
-def invalid(why: str) -> Failure:
-    return Failure(Code.INVALID_CARD, f"the card was refused: {why}")
+def _files_beside(manifest: Manifest | Card) -> list[str]:
+    if isinstance(manifest, Card):
+        return []
+    return [TEXT_FILE, DOWNLOAD_FILE] if manifest.download else [TEXT_FILE]
+
+
+def _validate(model: type[Model], data: bytes) -> Model:
+    try:
+        return model.model_validate_json(data, strict=True)
+    except ValidationError as error:
+        raise invalid(first_complaint(error)) from None

@@ -4,8 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.filer import check_card, destinations
+from retenu.filer import check_card, destinations, exchange_files
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
+from retenu.filer.archived_card import archive_contents, load_archived_card
 from retenu.filer.inbox_entry import Entry
 from retenu.filer.new_outcome import compared, describe
 from retenu.filer.note.compose import Note
@@ -13,11 +14,11 @@ from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_report import MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
-from retenu.records.outcome import CARD, TEXT, Outcome
+from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
-from retenu.spool.exchange import card_name
+from retenu.spool.exchange import find_card
 from retenu.spool.kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.text import one_line
@@ -32,8 +33,8 @@ class Filing:
 
     def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
         """`resumed` if an attempt staged it, and so may have written its note."""
-        data = check_card.read_bytes(self.home.exchange / card_name(deposit.id))
-        card = check_card.parse(data)
+        files = exchange_files.read(find_card(self.home.exchange, deposit.id))
+        card = check_card.parse(files)
         check_card.check(card, deposit)
         text = card.document.text
         destination = destinations.connect(self.settings.destination, self.settings)
@@ -44,9 +45,7 @@ class Filing:
         outcome = describe(outcome, deposit, card, self.ledger)
         if not deposit.again:
             outcome = compared(outcome, card, self.ledger, self.archive, destination, self.resume)
-        contents = {**self._originals(deposit, entry), TEXT: text.encode(), CARD: data}
-        if card.download:
-            contents[original_name(card.download.suffix)] = card.download.content
+        contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         outcome = self.archive.stage(outcome, contents)
         self.ledger.begin(outcome, PENDING if outcome.has_own_note else DONE, text)
         return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
@@ -63,7 +62,7 @@ class Filing:
         if row.state != PENDING:
             return outcome
         if not dismissed:
-            card = check_card.parse((self.archive.folder(outcome) / CARD).read_bytes())
+            card = load_archived_card(self.archive.folder(outcome))
             return self._write_note(outcome, card, resumed=True)
         remark = "dismissed while being filed: its note may exist"
         outcome = self.archive.amend(replace(outcome, kind=OutcomeKind.DISMISSED, remark=remark))

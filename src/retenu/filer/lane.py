@@ -4,9 +4,10 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum, auto
 
 from retenu.filer import permissions, steps
-from retenu.filer.step_report import MoveAside, Progress
+from retenu.filer.step_report import Attempt, MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import open_ledger
@@ -23,9 +24,20 @@ from retenu.system import durable
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
-_KINDS: dict[str, OutcomeKind | ResultKind] = {kind: kind for kind in OutcomeKind}
-_KINDS[ResultKind.SKIPPED] = ResultKind.SKIPPED
-_BATCH = 5
+_REPORTED_KINDS: dict[str, OutcomeKind | ResultKind] = {kind: kind for kind in OutcomeKind}
+_REPORTED_KINDS[ResultKind.SKIPPED] = ResultKind.SKIPPED
+# With this many deposits still unread, the run waits for their cards instead of ending.
+_MIN_BATCH = 5
+_DESTINATION_FAILURES = (Code.DESTINATION_ABSENT, Code.DESTINATION_REFUSED)
+
+
+class OrphanState(Enum):
+    """The state of a card, or of a failure record, whose deposit is not in the inbox."""
+
+    FOLLOWS_ITS_RECORD = auto()  # it is new, waiting or held, like any other job
+    NEEDS_CLEARING = auto()  # due now, whatever its record says: only clearing up is left
+    BEING_CLEARED = auto()  # the job of the last link of its file is clearing it away
+    CLEARED = auto()  # nothing is left but the record
 
 
 class Filer:
@@ -38,22 +50,23 @@ class Filer:
         self.failures = FailureRecords(self.home.failures("filer"))
         self._inbox = Inbox.shared(self.home.inbox)
         self._child: Child | None = None
-        self._last_id = ""  # a quick retry comes with the record that the first try had
 
     def survey(self, by_hand: bool) -> Survey:
         self.home.check_archive()
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.FILER)
         moved_aside.bring_back_changed(self.home.inbox)
-        jobs = self._jobs(backlog)
+        jobs = _jobs_of_deposits(backlog)
+        jobs |= self._jobs_of_orphans(backlog, jobs)
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
         absent = {job.id for job in due if _only_waits_for_destination(job)}
         if absent and not by_hand and self._destination_is_absent():
             due = [job for job in due if job.id not in absent]
+        # Single deposits go first, so that a long file of links does not hold them up.
         due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
         unread = len(in_inbox - jobs.keys())
-        return Survey(due, more_coming=not by_hand and unread >= _BATCH)
+        return Survey(due, more_coming=not by_hand and unread >= _MIN_BATCH)
 
     def sweep(self) -> None:
         vault = self.home.vault
@@ -64,10 +77,7 @@ class Filer:
     def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
         return retrier(CardToFile.file, CardToFile(self, job, lock))
 
-    def file(self, job: Job, lock: int) -> Result:
-        record = job.record
-        tried_before = record != NO_RECORD or job.id == self._last_id
-        self._last_id = job.id
+    def file(self, job: Job, lock: int, attempt: Attempt) -> Result:
         with self._step(lock) as child:
             kind, detail, progress = child.call(
                 steps.work,
@@ -76,16 +86,14 @@ class Filer:
                 id=job.id,
                 entry=job.deposit.entry if job.deposit else None,
                 card=job.card,
-                dismissed=job.dismissed,
-                tried_before=tried_before,
-                read_again=record.code == Code.INVALID_CARD and job.requested_at > record.answered,
+                attempt=attempt,
             )
-        if kind not in _KINDS:
+        if kind not in _REPORTED_KINDS:
             raise Failure(Code.CRASHED, "its process answered nonsense")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
         keep = FailureRecord(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
-        return Result(job.id, job.name, _KINDS[kind], one_line(detail, 2_000), keep=keep)
+        return Result(job.id, job.name, _REPORTED_KINDS[kind], one_line(detail, 2_000), keep=keep)
 
     def on_release(self) -> None:
         if self._child:
@@ -103,7 +111,7 @@ class Filer:
 
     @contextlib.contextmanager
     def _step(self, lock: int) -> Iterator[Child]:
-        """One child files card after card: it has the same rights for each, and forks are dear."""
+        """One child files every card of a run: each needs the same rights, and forks are slow."""
         step = permissions.step(self.settings)
         self._child = self._child or Child(permissions.server(), step, [lock])
         try:
@@ -112,32 +120,36 @@ class Filer:
             self.on_release()
             raise
 
-    def _jobs(self, backlog: Backlog) -> dict[str, Job]:
-        deposits, records = backlog.scan.deposits, backlog.records
-        ours = backlog.cards.keys() | backlog.requests.dismissed | records.keys()
-        unfinished = {d.entry for d in deposits if not records.get(d.id, NO_RECORD).settled}
+    def _jobs_of_orphans(self, backlog: Backlog, deposit_jobs: dict[str, Job]) -> dict[str, Job]:
+        ids = backlog.cards.keys() | backlog.records.keys()
+        a_job_is_running = any(record.running for record in backlog.records.values())
         jobs = {}
-        for deposit in (deposit for deposit in deposits if deposit.id in ours):
-            job = backlog.job(deposit)
-            # The owner took the last waiting link out of the file: there is only clearing to do.
-            jobs[job.id] = (
-                job if deposit.entry in unfinished else replace(job, record=FailureRecord())
-            )
-        is_at_work = any(record.running for record in records.values())
-        for id in (backlog.cards.keys() | records.keys()) - jobs.keys() - backlog.scan.skipped:
+        for id in ids - deposit_jobs.keys() - backlog.scan.skipped:
             job = backlog.orphan(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
-            if job.record.settled and is_at_work:
-                continue  # the last link of its file is clearing it away
-            if not job.card and job.record.settled and not self._is_half_dismissed(job):
-                self.failures.remove(id)
-            elif job.record.settled or not (job.card or job.record.code == Code.DESTINATION_ABSENT):
-                jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
-            else:
-                jobs[id] = job
+            match self._orphan_state(job, a_job_is_running):
+                case OrphanState.FOLLOWS_ITS_RECORD:
+                    jobs[id] = job
+                case OrphanState.NEEDS_CLEARING:
+                    jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
+                case OrphanState.CLEARED:
+                    self.failures.remove(id)
+                case OrphanState.BEING_CLEARED:
+                    pass
         return jobs
 
+    def _orphan_state(self, job: Job, a_job_is_running: bool) -> OrphanState:
+        if _waits_for_other_links(job.record):
+            if a_job_is_running:
+                return OrphanState.BEING_CLEARED
+            if job.card or self._is_half_dismissed(job):
+                return OrphanState.NEEDS_CLEARING
+            return OrphanState.CLEARED
+        if job.card or job.record.code == Code.DESTINATION_ABSENT:
+            return OrphanState.FOLLOWS_ITS_RECORD
+        return OrphanState.NEEDS_CLEARING
+
     def _is_half_dismissed(self, job: Job) -> bool:
-        """A dismissed link has no card to bring us back to it, if its file is taken away."""
+        """Ask the ledger, since a dismissed link has no card to show that it is unfinished."""
         if not job.dismissed:
             return False
         with contextlib.suppress(Failure, OSError), open_ledger(self.home) as database:
@@ -160,14 +172,54 @@ class Filer:
 
 
 class CardToFile:
-    """One job, as the filer's stage takes it."""
+    """One job, as the filer's stage takes it. A quick retry calls `file` again."""
 
     def __init__(self, filer: Filer, job: Job, lock: int) -> None:
         self._filer, self._job, self._lock = filer, job, lock
+        self._next_attempt = _kind_of_attempt(job)
 
     @retried_if_brief
     def file(self) -> Result:
-        return self._filer.file(self._job, self._lock)
+        attempt = self._next_attempt
+        if attempt is Attempt.FIRST:
+            self._next_attempt = Attempt.REPEATED
+        return self._filer.file(self._job, self._lock, attempt)
+
+
+def _kind_of_attempt(job: Job) -> Attempt:
+    record = job.record
+    if job.dismissed:
+        return Attempt.DISMISSAL
+    if record.code == Code.INVALID_CARD and job.requested_at > record.answered:
+        return Attempt.RETRY_OF_INVALID_CARD
+    if record.code in _DESTINATION_FAILURES:
+        return Attempt.AFTER_DESTINATION_FAILURE
+    return Attempt.FIRST if record == NO_RECORD else Attempt.REPEATED
+
+
+def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
+    """A job for each deposit in the inbox that has a card, a dismissal or a failure record."""
+    deposits, records = backlog.scan.deposits, backlog.records
+    ids = backlog.cards.keys() | backlog.requests.dismissed | records.keys()
+    entries_with_work = {
+        deposit.entry
+        for deposit in deposits
+        if not _waits_for_other_links(records.get(deposit.id, NO_RECORD))
+    }
+    jobs = {}
+    for deposit in deposits:
+        if deposit.id in ids:
+            job = backlog.job(deposit)
+            if deposit.entry not in entries_with_work:
+                # The owner took the last waiting link out of the file, so it can be cleared now.
+                job = replace(job, record=NO_RECORD)
+            jobs[job.id] = job
+    return jobs
+
+
+def _waits_for_other_links(record: FailureRecord) -> bool:
+    """The link is archived, but its file stays in the inbox. The stored field is `settled`."""
+    return record.settled
 
 
 def _only_waits_for_destination(job: Job) -> bool:

@@ -1,7 +1,17 @@
-"""What the filer's step tells its parent about one job."""
+"""What the filer tells its confined step about one job, and what the step reports back."""
 
 from enum import StrEnum, auto
 from typing import NamedTuple
+
+
+class Attempt(StrEnum):
+    """What came before this attempt. Only the parent can read failure records and requests."""
+
+    FIRST = auto()
+    REPEATED = auto()  # an earlier attempt may have left a staged folder, or even a note
+    AFTER_DESTINATION_FAILURE = auto()  # the card was accepted, and then its destination failed
+    RETRY_OF_INVALID_CARD = auto()  # the owner asked for the deposit to be read again
+    DISMISSAL = auto()
 
 
 class Progress(StrEnum):

@@ -1,22 +1,17 @@
 """The filer's steps, as they run in their child processes. Only these open a card."""
 
 import contextlib
-import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from retenu.filer import check_card, destinations
+from retenu.filer import destinations
 from retenu.filer.filing import Filing
-from retenu.filer.inbox_entry import Entry
-from retenu.filer.step_report import Report
+from retenu.filer.job import FilerJob
+from retenu.filer.step_report import Attempt, Report
 from retenu.home import Home
 from retenu.records.ledger import Ledger
-from retenu.records.outcome import Outcome
+from retenu.records.open_ledger import named_errors
 from retenu.settings import parse
-from retenu.spool.deposit import Deposit
-from retenu.spool.exchange import card_name
-from retenu.spool.kinds import OutcomeKind, ResultKind
-from retenu.system import untrusted_files
-from retenu.system.errors import Code, Failure
 
 
 def warm_up() -> None:
@@ -58,66 +53,44 @@ def work(
     id: str,
     entry: str | None,
     card: str | None,
-    dismissed: bool,
-    tried_before: bool,
-    read_again: bool,
+    attempt: str,
 ) -> Report:
-    settings = parse(Path(root), given)
-    home = Home.of(settings)
-    with Ledger.open(home) as ledger:
-        filing = Filing(settings, ledger)
-        if row := ledger.unfinished(id):
-            return _archive(filing, filing.resume(row, dismissed))
-        was_staged = tried_before and filing.archive.unstage(ledger.free_id(id))
-        inbox_entry = Entry(home.inbox, entry) if entry else None
-        deposit = inbox_entry.deposit(id) if inbox_entry else None
-        if inbox_entry and deposit and dismissed:
-            return _archive(filing, filing.dismiss(deposit, inbox_entry))
-        if not card or not os.path.lexists(home.exchange / card) or (entry and not deposit):
-            return Report(ResultKind.SKIPPED, "it has changed or gone")
-        if not (inbox_entry and deposit):
-            if dismissed:
-                return Report(
-                    OutcomeKind.DISMISSED,
-                    filing.orphan_cards.set_aside(id, card, "it was dismissed"),
-                )
-            return Report(ResultKind.SKIPPED, filing.orphan_cards.resolve(id, card))
-        try:
-            outcome = filing.file(deposit, inbox_entry, resumed=was_staged)
-        except Failure as failure:
-            if failure.code == Code.INVALID_CARD and not Entry(home.inbox, deposit.entry).deposit(
-                id
-            ):
-                return Report(ResultKind.SKIPPED, "it changed while it was filed")
-            if not (
-                (read_again or _was_read_as_a_text(home, deposit))
-                and failure.code == Code.INVALID_CARD
-            ):
-                raise
-            return Report(
-                ResultKind.SKIPPED, filing.orphan_cards.set_aside(id, card, failure.message)
-            )
-        return _archive(filing, outcome)
-
-
-def _was_read_as_a_text(home: Home, deposit: Deposit) -> bool:
-    """An earlier version took a link with a remark for a text, and gave it the same id."""
-    with contextlib.suppress(Failure):
-        card = check_card.parse(check_card.read_bytes(home.exchange / card_name(deposit.id)))
-        return deposit.listed and card.sha256 == untrusted_files.sha256_at(
-            home.inbox / (deposit.file or "")
-        )
-    return False
+    with _open_filing.use(root, given) as filing:
+        return FilerJob(filing, id, entry, card, Attempt(attempt)).run()
 
 
 def finish(lock: int, *, root: str, given: dict[str, str], outcomes: list[str]) -> None:
-    """After the parent has moved their file out of the inbox."""
-    settings = parse(Path(root), given)
-    with Ledger.open(Home.of(settings)) as ledger:
-        rows = filter(None, map(ledger.get, outcomes))
-        Filing(settings, ledger).finish([row.outcome for row in rows])
+    """Mark these outcomes as finished, after the parent has moved their file out of the inbox."""
+    with _open_filing.use(root, given) as filing:
+        rows = [filing.ledger.get(id) for id in outcomes]
+        filing.finish([row.outcome for row in rows if row])
 
 
-def _archive(filing: Filing, outcome: Outcome) -> Report:
-    next_step = filing.archive_and_clear(outcome)
-    return Report(outcome.kind, outcome.detail(filing.home.root), next_step)
+class _OpenFiling:
+    """Keeps the settings and the ledger open from one card to the next.
+
+    The process ends at its first failure and when the filer releases its lock, so a rebuild
+    never replaces the ledger under it. Destinations are not kept: they cache where notes lie.
+    """
+
+    def __init__(self) -> None:
+        self._resources = contextlib.ExitStack()
+        self._opened_for: tuple[str, dict[str, str]] | None = None
+        self._filing: Filing | None = None
+
+    @contextlib.contextmanager
+    def use(self, root: str, given: dict[str, str]) -> Iterator[Filing]:
+        filing = self._filing
+        # If the owner has deleted the ledger meanwhile, opening it again reports that.
+        if not filing or self._opened_for != (root, given) or not filing.home.ledger.exists():
+            self._filing = None
+            self._resources.close()
+            settings = parse(Path(root), given)
+            ledger = self._resources.enter_context(Ledger.open(Home.of(settings)))
+            filing = self._filing = Filing(settings, ledger)
+            self._opened_for = (root, given)
+        with named_errors(filing.home.ledger):
+            yield filing
+
+
+_open_filing = _OpenFiling()

@@ -149,9 +149,10 @@ def _handed_over(job: Job, handover: Handover) -> Result:
 
 def _card(deposit: Deposit, reading: Reading, download: Download | None) -> Card:
     return Card(
-        format=1,
+        format=2,
         deposit=deposit.id,
         entry=short_id(deposit.entry),
+        source=deposit.name,
         sha256=reading.sha256,
         document=reading.document,
         synthesis=reading.synthesis,

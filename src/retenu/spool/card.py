@@ -1,7 +1,8 @@
 """The card: the reader's answer to one deposit, and the only thing it hands the filer."""
 
+import hashlib
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
@@ -9,7 +10,11 @@ Line = Annotated[str, StringConstraints(max_length=2_000)]
 Passage = Annotated[str, StringConstraints(max_length=5_000)]
 Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}$")]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
+Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 
+FORMAT: Final = 2
+MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE = "card.json", "text.txt", "download"
 MAX_ATTACHMENTS = 200
 
 
@@ -20,18 +25,17 @@ class Strict(BaseModel):
 
 
 class Mark(Strict):
-    """From this offset in the text on, we are on that page or slide, or at that second."""
+    """The page, slide or second that begins at this offset in the text."""
 
     offset: Count
     unit: Literal["page", "slide", "second"]
     value: Count
 
 
-class Document(Strict):
-    """A source as text. `text` is Markdown; page numbers and times stand apart, in `marks`."""
+class DocumentDetails(Strict):
+    """All that is known of a source besides its text."""
 
     kind: Literal["page", "document", "recording"]
-    text: str
     title: Line = ""
     author: Line | None = None
     published: date | None = None
@@ -39,6 +43,12 @@ class Document(Strict):
     marks: tuple[Mark, ...] = ()
     unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
+
+
+class Document(DocumentDetails):
+    """A source as text. `text` is Markdown; page numbers and times stand apart, in `marks`."""
+
+    text: str
 
 
 class Point(Strict):
@@ -63,28 +73,59 @@ class Synthesis(Strict):
     model_error: Line | None = None
 
 
-class Download(Strict):
-    """What a link gave: the address after redirects, and the bytes."""
+class DownloadDetails(Strict):
+    """The address after redirects, and the suffix under which to archive the bytes."""
 
     url: Annotated[str, StringConstraints(pattern=r"^https?://", max_length=10_000)]
     suffix: Annotated[str, StringConstraints(pattern=r"^\.[a-z0-9]{1,5}$")]
+
+
+class Download(DownloadDetails):
+    """What a link gave."""
+
     content: bytes
 
 
 class Card(Strict):
-    """`entry` names the inbox entry that was read, and `sha256` its bytes if it is a file."""
+    """A whole card in memory. On disk, format 1 was this model as one JSON file."""
 
-    format: Literal[1]
-    deposit: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
-    entry: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
-    sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")] | None
+    format: Literal[1, 2]
+    deposit: Id
+    entry: Id  # a hash of the name of the inbox entry that was read
+    source: Line | None = None  # the deposit's name, for messages; format 1 has none
+    sha256: Sha256 | None  # of the deposit, if it is a file
     document: Document
     synthesis: Synthesis
     download: Download | None = None
 
 
+class Manifest(Strict):
+    """`card.json` in format 2: a card without its text and download, which lie beside it."""
+
+    format: Literal[2]
+    deposit: Id
+    entry: Id
+    source: Line
+    sha256: Sha256 | None
+    document: DocumentDetails
+    synthesis: Synthesis
+    download: DownloadDetails | None
+    files: dict[Literal["text.txt", "download"], Sha256]
+
+
+def card_files(card: Card) -> dict[str, bytes]:
+    """The contents of a card's folder, by file name."""
+    files = {TEXT_FILE: card.document.text.encode()}
+    if card.download:
+        files[DOWNLOAD_FILE] = card.download.content
+    fields = card.model_dump(exclude={"document": {"text"}, "download": {"content"}})
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = Manifest.model_validate(fields | {"files": hashes})
+    return files | {MANIFEST_FILE: manifest.model_dump_json().encode()}
+
+
 def first_complaint(error: ValidationError) -> str:
-    """Without the value at fault, which may be a source's content."""
+    """The first validation error, without the invalid value, which may be a source's content."""
     complaint = error.errors()[0]
     where = ".".join(str(part)[:40] for part in complaint["loc"])
     return f"{where}: {complaint['msg']}" if where else complaint["msg"]

@@ -1,6 +1,5 @@
-"""The names of cards in the exchange folder."""
+"""The exchange folder: how cards are named, published and listed."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
@@ -8,33 +7,54 @@ from typing import TYPE_CHECKING
 
 from retenu.spool.deposit import short_id
 from retenu.system import durable
-from retenu.system.durable import is_scratch
 
 if TYPE_CHECKING:  # `add` and `status` list cards, and must not wait for pydantic to load
     from retenu.spool.card import Card
 
-_CARD = re.compile(r"([0-9a-f]{12})\.json")
-_LITTER = re.compile(r"\..*|~syncthing~.*|Thumbs\.db|desktop\.ini", re.S)
+FOLDER_SUFFIX = ".card"
+_FORMAT_1_SUFFIX = ".json"
+_CARD_NAME = re.compile(r"([0-9a-f]{12})\.(card|json)")
+# Scratch files, and what sync tools and file managers keep for themselves.
+_IGNORED_NAME = re.compile(r"\..*|~syncthing~.*|Thumbs\.db|desktop\.ini", re.S)
 
 
 def card_name(id: str) -> str:
-    return f"{id}.json"
+    return id + FOLDER_SUFFIX
+
+
+def find_card(exchange: Path, id: str) -> Path:
+    """The path of a deposit's card in either format. Nothing may be there."""
+    folder = exchange / card_name(id)
+    return folder if os.path.lexists(folder) else exchange / (id + _FORMAT_1_SUFFIX)
 
 
 def publish_card(exchange: Path, card: "Card") -> None:
-    with contextlib.suppress(FileExistsError):  # an earlier attempt got this far
-        content = card.model_dump_json().encode()
-        durable.publish(exchange / card_name(card.deposit), content, key=card.deposit)
+    """Write the card's folder under a hidden name, then make it appear with one rename."""
+    from retenu.spool.card import card_files
+
+    scratch = durable.scratch(exchange, card.deposit)
+    durable.discard(scratch)
+    with durable.discarded_on_error(scratch):
+        scratch.mkdir()
+        for name, content in card_files(card).items():
+            durable.write(scratch / name, content)
+        durable.sync_folder(scratch)
+        try:
+            durable.rename_new(scratch, exchange / card_name(card.deposit))
+        except FileExistsError:  # an earlier attempt got this far
+            durable.discard(scratch)
+    durable.sync_folder(exchange)
 
 
 def list_cards(exchange: Path) -> dict[str, str]:
-    """File names by id. A name that is no card's gets an id too, so that it can be reported.
+    """Names by deposit id. Any other name gets an id of its own, so that it can be reported.
 
     List this before the inbox. The filer removes in the other order, so a deposit then
     seen without its card is really unread, and a card without its deposit really has none.
     """
-    return {
-        match[1] if (match := _CARD.fullmatch(name)) else short_id(name): name
-        for name in os.listdir(exchange)
-        if not is_scratch(name) and not _LITTER.fullmatch(name)
-    }
+    cards: dict[str, str] = {}
+    for name in sorted(os.listdir(exchange)):  # `.card` before `.json`, as in `find_card`
+        if not _IGNORED_NAME.fullmatch(name):
+            match = _CARD_NAME.fullmatch(name)
+            cards[match[1] if match and match[1] not in cards else short_id(name)] = name
+    return cards

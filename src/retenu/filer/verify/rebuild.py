@@ -7,17 +7,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from retenu.filer import check_card
 from retenu.filer.archive import Archive
+from retenu.filer.archived_card import load_archived_card
 from retenu.filer.duplicates import decide
 from retenu.filer.inbox_entry import Entry
 from retenu.home import Home
 from retenu.records import scan_archive
 from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger
 from retenu.records.open_ledger import named_errors, open_ledger
-from retenu.records.outcome import CARD, NOTE, Outcome, Unreadable
+from retenu.records.outcome import NOTE, Outcome, Unreadable
 from retenu.spool.deposit import DEPOSIT_FOLDER
-from retenu.spool.exchange import card_name
+from retenu.spool.exchange import find_card
 from retenu.spool.kinds import OutcomeKind
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
@@ -96,7 +96,7 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
 
 def _was_overtaken(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
     """It failed before the old ledger had it, and a repeat was filed: let it start afresh."""
-    card = check_card.parse((archive.staged(outcome) / CARD).read_bytes())
+    card = load_archived_card(archive.staged(outcome))
     return decide.compare(outcome, card.document, ledger, archive).kind == OutcomeKind.DUPLICATE
 
 
@@ -107,7 +107,7 @@ def _lingers(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:
         return True
     if deposit := entry.deposit(outcome.deposit):  # at another time, it was dropped again
         return datetime.fromisoformat(deposit.at) == datetime.fromisoformat(outcome.at)
-    return os.path.lexists(home.exchange / card_name(outcome.deposit))
+    return os.path.lexists(find_card(home.exchange, outcome.deposit))
 
 
 def _keep_aside(ledger: Path) -> Path | None:
