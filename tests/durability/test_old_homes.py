@@ -10,15 +10,18 @@ from durability import promises
 from retenu.filer.verify import start
 from retenu.owner.deposit import Door
 from retenu.owner.status import request
+from support.model import SUMMARY
 from support.owner import Owner
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 PAST = ["filed", "filed", "duplicate", "revision", "dismissed"]
+WAITING_1 = {"read.md": "queued", "waiting.md": "disk-full", "unread.md": "queued"}
+WAITING = {"home-1": WAITING_1, "home-2": WAITING_1 | {"for the model.md": "queued"}}
 
 
-@pytest.fixture(params=["home-1"])
+@pytest.fixture(params=WAITING)
 def old(request, tmp_path):
-    return Owner(shutil.copytree(FIXTURES / request.param, tmp_path / "old"))
+    return Owner(shutil.copytree(FIXTURES / request.param, tmp_path / request.param))
 
 
 def test_commands_read_it(old):
@@ -26,7 +29,7 @@ def test_commands_read_it(old):
     assert status["filed"] == 3
     assert [(x["name"], x["code"]) for x in status["held"]] == [("held.bin", "unsupported")]
     waiting = {x["name"]: x["code"] for x in status["waiting"]}
-    assert waiting == {"read.md": "queued", "waiting.md": "disk-full", "unread.md": "queued"}
+    assert waiting == WAITING[old.root.name]
     log = old.json("log")
     assert [line["outcome"] for line in log] == PAST
     assert all(Path(line["note"]).is_relative_to(old.root) for line in log[:4])
@@ -37,8 +40,9 @@ def test_commands_read_it(old):
 def test_its_deposits_are_finished_and_its_repeats_known(old, rebuilt):
     if rebuilt:
         start.rebuild(old.settings)
+    filed = ["filed"] * len(WAITING[old.root.name])
     old.read(by_hand=False)
-    assert [result.kind for result in old.file(by_hand=False)] == ["filed"] * 3
+    assert [result.kind for result in old.file(by_hand=False)] == filed
     request(old.home, "dismiss", [old.status().held[0].id])
     assert old.kinds() == ["dismissed"]
 
@@ -49,7 +53,16 @@ def test_its_deposits_are_finished_and_its_repeats_known(old, rebuilt):
     )
     Door(old.home, "add").file(page, "mirror.html", "https://mirror.example.org/1")
     assert old.kinds() == ["duplicate"] * 2
-    promises.all_is_filed(old, [*PAST, *["filed"] * 3, "dismissed", *["duplicate"] * 2])
+    promises.all_is_filed(old, [*PAST, *filed, "dismissed", *["duplicate"] * 2])
+
+
+@pytest.mark.parametrize("old", ["home-2"], indirect=True)
+def test_its_kept_text_goes_to_the_model_without_being_read_again(old, model):
+    old.set(LLM_PROVIDER="ollama", LLM_URL=model.url, LLM_MODEL="small")
+    (kept,) = old.home.state("reader").glob("stages/*/reading.json")
+    kept.write_text(kept.read_text().replace('"title":"Owls"', '"title":"Kept owls"'))
+    old.run()
+    assert SUMMARY in (old.home.vault / "Kept owls.md").read_text()
 
 
 def test_it_names_no_folder_of_the_machine_that_wrote_it(old):
