@@ -17,7 +17,7 @@ from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
 from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.spool.card import Card
-from retenu.spool.deposit import Deposit
+from retenu.spool.deposit import DEPOSIT_FILE, Deposit
 from retenu.spool.exchange import find_card
 from retenu.spool.kinds import OutcomeKind
 from retenu.system import untrusted_files
@@ -32,7 +32,7 @@ class Filing:
         self.orphan_cards = OrphanCards(self.home, ledger, self.archive)
 
     def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
-        """`resumed` if an attempt staged it, and so may have written its note."""
+        """`resumed` means that an earlier attempt staged it, and so may have written its note."""
         files = exchange_files.read(find_card(self.home.exchange, deposit.id))
         card = check_card.parse(files)
         check_card.check(card, deposit)
@@ -40,7 +40,7 @@ class Filing:
         destination = destinations.connect(self.settings.destination, self.settings)
         destination.check()
         title = one_line(card.document.title) or deposit.name
-        outcome = self._blank(deposit, OutcomeKind.FILED, title)
+        outcome = self._new_outcome(deposit, OutcomeKind.FILED, title)
         outcome = replace(outcome, destination=self.settings.destination)
         outcome = describe(outcome, deposit, card, self.ledger)
         if not deposit.again:
@@ -51,13 +51,14 @@ class Filing:
         return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
 
     def dismiss(self, deposit: Deposit, entry: Entry) -> Outcome:
-        outcome = self._blank(deposit, OutcomeKind.DISMISSED, deposit.name)
-        outcome = replace(outcome, remark=entry.oddities())
+        outcome = self._new_outcome(deposit, OutcomeKind.DISMISSED, deposit.name)
+        outcome = replace(outcome, remark=entry.describe_special_files())
         outcome = self.archive.stage(outcome, self._originals(deposit, entry))
         self.ledger.begin(outcome, DONE, "")
         return outcome
 
     def resume(self, row: Row, dismissed: bool = False) -> Outcome:
+        """Carry on with a filing that was cut short, from its staged folder."""
         outcome = row.outcome
         if row.state != PENDING:
             return outcome
@@ -70,34 +71,34 @@ class Filing:
         return outcome
 
     def archive_and_clear(self, outcome: Outcome) -> Progress | MoveAside:
-        """Give its folder its name, and take its entry out of the inbox if that is ours to do."""
+        """Give its archive folder its final name, then clear its inbox entry if nothing waits."""
         self.archive.commit([outcome])
         entry, together = Entry(self.home.inbox, outcome.entry), [outcome]
         deposit = entry.deposit(outcome.deposit)
-        if deposit and deposit.listed and not self._is_last(deposit, entry):
+        if deposit and deposit.listed and not self._is_last_link(deposit, entry):
             return Progress.WAITS_FOR_OTHER_LINKS
         if (deposit and deposit.listed) or not entry.deposits:
             # From the ledger: after a crash, the file that named the other links may be gone.
-            together += [x for x in self.ledger.done_in(entry.name) if x.id != outcome.id]
+            together += [each for each in self.ledger.done_in(entry.name) if each.id != outcome.id]
         self.archive.commit(together[1:])
         kept = {sha256 for each in together for sha256 in each.files.values()}
-        if deposit and deposit.listed and not entry.is_within(kept):  # edited since
+        if deposit and deposit.listed and not entry.is_archived(kept):  # it was edited meanwhile
             kept |= self.orphan_cards.keep_list(entry)
         if not entry.is_dropped_file():
-            entry.remove_if_within(kept, oddities=outcome.kind == OutcomeKind.DISMISSED)
+            entry.remove_if_archived(kept, with_special_files=outcome.kind == OutcomeKind.DISMISSED)
         elif (sha256 := untrusted_files.sha256_at(entry.path)) in kept:
             return MoveAside(entry.name, sha256, [each.id for each in together])
         self.finish(together)
         return Progress.FINISHED
 
     def finish(self, outcomes: list[Outcome]) -> None:
-        """Once their entry has left the inbox, so that the reader never reads it again."""
+        """Remove their cards. Their entry must have left the inbox, or it would be read again."""
         self.ledger.advance(outcomes, FINISHED)
         for each in outcomes:
             self.orphan_cards.remove_card_if_archived(each)
 
     def _write_note(self, outcome: Outcome, card: Card, *, resumed: bool) -> Outcome:
-        # Where it began, even if the setting has changed since: part of it may be there.
+        # Use the destination where the filing began, since part of the note may be there.
         destination = destinations.connect(outcome.destination or "vault", self.settings)
         if resumed:
             destination.check()
@@ -106,30 +107,41 @@ class Filing:
         self.ledger.advance([outcome], DONE)
         return outcome
 
-    def _blank(self, deposit: Deposit, kind: OutcomeKind, title: str) -> Outcome:
+    def _new_outcome(self, deposit: Deposit, kind: OutcomeKind, title: str) -> Outcome:
         id = self.ledger.free_id(deposit.id)
-        given = {key: getattr(deposit, key) for key in ("entry", "at", "door", "source", "why")}
-        given |= {"archive": folder_for(title, id), "url": deposit.url}
-        return Outcome(id, deposit.id, kind=kind, title=title, **given)
+        return Outcome(
+            id=id,
+            deposit=deposit.id,
+            entry=deposit.entry,
+            kind=kind,
+            at=deposit.at,
+            door=deposit.door,
+            source=deposit.source,
+            title=title,
+            archive=folder_for(title, id),
+            why=deposit.why,
+            url=deposit.url,
+        )
 
     def _originals(self, deposit: Deposit, entry: Entry) -> Contents:
-        if deposit.listed and not self._is_last(deposit, entry):
+        if deposit.listed and not self._is_last_link(deposit, entry):
             return {}  # the file of links goes with its last link
-        main = deposit.file and self.home.inbox / deposit.file
+        deposited_file = deposit.file and self.home.inbox / deposit.file
 
-        def name(path: Path) -> str:
-            if path != main:
-                return path.name if path.name == "deposit.json" else f"extra {path.name}"[:200]
+        def name_in_archive(path: Path) -> str:
+            if path != deposited_file:
+                return path.name if path.name == DEPOSIT_FILE else f"extra {path.name}"[:200]
             kept = original_name(os.path.splitext(path.name)[1])
             return kept.replace("original", "links") if deposit.listed else kept
 
-        return {name(path): path for path in entry.files()}
+        return {name_in_archive(path): path for path in entry.files()}
 
-    def _is_last(self, deposit: Deposit, entry: Entry) -> bool:
-        """Whether every other link of its file is done with."""
+    def _is_last_link(self, deposit: Deposit, entry: Entry) -> bool:
+        """Whether every other link of its file has been filed or dismissed."""
         others = (id for id in reversed(entry.deposits) if id != deposit.id)
-        # Links are filed roughly in order, so the final one nearly always settles the question.
+        # Links are filed roughly in order, so one look at the final link usually answers.
         final = next(others, None)
-        if final and not ((row := self.ledger.unfinished(final)) and row.state == DONE):
-            return False
-        return not final or self.ledger.done_deposits().issuperset(others)
+        if not final:
+            return True
+        row = self.ledger.unfinished(final)
+        return bool(row and row.state == DONE and self.ledger.done_deposits().issuperset(others))

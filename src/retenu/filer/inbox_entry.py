@@ -10,9 +10,11 @@ from pathlib import Path
 from retenu.spool.deposit import DEPOSIT_FILE, DEPOSIT_FOLDER, Deposit, read_entry
 from retenu.system import durable, untrusted_files
 
-# Long lists of links that this process has parsed, by path and stamps: each link needs its list.
-_lists: dict[tuple[Path, tuple[str, ...]], dict[str, Deposit]] = {}
-_LONG_LIST, _MAX_LISTS = 20, 8
+# Each link of a list needs the whole list, so long ones are parsed once. The key is the list's
+# path and the stamps of its files.
+_parsed_lists: dict[tuple[Path, tuple[str, ...]], dict[str, Deposit]] = {}
+_MIN_LINKS_TO_CACHE = 20
+_MAX_CACHED_LISTS = 8
 
 
 class Entry:
@@ -23,46 +25,46 @@ class Entry:
     def deposits(self) -> dict[str, Deposit]:
         """By id, in the file's order."""
         try:
-            stamps = tuple(untrusted_files.stamp(path.lstat()) for path in self._parts())
+            stamps = tuple(untrusted_files.stamp(path.lstat()) for path in self._paths())
         except OSError:  # `read_entry` reports it
             stamps = ()
-        if (key := (self.path, stamps)) in _lists:
-            return _lists[key]
+        if (key := (self.path, stamps)) in _parsed_lists:
+            return _parsed_lists[key]
         deposits = {deposit.id: deposit for deposit in read_entry(self.inbox, self.name)}
-        if stamps and len(deposits) >= _LONG_LIST:
-            if len(_lists) >= _MAX_LISTS:
-                _lists.clear()
-            _lists[key] = deposits
+        if stamps and len(deposits) >= _MIN_LINKS_TO_CACHE:
+            if len(_parsed_lists) >= _MAX_CACHED_LISTS:
+                _parsed_lists.clear()
+            _parsed_lists[key] = deposits
         return deposits
 
     def deposit(self, id: str) -> Deposit | None:
         return self.deposits.get(id)
 
     def is_dropped_file(self) -> bool:
-        """As opposed to a folder that `add` made: other programs may have it open."""
+        """Unlike a folder that `add` made, a dropped file may be open in another program."""
         return self.path.is_file() and not self.path.is_symlink()
 
     def files(self) -> list[Path]:
-        return [path for path in self._parts() if path.is_file() and not path.is_symlink()]
+        return [path for path in self._paths() if path.is_file() and not path.is_symlink()]
 
-    def oddities(self) -> str:
-        """All that can be kept of a symbolic link or a pipe."""
-        return "; ".join(map(untrusted_files.describe_oddity, self._odd_parts()))
+    def describe_special_files(self) -> str:
+        """A symbolic link or a pipe cannot be archived, so a description is kept instead."""
+        return "; ".join(map(untrusted_files.describe_oddity, self._special_files()))
 
-    def is_within(self, archived: Container[str]) -> bool:
-        stamps = [untrusted_files.stamp(path.lstat()) for path in self.files()]
-        return all(
-            untrusted_files.sha256_at(path) in archived for path in self.files()
-        ) and stamps == [untrusted_files.stamp(path.lstat()) for path in self.files()]
+    def is_archived(self, archived: Container[str]) -> bool:
+        """Whether each of its files has one of these hashes, and none changed meanwhile."""
+        stamps = self._file_stamps()
+        has_hashes = all(untrusted_files.sha256_at(path) in archived for path in self.files())
+        return has_hashes and stamps == self._file_stamps()
 
-    def remove_if_within(self, archived: Container[str], *, oddities: bool) -> None:
-        """For all but a dropped file. An entry that has changed stays, as a new deposit."""
-        if not self.is_within(archived):
+    def remove_if_archived(self, archived: Container[str], *, with_special_files: bool) -> None:
+        """Not for a dropped file. An entry that has changed stays, and becomes a new deposit."""
+        if not self.is_archived(archived):
             return
-        # The record first: without it, what is left of its folder is no deposit.
+        # deposit.json goes first, because a folder without it is no longer a deposit.
         own_files = self.files() if self._is_deposit_folder() else []
-        doomed = own_files + (self._odd_parts() if oddities else [])
-        for path in sorted(doomed, key=lambda path: path.name != DEPOSIT_FILE):
+        to_remove = own_files + (self._special_files() if with_special_files else [])
+        for path in sorted(to_remove, key=lambda path: path.name != DEPOSIT_FILE):
             path.unlink(missing_ok=True)
         if self._is_deposit_folder():
             try:
@@ -72,15 +74,18 @@ class Entry:
                     raise
         durable.sync_folder(self.inbox)
 
+    def _file_stamps(self) -> list[str]:
+        return [untrusted_files.stamp(path.lstat()) for path in self.files()]
+
     def _is_deposit_folder(self) -> bool:
         named = DEPOSIT_FOLDER.fullmatch(self.name)
         return bool(named) and self.path.is_dir() and not self.path.is_symlink()
 
-    def _parts(self) -> list[Path]:
+    def _paths(self) -> list[Path]:
         if self._is_deposit_folder():
             with contextlib.suppress(FileNotFoundError):
                 return sorted(self.path.iterdir())
         return [self.path] if os.path.lexists(self.path) else []
 
-    def _odd_parts(self) -> list[Path]:
-        return [p for p in self._parts() if p.is_symlink() or not (p.is_file() or p.is_dir())]
+    def _special_files(self) -> list[Path]:
+        return [p for p in self._paths() if p.is_symlink() or not (p.is_file() or p.is_dir())]

@@ -30,7 +30,7 @@ def step(settings: Settings) -> Step:
 
 
 def upkeep(settings: Settings) -> Step:
-    """Even to read the ledger, SQLite may have to undo a write that a crash cut short."""
+    """For `verify`. It may write the ledger, since SQLite may have to undo an interrupted write."""
     home = Home.of(settings)
     return replace(
         step(settings),
@@ -48,5 +48,10 @@ class StepSettings(TypedDict):
 
 
 def settings_for_step(settings: Settings) -> StepSettings:
-    given = {k: v for k, v in settings.given.items() if KEYS[k].side == "filer" or k == "INBOX"}
+    """The filer's own settings only, so that the reader's secret never reaches the step."""
+    given = {
+        key: value
+        for key, value in settings.given.items()
+        if KEYS[key].side == "filer" or key == "INBOX"
+    }
     return {"root": str(settings.root), "given": given}

@@ -44,7 +44,7 @@ def rebuild(home: Home) -> Rebuilt:
         with named_errors(new), Ledger.create(new) as ledger, ledger.database:
             rows, unfinished = _fill(ledger, home, found)
         durable.discard(_journal(new))
-        old = _keep_aside(home.ledger)
+        old = _back_up(home.ledger)
         os.replace(new, home.ledger)
     durable.sync_folder(home.ledger.parent)
     return Rebuilt(rows, str(old) if old else None, unfinished)
@@ -54,7 +54,7 @@ def _read_archive(archive: Path) -> list[tuple[Path, Outcome]]:
     """Oldest first. A folder with no sound outcome is left out, and `verify` then names it."""
     found: dict[str, tuple[Path, Outcome]] = {}
     for folder in sorted(scan_archive.folders(archive), key=scan_archive.is_staged):
-        # Any other error may pass, and must not cost the ledger a row.
+        # Any other error may be temporary, so it stops the rebuild instead of losing a row.
         with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular, Unreadable):
             outcome = scan_archive.outcome_in(folder)
             if not scan_archive.is_staged(folder) or _is_whole(folder, outcome):
@@ -80,38 +80,39 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
     for folder, outcome in found:
         if not scan_archive.is_staged(folder):
             is_newest = newest.get(outcome.deposit) == outcome.id
-            state = DONE if is_newest and _lingers(home, entries, outcome) else FINISHED
+            state = DONE if is_newest and _is_not_cleared(home, entries, outcome) else FINISHED
         elif not _lacks_note(outcome):
             state = DONE
-        elif _was_overtaken(ledger, Archive(home.archive), outcome):
+        elif _was_filed_since(ledger, Archive(home.archive), outcome):
             continue
         else:
             state = PENDING
         ledger.add(outcome, state, scan_archive.text_to_index(folder, outcome))
         rows += 1
-        if state != FINISHED and outcome.kind != "aside":
+        if state != FINISHED and outcome.kind != OutcomeKind.ASIDE:
             unfinished.append(outcome.deposit)
     return rows, unfinished
 
 
-def _was_overtaken(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
-    """It failed before the old ledger had it, and a repeat was filed: let it start afresh."""
+def _was_filed_since(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool:
+    """Whether its source was filed since. It then never reached the ledger, and starts afresh."""
     card = load_archived_card(archive.staged(outcome))
     return decide.compare(outcome, card.document, ledger, archive).kind == OutcomeKind.DUPLICATE
 
 
-def _lingers(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:
+def _is_not_cleared(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:
     """Whether its card or its entry is still to be cleared away."""
     entry = entries[outcome.entry]
     if DEPOSIT_FOLDER.fullmatch(entry.name) and os.path.lexists(entry.path):
         return True
-    if deposit := entry.deposit(outcome.deposit):  # at another time, it was dropped again
+    if deposit := entry.deposit(outcome.deposit):
+        # With another time, this is the same file dropped again, and so a new deposit.
         return datetime.fromisoformat(deposit.at) == datetime.fromisoformat(outcome.at)
     return os.path.lexists(find_card(home.exchange, outcome.deposit))
 
 
-def _keep_aside(ledger: Path) -> Path | None:
-    """A copy, so that there is a ledger at every instant."""
+def _back_up(ledger: Path) -> Path | None:
+    """Copy it instead of renaming it, so that there is a ledger at every instant."""
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
     old = ledger.with_name(f"before-{stamp}.sqlite")
     if existed := ledger.exists():
