@@ -5,7 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from retenu.filer import check_card
+from retenu.filer.archived_card import load_archived_card
 from retenu.filer.duplicates import revisions
 from retenu.filer.duplicates.syndication import WebPage, same_page
 from retenu.filer.duplicates.titles import same_title
@@ -48,7 +48,7 @@ def test_a_card_names_the_attachments_of_a_mail(owner):
     owner.add(mail(attachment=b"March"), "1.eml")
     owner.run()
     (card,) = owner.home.archive.glob("*/*/card.json")
-    assert check_card.parse(card.read_bytes()).document.attachments == ("invoice.pdf",)
+    assert load_archived_card(card.parent).document.attachments == ("invoice.pdf",)
 
 
 def test_bookings_that_share_their_terms_are_both_filed_and_linked(owner, web):
