@@ -51,6 +51,13 @@ def test_a_card_names_the_attachments_of_a_mail(owner):
     assert load_archived_card(card.parent).document.attachments == ("invoice.pdf",)
 
 
+def test_mails_that_differ_only_by_recipient_or_time_are_both_filed(owner):
+    for recipient, hour in (("anna", "09"), ("bob", "09"), ("bob", "17")):
+        sent = f"Mon, 01 Jun 2026 {hour}:00:00 +0000"
+        owner.add(mail(To=f"{recipient}@example.org", Date=sent), "code.eml")
+    assert owner.kinds() == ["filed"] * 3
+
+
 def test_bookings_that_share_their_terms_are_both_filed_and_linked(owner, web):
     for code in ("QX7 on 3 May", "RB2 on 9 June"):
         html = page("Booking", "Terms", f"<p>Your booking has the code {code}.</p>")

@@ -43,6 +43,7 @@ class DocumentDetails(Strict):
     marks: tuple[Mark, ...] = ()
     unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
+    mail_key: Line | None = None  # a hash of an e-mail's sender, recipients and time
 
 
 class Document(DocumentDetails):

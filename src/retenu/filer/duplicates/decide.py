@@ -150,7 +150,7 @@ def _links_differ(one: str, other: str) -> bool:
 
 
 def _headers(mail: Document) -> tuple[object, ...]:
-    return mail.title, mail.author, mail.published
+    return mail.title, mail.author, mail.published, mail.mail_key
 
 
 def _has_attachments(outcome: Outcome, document: Document) -> bool:

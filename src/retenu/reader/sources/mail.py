@@ -3,6 +3,7 @@
 import email
 import email.policy
 import email.utils
+import hashlib
 import re
 from datetime import date
 from email.message import Message
@@ -29,7 +30,8 @@ def read_mail(raw: Raw) -> Document:
     if not builder.size and builder.unread:
         raise Failure(Code.EMPTY, f"the message has no text, only {', '.join(builder.unread[:5])}")
     document = builder.document(header(message, "subject"), _sender(message), _day(message))
-    return document.model_copy(update={"attachments": tuple(attachments[:MAX_ATTACHMENTS])})
+    names = tuple(attachments[:MAX_ATTACHMENTS])
+    return document.model_copy(update={"attachments": names, "mail_key": _mail_key(message)})
 
 
 def parse_message(data: bytes) -> Message:
@@ -105,6 +107,12 @@ def _plain(part: Message) -> str:
 def _sender(message: Message) -> str:
     name, _, address = header(message, "from").partition("<")
     return name.strip(' "') or address.strip("> ")
+
+
+def _mail_key(message: Message) -> str:
+    """Tells apart two messages with one subject and one body."""
+    headers = "\n".join(header(message, name) for name in ("from", "to", "cc", "date"))
+    return hashlib.sha256(headers.encode(errors="replace")).hexdigest()
 
 
 def _day(message: Message) -> date | None:
