@@ -68,11 +68,17 @@ def _folder_in_use(home: Home, name: str) -> str:
 
 
 def _side_checks(side: str, settings: Settings, home: Home) -> Iterator[Check]:
+    # Some network folders pass no locks, so a reader on another machine looks stopped.
+    reader_may_be_remote = (
+        side == "reader" and home.has_worker("filer") and not home.has_supervisor()
+    )
     if home.has_worker(side):
         yield from _ask_running_worker(side, home)
     elif Connection.is_own(home, side):
         detail = f"stopped, and only its account can be asked: sudo systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)
+    elif reader_may_be_remote and (answer := ask_worker.ask(home, side, _ANSWER_SECONDS)):
+        yield from _checks_in(answer, side, home)
     else:
         yield Check(f"{side}'s worker", True, "stopped; a fresh process answers in its place")
         yield from _check_in_this_process(side, settings)
@@ -87,6 +93,10 @@ def _ask_running_worker(side: str, home: Home) -> Iterator[Check]:
         )
         yield Check(f"{side}'s worker", False, detail)
         return
+    yield from _checks_in(answer, side, home)
+
+
+def _checks_in(answer: ask_worker.Answer, side: str, home: Home) -> Iterator[Check]:
     yield Check(f"{side}'s worker", True, "running; it answers")
     for check in answer.checks:
         is_about_inbox = check.folder is not None and check.folder == answer.inbox

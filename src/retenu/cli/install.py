@@ -16,6 +16,7 @@ from retenu.owner.web_page.access import link
 from retenu.service.connection import Connection
 from retenu.settings import KEYS, SIDES, load
 from retenu.system.errors import Code, Failure
+from retenu.system.invocation import runnable
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -77,7 +78,11 @@ def _carry_out(actions: Iterable[plan.Action], dry_run: bool) -> None:
 
 
 def _print_addresses(installation: Installation) -> None:
-    say("\nInstalled. The workers take some seconds to start; `retenu doctor` checks them.")
+    say(
+        runnable(
+            "\nInstalled. The workers take some seconds to start; `retenu doctor` checks them."
+        )
+    )
     with installation.owner.impersonate():
         for side in SIDES:
             server = Connection.of(installation.home, side)
