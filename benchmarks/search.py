@@ -16,8 +16,9 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.owner.search import search
 from retenu.owner.search.index import NAME
-from retenu.records.ledger import FINISHED, Ledger
-from retenu.records.outcome import NOTE, TEXT, Outcome
+from retenu.records.ledger import Ledger
+from retenu.records.outcome import NOTE_FILE, TEXT_FILE, Outcome
+from retenu.records.schema import RowState
 from retenu.settings import parse
 from retenu.spool.deposit import moment
 
@@ -50,11 +51,13 @@ def fill(root: Path, count: int) -> Home:
             title, summary, folder = prose(6), prose(50), f"{at[:10]}/{id}"
             (home.archive / folder).mkdir(parents=True)
             text = "\n\n".join(prose(100) for _ in range(WORDS_A_SOURCE // 100))
-            (home.archive / folder / TEXT).write_text(text)
-            (home.archive / folder / NOTE).write_text(f"{summary}\n- {prose(100)}\n## Source\n")
+            (home.archive / folder / TEXT_FILE).write_text(text)
+            (home.archive / folder / NOTE_FILE).write_text(
+                f"{summary}\n- {prose(100)}\n## Source\n"
+            )
             more = {"summary": summary, "note": f"notes/{id}.md", "tags": [f"tag{number % 20}"]}
             outcome = Outcome(id, id, id, "filed", at, "add", id, title, folder, **more)
-            ledger.add(outcome, FINISHED)
+            ledger.add(outcome, RowState.FINISHED)
     return home
 
 

@@ -26,6 +26,7 @@ from retenu.sandbox.network_gate import endpoint
 from retenu.service import definitions
 from retenu.settings import Settings, load
 from retenu.system.errors import Code, Failure, as_failure
+from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 
 _POLL_SECONDS = 10  # for runs started by hand; a sensor wakes the worker at once
@@ -121,7 +122,7 @@ class WorkerProcess:
         """Make again what was deleted from Prefect while we ran."""
         async with self._repairing:
             for line in await self.pool.repair(self.worker.client, self.worker.type):
-                self.say(f"warning: {line}")
+                self.say(f"warning: {runnable(line)}")
             for line in await self.alerts.repair(self.worker.client):
                 self.say(line)
 

@@ -7,6 +7,8 @@
 A deposit's last stage ends with its card in the exchange. `Pipeline.run` has the order.
 """
 
+import contextlib
+
 from prefect import flow
 from prefect.client.schemas.objects import State
 
@@ -14,7 +16,9 @@ from retenu.flows.run_lane import run_lane
 from retenu.reader.lane import Reader
 from retenu.reader.pipeline import Pipeline
 from retenu.settings import load
+from retenu.spool.interruptions import make_waiting_due
 from retenu.spool.kinds import ReaderLane
+from retenu.system.errors import Failure
 from retenu.tasks.reader import fetch, read, summarise, transcribe
 from retenu.tasks.stage_task import Tasks
 
@@ -34,4 +38,8 @@ def lane(slow: bool = False, model: bool = False) -> Reader:
 @flow(persist_result=False)
 def reader(by_hand: bool = True, slow: bool = False, model: bool = False) -> State[None]:
     """Makes a card for each deposit that is due. By hand, all that are waiting are due."""
+    if by_hand and not (slow or model):
+        # A catch-up of `drain` also covers the deposits that wait after the model failed.
+        with contextlib.suppress(Failure, OSError):  # the run reports a home that cannot be used
+            make_waiting_due(lane().failures, ReaderLane.MODEL)
     return run_lane(lambda: lane(slow, model), STAGES, by_hand=by_hand, shares_lock=True)

@@ -37,7 +37,7 @@ def run_lane(
     except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
         line = f"{redacted(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
-        _print_line(f"stopped   {one_line(str(failure))}")
+        _print_line(f"stopped   {runnable(one_line(str(failure)))}")
         send_alert(context, [line])
         return Failed(message=line)
 
@@ -62,7 +62,8 @@ def _drain(
                 if result.is_new_failure:
                     alerts.add(report.failure_line(result))
                 if not result.is_routine:
-                    _print_line(f"{result.kind:9} {one_line(f'{result.name}: {result.detail}')}")
+                    detail = runnable(one_line(result.detail))
+                    _print_line(f"{result.kind:9} {one_line(result.name)}: {detail}")
     finally:
         report.publish_table(lane, results)
     if by_hand and results and not tried_before:

@@ -1,1 +1,1 @@
-"""How fast the whole path is. Run `make bench`; docs/performance.md has the method."""
+"""How fast the whole path is. Run `make bench`; docs/measurements.md has the method."""

@@ -11,8 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.speed.report import judge
-from retenu.records.ledger import FINISHED, Ledger
+from retenu.records.ledger import Ledger
 from retenu.records.outcome import Outcome
+from retenu.records.schema import RowState
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.spool.deposit import moment, short_id
 from retenu.spool.exchange import list_cards
@@ -117,4 +118,4 @@ def _fill(owner: Owner) -> None:
                 is_web_page=True,
                 links=[link],
             )
-            ledger.add(outcome, FINISHED, text)
+            ledger.add(outcome, RowState.FINISHED, text)

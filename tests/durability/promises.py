@@ -5,7 +5,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from retenu.filer.verify.check import INFO, audit
+from retenu.filer.verify.check import FindingKind, verify_home
 from retenu.system.durable import is_scratch
 
 
@@ -14,7 +14,9 @@ def visible(folder):
 
 
 def damage(owner):
-    return [finding for finding in audit(owner.settings)[1] if finding.kind != INFO]
+    return [
+        finding for finding in verify_home(owner.settings)[1] if finding.kind != FindingKind.INFO
+    ]
 
 
 def bytes_in(folder):

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from retenu.filer.lane import Filer
 from retenu.filer.verify import start
-from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
+from retenu.filer.verify.check import FindingKind
 from retenu.owner.status import request
 from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.system.errors import Failure
@@ -78,7 +78,7 @@ def test_absent_vault_is_not_taken_for_deleted_notes(owner, tmp_path):
     owner.run()
     (tmp_path / "vault").rename(tmp_path / "unmounted")
     ((kind, message),) = found(owner)
-    assert kind == INFO and "not checked" in message
+    assert kind == FindingKind.INFO and "not checked" in message
 
 
 def test_closed_joplin_is_information(filled, web):
@@ -88,7 +88,7 @@ def test_closed_joplin_is_information(filled, web):
     web.close()
     filled.set(JOPLIN_URL=web.url(""), JOPLIN_TOKEN="token")
     ((kind, message),) = found(filled)
-    assert kind == INFO and "not checked (joplin)" in message
+    assert kind == FindingKind.INFO and "not checked (joplin)" in message
 
 
 ARCHIVE_HARMS = {
@@ -107,7 +107,7 @@ def test_damaged_archive_is_named(filled, words):
     folder = filled.archives()[0]
     ARCHIVE_HARMS[words](folder)
     ((kind, message),) = found(filled)
-    assert kind == ARCHIVE and words in message and str(folder) in message
+    assert kind == FindingKind.ARCHIVE and words in message and str(folder) in message
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_ledger_that_disagrees_is_named_and_mended(filled, script, words):
     sound = dump(filled)
     sql(filled, script)
     ((kind, message),) = found(filled)
-    assert kind == LEDGER and words in message
+    assert kind == FindingKind.LEDGER and words in message
     start.rebuild(filled.settings)
     assert dump(filled) == sound
 
@@ -150,7 +150,7 @@ def test_lost_ledger_stops_the_filer_until_it_is_rebuilt(filled, harm):
     filled.add(WASPS)
     (result,) = filled.run()
     assert result.kind == "waiting" and result.detail.startswith("ledger-damaged")
-    assert len(filled.notes()) == 2 and [kind for kind, _ in found(filled)] == [LEDGER]
+    assert len(filled.notes()) == 2 and [kind for kind, _ in found(filled)] == [FindingKind.LEDGER]
     old = start.rebuild(filled.settings).old
     assert (old and ledger.with_name(old.rpartition("/")[2]).read_bytes()) == harmed
     assert [result.kind for result in filled.file(by_hand=False)] == ["duplicate"]
@@ -207,7 +207,7 @@ def test_notes_in_a_real_joplin_are_checked(owner, tmp_path):
         joplin.empty()
         start.rebuild(owner.settings)
         ((kind, message),) = found(owner)
-        assert kind == INFO and message.endswith("was deleted")
+        assert kind == FindingKind.INFO and message.endswith("was deleted")
     finally:
         joplin.stop()
 
@@ -218,7 +218,7 @@ def test_rebuild_follows_a_renamed_folder_and_leaves_out_an_unreadable_one(fille
     (wasps / "outcome.json").write_text("")
     assert start.rebuild(filled.settings).rows == 1
     ((kind, message),) = found(filled)
-    assert kind == ARCHIVE and str(wasps) in message
+    assert kind == FindingKind.ARCHIVE and str(wasps) in message
 
 
 def test_file_dropped_again_is_not_taken_for_its_dismissed_self(owner):

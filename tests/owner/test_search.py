@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from retenu.filer.destinations.vault import Vault
 from retenu.filer.filing import Filing
-from retenu.filer.inbox_entry import Entry
+from retenu.filer.inbox_entry import InboxEntry
 from retenu.owner.search import index, search
 from retenu.records.ledger import Ledger
 from retenu.system.errors import Failure
@@ -114,7 +114,7 @@ def test_note_that_was_still_being_filed_is_found_later(owner, monkeypatch):
     # Filed in this process: a confined child would not see the patch.
     monkeypatch.setattr(Vault, "file", fail)
     with Ledger.open(owner.home) as ledger, pytest.raises(OSError, match="disk failed"):
-        entry = Entry(owner.home.inbox, moths.entry)
+        entry = InboxEntry(owner.home.inbox, moths.entry)
         Filing(owner.settings, ledger).file(moths, entry, resumed=False)
     with sqlite3.connect(owner.home.ledger) as ledger:
         assert ledger.execute("SELECT state FROM outcomes").fetchall() == [("pending",)]

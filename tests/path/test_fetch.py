@@ -79,7 +79,7 @@ def test_a_senseless_retry_after_is_ignored(web, header):
 
 
 def test_a_silent_site_is_tried_again(silent, monkeypatch):
-    monkeypatch.setattr(fetch, "_SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(fetch, "_TIMEOUT_SECONDS", 0.05)
     failure = refusal(silent[0])
     assert (failure.code, failure.temporary) == ("fetch-failed", True)
     assert "timed out" in failure.message

@@ -11,6 +11,7 @@ from retenu.reader import run_steps
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
 from retenu.spool.failure_records import FailureRecords
+from retenu.spool.interruptions import make_waiting_due
 from retenu.spool.kinds import ReaderLane
 from support.model import SUMMARY, Error, Say, model_server
 from support.owner import eventually
@@ -72,6 +73,16 @@ def test_a_download_that_could_not_be_read_is_fetched_again_on_retry(owner, web)
     web.serve("/bees", page("Bees"))
     request(owner.home, "retry", [deposit.id])
     assert owner.kinds() == ["filed"]
+
+
+def test_a_catch_up_makes_due_what_waits_for_the_model(owner):
+    owner.add(essay("Bees"))
+    with model_server(DOWN) as server:
+        use_model(owner, server)
+        owner.run()
+        assert owner.read(by_hand=False) == []
+        make_waiting_due(Reader(owner.settings).failures, ReaderLane.MODEL)
+        assert [result.kind for result in owner.read(by_hand=False)] == ["summarised"]
 
 
 def test_a_damaged_result_is_made_again(owner, parses):

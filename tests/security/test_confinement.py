@@ -14,7 +14,7 @@ from retenu.filer import permissions as filer_steps
 from retenu.reader import permissions as reader_steps
 from retenu.reader import run_steps
 from retenu.sandbox import channel, confine, landlock
-from retenu.sandbox.step import Child, call, warm
+from retenu.sandbox.step import Child, call, fork_server
 from retenu.system.errors import Failure
 from support import probes
 from support.model import model_server
@@ -84,7 +84,7 @@ def test_each_step_of_a_real_deposit_is_refused_what_works_unconfined(
     def probed_call(child, function, *descriptors, **arguments):
         module, name = function.__module__, function.__name__
         if module != "timeit":
-            worked[name] = probe_inside(warm(module), child.step, targets)
+            worked[name] = probe_inside(fork_server(module), child.step, targets)
             told[name] = json.dumps(arguments)
         return real_call(child, function, *descriptors, **arguments)
 

@@ -12,8 +12,8 @@ def saved(owner: Owner, name: str, content: str | bytes) -> Path:
     return path
 
 
-def add_and_run(owner: Owner, *things: str | Path, code: int = 0) -> str:
-    owner.cli("add", *things)
+def add_and_run(owner: Owner, *sources: str | Path, code: int = 0) -> str:
+    owner.cli("add", *sources)
     return str(owner.cli("run", code=code).stdout)
 
 

@@ -73,7 +73,7 @@ class Owner:
         return Door(self.home, "add", **words).file(data, name)[0]
 
     def add_link(self, url, **words):
-        return Door(self.home, "add", **words).thing(url)[0]
+        return Door(self.home, "add", **words).link_or_file(url)[0]
 
     def read(self, by_hand=True):
         lanes = [Reader(self.settings, lane) for lane in ReaderLane]

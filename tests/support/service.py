@@ -128,10 +128,10 @@ class Api:
 
 
 class Service(Command):
-    def __init__(self, owner, *things):
+    def __init__(self, owner, *sources):
         if "PORT" not in owner.given:
             owner.set(PORT=free_port(), PAGE_PORT=free_port())
-        super().__init__([*RETENU, "up", *things], owner.env, owner.root.parent / "up.txt")
+        super().__init__([*RETENU, "up", *sources], owner.env, owner.root.parent / "up.txt")
         try:
             self.wait_to_say("\nready ")
         except BaseException:

@@ -15,7 +15,7 @@ def warn_of_gaps(settings: Settings) -> None:
 
 def refuse_if_installed(settings: Settings) -> None:
     home = Home.of(settings)
-    if Connection.is_own(home, "filer"):
+    if Connection.has_own_server(home, "filer"):
         raise Failure(
             Code.INSTALLED,
             f"each side of {home.root} has its own account, and this would run both under yours. "

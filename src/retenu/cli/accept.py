@@ -19,6 +19,6 @@ def main(arguments: argparse.Namespace) -> int:
     say(f"The {folder.name} is now the folder at {folder.path}.")
     if folder.name == "archive":
         say(runnable("`retenu verify --rebuild` makes the ledger forget what the old one held."))
-    if Connection.is_own(home, "filer"):
+    if Connection.has_own_server(home, "filer"):
         say(runnable("Run `sudo retenu install` again, to give the services their rights in it."))
     return 0

@@ -74,7 +74,7 @@ def _side_checks(side: str, settings: Settings, home: Home) -> Iterator[Check]:
     )
     if home.has_worker(side):
         yield from _ask_running_worker(side, home)
-    elif Connection.is_own(home, side):
+    elif Connection.has_own_server(home, side):
         detail = f"stopped, and only its account can be asked: sudo systemctl start retenu-{side}"
         yield Check(f"{side}'s worker", True, detail)
     elif reader_may_be_remote and (answer := ask_worker.ask(home, side, _ANSWER_SECONDS)):
@@ -123,7 +123,7 @@ def _check_in_this_process(side: str, settings: Settings) -> Iterator[Check]:
 
 
 def _server_checks(home: Home) -> Iterator[Check]:
-    if Connection.is_own(home, "filer"):
+    if Connection.has_own_server(home, "filer"):
         for side in filter(home.has_worker, SIDES):
             url, log = Connection.of(home, side).url, f"sudo journalctl -u retenu-{side}-server"
             yield _check_server(f"{side}'s Prefect server", url, log)

@@ -20,7 +20,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    if not arguments.side and Connection.is_own(home, "filer"):
+    if not arguments.side and Connection.has_own_server(home, "filer"):
         message = "each side has its own server: run `retenu env reader` or `retenu env filer`"
         raise Failure(Code.TWO_SERVERS, message)
     for name, value in (Connection.of(home, arguments.side).exports() | NO_TELEMETRY).items():

@@ -10,10 +10,11 @@ from retenu.owner.deposit import Door
 from retenu.owner.web_page.access import link
 from retenu.service.supervisor import Supervisor
 from retenu.settings import SIDES, load
+from retenu.spool.doors import DoorName
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("things", nargs="*", metavar="THING", help="a link or a file to deposit")
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="a link or a file to deposit")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -30,11 +31,11 @@ def main(arguments: argparse.Namespace) -> int:
         say(f"          page        {link(settings, supervisor.page_port)}")
         say(f"          inbox       {home.inbox}")
         say(f"          notes       {notebook if settings.destination == 'joplin' else home.vault}")
-        deposit_each(Door(home, "add"), arguments.things)
-        arguments.things = []
+        deposit_each(Door(home, DoorName.ADD), arguments.sources)
+        arguments.sources = []
 
     supervisor.run(on_ready)
-    for thing in arguments.things:
-        say(f"not deposited: {thing}")
+    for source in arguments.sources:
+        say(f"not deposited: {source}")
     say("stopped")
     return 0

@@ -5,7 +5,7 @@ import argparse
 from retenu.cli._output import counted, say, warn
 from retenu.cli._protections import warn_of_gaps
 from retenu.filer.verify import start
-from retenu.filer.verify.check import ARCHIVE, INFO, LEDGER
+from retenu.filer.verify.check import FindingKind
 from retenu.home import Home
 from retenu.owner.search import drop_index
 from retenu.settings import load_readable
@@ -13,9 +13,9 @@ from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 
 _ADVICE = {
-    ARCHIVE: "Restore the archive's files from a backup. If a whole folder is gone for good, "
-    "`retenu verify --rebuild` forgets it.",
-    LEDGER: "`retenu verify --rebuild` remakes the ledger from the archive.",
+    FindingKind.ARCHIVE: "Restore the archive's files from a backup. If a whole folder is gone "
+    "for good, `retenu verify --rebuild` forgets it.",
+    FindingKind.LEDGER: "`retenu verify --rebuild` remakes the ledger from the archive.",
 }
 
 
@@ -37,9 +37,9 @@ def main(arguments: argparse.Namespace) -> int:
         if rebuilt.old:
             say(f"The old one is kept as {rebuilt.old}.")
     count, findings = start.verify(settings)
-    for kind, message in sorted(findings, key=lambda finding: finding.kind != INFO):
-        say(f"{'info' if kind == INFO else 'damage':9} {one_line(message, 2_000)}")
-    damage = [finding.kind for finding in findings if finding.kind != INFO]
+    for kind, message in sorted(findings, key=lambda finding: finding.kind != FindingKind.INFO):
+        say(f"{'info' if kind == FindingKind.INFO else 'damage':9} {one_line(message, 2_000)}")
+    damage = [finding.kind for finding in findings if finding.kind != FindingKind.INFO]
     verdict = counted(len(damage), "fault") if damage else "no damage"
     say(f"{counted(count, 'archive folder')} checked: {verdict}.")
     for kind, advice in _ADVICE.items():

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from retenu.filer.exchange_files import invalid
 from retenu.filer.note.file_names import legal_name
 from retenu.records import scan_archive
-from retenu.records.outcome import NAME, NOTE, Outcome
+from retenu.records.outcome import NOTE_FILE, OUTCOME_FILE, Outcome
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 
@@ -57,7 +57,7 @@ class Archive:
             if outcome.sha256 not in (None, *hashes.values()):
                 raise invalid("it was made from other bytes than its deposit has now")
             outcome = replace(outcome, files=hashes, archived_at=time.time_ns())
-            durable.write(folder / NAME, outcome.to_json())
+            durable.write(folder / OUTCOME_FILE, outcome.to_json())
             durable.sync_folder(folder)
         return outcome
 
@@ -65,7 +65,7 @@ class Archive:
         """Drop what was staged, on whatever day, for an id that the ledger does not have."""
         folders = list(self.root.glob(str(durable.scratch(Path("*"), id))))
         for folder in folders:
-            (folder / NAME).unlink(missing_ok=True)
+            (folder / OUTCOME_FILE).unlink(missing_ok=True)
             durable.discard(folder)
         return bool(folders)
 
@@ -73,10 +73,12 @@ class Archive:
         """Record in the staged folder how the filing ended, with the note as it was written."""
         folder = self.folder(outcome)
         if note is not None:
-            durable.publish(folder / NOTE, note.encode(), key=outcome.id, replace=True)
+            durable.publish(folder / NOTE_FILE, note.encode(), key=outcome.id, replace=True)
             sha256 = hashlib.sha256(note.encode()).hexdigest()
-            outcome = replace(outcome, note_sha256=sha256, files=outcome.files | {NOTE: sha256})
-        durable.publish(folder / NAME, outcome.to_json(), key=outcome.id, replace=True)
+            outcome = replace(
+                outcome, note_sha256=sha256, files=outcome.files | {NOTE_FILE: sha256}
+            )
+        durable.publish(folder / OUTCOME_FILE, outcome.to_json(), key=outcome.id, replace=True)
         return outcome
 
     def commit(self, outcomes: Sequence[Outcome]) -> None:

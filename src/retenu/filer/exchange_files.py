@@ -68,7 +68,7 @@ def open_all(card: Path) -> Iterator[OpenedFiles]:
             status = os.lstat(name, dir_fd=folder)
             # A hard link may be a second name of someone else's file, which is not ours to copy.
             if not stat.S_ISREG(status.st_mode) or status.st_nlink != 1:
-                opened.not_copied.append(untrusted_files.describe_oddity(card / name))
+                opened.not_copied.append(untrusted_files.describe_irregular_file(card / name))
                 continue
             file = stack.enter_context(_open_file(name, folder, "one of its files"))
             if folder is None:

@@ -7,14 +7,15 @@ from pathlib import Path
 from retenu.filer import check_card, destinations, exchange_files
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
 from retenu.filer.archived_card import archive_contents, load_archived_card
-from retenu.filer.inbox_entry import Entry
+from retenu.filer.inbox_entry import InboxEntry
 from retenu.filer.new_outcome import compared, describe
 from retenu.filer.note.compose import Note
 from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_report import MoveAside, Progress
 from retenu.home import Home
-from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger, Row
+from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
+from retenu.records.schema import RowState
 from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import DEPOSIT_FILE, Deposit
@@ -31,7 +32,7 @@ class Filing:
         self.archive = Archive(self.home.archive)
         self.orphan_cards = OrphanCards(self.home, ledger, self.archive)
 
-    def file(self, deposit: Deposit, entry: Entry, *, resumed: bool) -> Outcome:
+    def file(self, deposit: Deposit, entry: InboxEntry, *, resumed: bool) -> Outcome:
         """`resumed` means that an earlier attempt staged it, and so may have written its note."""
         files = exchange_files.read(find_card(self.home.exchange, deposit.id))
         card = check_card.parse(files)
@@ -47,33 +48,35 @@ class Filing:
             outcome = compared(outcome, card, self.ledger, self.archive, destination, self.resume)
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         outcome = self.archive.stage(outcome, contents)
-        self.ledger.begin(outcome, PENDING if outcome.has_own_note else DONE, text)
+        self.ledger.begin(
+            outcome, RowState.PENDING if outcome.has_own_note else RowState.DONE, text
+        )
         return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
 
-    def dismiss(self, deposit: Deposit, entry: Entry) -> Outcome:
+    def dismiss(self, deposit: Deposit, entry: InboxEntry) -> Outcome:
         outcome = self._new_outcome(deposit, OutcomeKind.DISMISSED, deposit.name)
         outcome = replace(outcome, remark=entry.describe_special_files())
         outcome = self.archive.stage(outcome, self._originals(deposit, entry))
-        self.ledger.begin(outcome, DONE, "")
+        self.ledger.begin(outcome, RowState.DONE, "")
         return outcome
 
     def resume(self, row: Row, dismissed: bool = False) -> Outcome:
         """Carry on with a filing that was cut short, from its staged folder."""
         outcome = row.outcome
-        if row.state != PENDING:
+        if row.state != RowState.PENDING:
             return outcome
         if not dismissed:
             card = load_archived_card(self.archive.folder(outcome))
             return self._write_note(outcome, card, resumed=True)
         remark = "dismissed while being filed: its note may exist"
         outcome = self.archive.amend(replace(outcome, kind=OutcomeKind.DISMISSED, remark=remark))
-        self.ledger.advance([outcome], DONE)
+        self.ledger.advance([outcome], RowState.DONE)
         return outcome
 
     def archive_and_clear(self, outcome: Outcome) -> Progress | MoveAside:
         """Give its archive folder its final name, then clear its inbox entry if nothing waits."""
         self.archive.commit([outcome])
-        entry, together = Entry(self.home.inbox, outcome.entry), [outcome]
+        entry, together = InboxEntry(self.home.inbox, outcome.entry), [outcome]
         deposit = entry.deposit(outcome.deposit)
         if deposit and deposit.listed and not self._is_last_link(deposit, entry):
             return Progress.WAITS_FOR_OTHER_LINKS
@@ -93,7 +96,7 @@ class Filing:
 
     def finish(self, outcomes: list[Outcome]) -> None:
         """Remove their cards. Their entry must have left the inbox, or it would be read again."""
-        self.ledger.advance(outcomes, FINISHED)
+        self.ledger.advance(outcomes, RowState.FINISHED)
         for each in outcomes:
             self.orphan_cards.remove_card_if_archived(each)
 
@@ -104,7 +107,7 @@ class Filing:
             destination.check()
         filed = destination.file(Note(outcome, card, self.archive.original(outcome)), resumed)
         outcome = self.archive.amend(replace(outcome, note=filed.location), filed.markdown)
-        self.ledger.advance([outcome], DONE)
+        self.ledger.advance([outcome], RowState.DONE)
         return outcome
 
     def _new_outcome(self, deposit: Deposit, kind: OutcomeKind, title: str) -> Outcome:
@@ -123,7 +126,7 @@ class Filing:
             url=deposit.url,
         )
 
-    def _originals(self, deposit: Deposit, entry: Entry) -> Contents:
+    def _originals(self, deposit: Deposit, entry: InboxEntry) -> Contents:
         if deposit.listed and not self._is_last_link(deposit, entry):
             return {}  # the file of links goes with its last link
         deposited_file = deposit.file and self.home.inbox / deposit.file
@@ -136,7 +139,7 @@ class Filing:
 
         return {name_in_archive(path): path for path in entry.files()}
 
-    def _is_last_link(self, deposit: Deposit, entry: Entry) -> bool:
+    def _is_last_link(self, deposit: Deposit, entry: InboxEntry) -> bool:
         """Whether every other link of its file has been filed or dismissed."""
         others = (id for id in reversed(entry.deposits) if id != deposit.id)
         # Links are filed roughly in order, so one look at the final link usually answers.
@@ -144,4 +147,6 @@ class Filing:
         if not final:
             return True
         row = self.ledger.unfinished(final)
-        return bool(row and row.state == DONE and self.ledger.done_deposits().issuperset(others))
+        return bool(
+            row and row.state == RowState.DONE and self.ledger.done_deposits().issuperset(others)
+        )

@@ -17,7 +17,7 @@ _MIN_LINKS_TO_CACHE = 20
 _MAX_CACHED_LISTS = 8
 
 
-class Entry:
+class InboxEntry:
     def __init__(self, inbox: Path, name: str) -> None:
         self.inbox, self.name, self.path = inbox, name, inbox / name
 
@@ -49,7 +49,7 @@ class Entry:
 
     def describe_special_files(self) -> str:
         """A symbolic link or a pipe cannot be archived, so a description is kept instead."""
-        return "; ".join(map(untrusted_files.describe_oddity, self._special_files()))
+        return "; ".join(map(untrusted_files.describe_irregular_file, self._special_files()))
 
     def is_archived(self, archived: Container[str]) -> bool:
         """Whether each of its files has one of these hashes, and none changed meanwhile."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retenu.filer import check_card, exchange_files
 from retenu.filer.filing import Filing
-from retenu.filer.inbox_entry import Entry
+from retenu.filer.inbox_entry import InboxEntry
 from retenu.filer.step_report import Attempt, Report
 from retenu.records.outcome import Outcome
 from retenu.spool.deposit import Deposit
@@ -37,7 +37,7 @@ class FilerJob:
         self, filing: Filing, id: str, entry: str | None, card: str | None, attempt: Attempt
     ) -> None:
         self._filing, self._id, self._attempt = filing, id, attempt
-        self._entry = Entry(filing.home.inbox, entry) if entry else None
+        self._entry = InboxEntry(filing.home.inbox, entry) if entry else None
         self._card = filing.home.exchange / card if card else None
 
     def run(self) -> Report:
@@ -84,7 +84,7 @@ class FilerJob:
             case _:
                 return Report(ResultKind.SKIPPED, "it has changed or gone")
 
-    def _file(self, deposit: Deposit, entry: Entry, card: Path, was_staged: bool) -> Report:
+    def _file(self, deposit: Deposit, entry: InboxEntry, card: Path, was_staged: bool) -> Report:
         try:
             outcome = self._filing.file(deposit, entry, resumed=was_staged)
         except Failure as failure:
@@ -102,7 +102,7 @@ class FilerJob:
 
     def _decide_after_refusal(self, deposit: Deposit, card: Path) -> AfterRefusal:
         inbox = self._filing.home.inbox
-        if not Entry(inbox, deposit.entry).deposit(deposit.id):
+        if not InboxEntry(inbox, deposit.entry).deposit(deposit.id):
             return AfterRefusal.SKIP
         was_asked = self._attempt is Attempt.RETRY_OF_INVALID_CARD
         if was_asked or _list_was_read_as_text(inbox, deposit, card):

@@ -92,7 +92,11 @@ class Filer:
             raise Failure(Code.CRASHED, "its process answered nonsense")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
-        keep = FailureRecord(settled=True) if progress == Progress.WAITS_FOR_OTHER_LINKS else None
+        keep = (
+            FailureRecord(waits_for_other_links=True)
+            if progress == Progress.WAITS_FOR_OTHER_LINKS
+            else None
+        )
         return Result(job.id, job.name, _REPORTED_KINDS[kind], one_line(detail, 2_000), keep=keep)
 
     def on_release(self) -> None:
@@ -130,7 +134,9 @@ class Filer:
                 case OrphanState.FOLLOWS_ITS_RECORD:
                     jobs[id] = job
                 case OrphanState.NEEDS_CLEARING:
-                    jobs[id] = replace(job, record=replace(job.record, settled=False, held=False))
+                    jobs[id] = replace(
+                        job, record=replace(job.record, waits_for_other_links=False, held=False)
+                    )
                 case OrphanState.CLEARED:
                     self.failures.remove(id)
                 case OrphanState.BEING_CLEARED:
@@ -138,7 +144,7 @@ class Filer:
         return jobs
 
     def _orphan_state(self, job: Job, a_job_is_running: bool) -> OrphanState:
-        if _waits_for_other_links(job.record):
+        if job.record.waits_for_other_links:
             if a_job_is_running:
                 return OrphanState.BEING_CLEARED
             if job.card or self._is_half_dismissed(job):
@@ -204,7 +210,7 @@ def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
     entries_with_work = {
         deposit.entry
         for deposit in deposits
-        if not _waits_for_other_links(records.get(deposit.id, NO_RECORD))
+        if not records.get(deposit.id, NO_RECORD).waits_for_other_links
     }
     jobs = {}
     for deposit in deposits:
@@ -215,11 +221,6 @@ def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
                 job = replace(job, record=NO_RECORD)
             jobs[job.id] = job
     return jobs
-
-
-def _waits_for_other_links(record: FailureRecord) -> bool:
-    """The link is archived, but its file stays in the inbox. The stored field is `settled`."""
-    return record.settled
 
 
 def _only_waits_for_destination(job: Job) -> bool:

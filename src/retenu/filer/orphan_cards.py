@@ -8,11 +8,12 @@ from pathlib import Path
 from retenu.filer import check_card, exchange_files
 from retenu.filer.archive import Archive, Contents, folder_for
 from retenu.filer.exchange_files import invalid
-from retenu.filer.inbox_entry import Entry
+from retenu.filer.inbox_entry import InboxEntry
 from retenu.filer.vanished_deposits import VanishedDeposit
 from retenu.home import Home
-from retenu.records.ledger import DONE, FINISHED, Ledger
+from retenu.records.ledger import Ledger
 from retenu.records.outcome import Outcome
+from retenu.records.schema import RowState
 from retenu.spool.card import Card
 from retenu.spool.deposit import moment, readable_name, short_id
 from retenu.spool.exchange import find_card
@@ -70,7 +71,7 @@ class OrphanCards:
         durable.sync_folder(path.parent)
         return f"card set aside in the archive: {why}"
 
-    def keep_list(self, entry: Entry) -> set[str]:
+    def keep_list(self, entry: InboxEntry) -> set[str]:
         """Archive a file of links as it is now, and return the hashes of what was archived."""
         contents = {f"links {path.name}"[:200]: path for path in entry.files()}
         outcome = self._archive_aside(short_id(entry.name), entry.path, "a file of links", contents)
@@ -88,7 +89,9 @@ class OrphanCards:
             exchange_files.remove(path)
 
     def _is_archived(self, id: str, path: Path) -> bool:
-        finished = [row.outcome for row in self.ledger.of_deposit(id) if row.state == FINISHED]
+        finished = [
+            row.outcome for row in self.ledger.of_deposit(id) if row.state == RowState.FINISHED
+        ]
         return bool(finished) and _is_contained_in(path, finished)
 
     def _archive_aside(self, deposit: str, path: Path, remark: str, contents: Contents) -> Outcome:
@@ -111,9 +114,9 @@ class OrphanCards:
             )
             self.archive.unstage(id)
             outcome = self.archive.stage(outcome, contents)
-            self.ledger.begin(outcome, DONE, "")
+            self.ledger.begin(outcome, RowState.DONE, "")
         self.archive.commit([outcome])
-        self.ledger.advance([outcome], FINISHED)
+        self.ledger.advance([outcome], RowState.FINISHED)
         return outcome
 
 

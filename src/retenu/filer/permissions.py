@@ -6,7 +6,7 @@ from typing import TypedDict
 from retenu.home import Home
 from retenu.sandbox import network_gate
 from retenu.sandbox.forkserver import ForkServer
-from retenu.sandbox.step import Step, warm
+from retenu.sandbox.step import Step, fork_server
 from retenu.settings import KEYS, Settings
 from retenu.system.errors import Code, Failure
 
@@ -15,7 +15,7 @@ _SECONDS = 1800
 
 
 def server() -> ForkServer:
-    return warm(_MODULE)
+    return fork_server(_MODULE)
 
 
 def step(settings: Settings) -> Step:
@@ -29,7 +29,7 @@ def step(settings: Settings) -> Step:
     )
 
 
-def upkeep(settings: Settings) -> Step:
+def verify_step(settings: Settings) -> Step:
     """For `verify`. It may write the ledger, since SQLite may have to undo an interrupted write."""
     home = Home.of(settings)
     return replace(

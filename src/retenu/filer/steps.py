@@ -10,7 +10,7 @@ from retenu.filer.job import FilerJob
 from retenu.filer.step_report import Attempt, Report
 from retenu.home import Home
 from retenu.records.ledger import Ledger
-from retenu.records.open_ledger import named_errors
+from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.settings import parse
 
 
@@ -34,9 +34,9 @@ def check_destinations_in_use(*, root: str, given: dict[str, str]) -> None:
 
 
 def verify(*, root: str, given: dict[str, str]) -> object:
-    from retenu.filer.verify.check import audit
+    from retenu.filer.verify.check import verify_home
 
-    return audit(parse(Path(root), given))
+    return verify_home(parse(Path(root), given))
 
 
 def rebuild(lock: int, *, root: str, given: dict[str, str]) -> object:
@@ -89,7 +89,7 @@ class _OpenFiling:
             ledger = self._resources.enter_context(Ledger.open(Home.of(settings)))
             filing = self._filing = Filing(settings, ledger)
             self._opened_for = (root, given)
-        with named_errors(filing.home.ledger):
+        with sqlite_errors_as_failures(filing.home.ledger):
             yield filing
 
 

@@ -14,6 +14,7 @@ from retenu.records.ledger import Ledger
 from retenu.spool import moved_aside
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit, read_entry, short_id
+from retenu.spool.doors import DoorName
 from retenu.spool.inbox import Inbox
 from retenu.system import untrusted_files
 from retenu.text import resemblance
@@ -68,7 +69,7 @@ class VanishedDeposit:
         key = link_key(self._card.download.url)
         if any(each.listed and each.url and link_key(each.url) == key for each in self._dropped):
             return True
-        return any(row.outcome.door == "inbox" for row in self._ledger.with_link([key]))
+        return any(row.outcome.door == DoorName.INBOX for row in self._ledger.with_link([key]))
 
     def _bytes_are_in_another_file(self) -> bool:
         sha256 = self._card.sha256
@@ -79,7 +80,7 @@ class VanishedDeposit:
                 path = self._inbox / deposit.entry
                 if not deposit.listed and untrusted_files.sha256_at(path) == sha256:
                     return True
-        return any(row.outcome.door == "inbox" for row in self._ledger.with_bytes(sha256))
+        return any(row.outcome.door == DoorName.INBOX for row in self._ledger.with_bytes(sha256))
 
     def _is_in_a_subfolder(self) -> bool:
         """An entry of the same name, which would have the card's id if it lay in the inbox."""
@@ -97,7 +98,7 @@ class VanishedDeposit:
         text = self._card.document.text
         for row in self._ledger.resembling(text):
             outcome = row.outcome
-            if outcome.door == "inbox" and self._is_later(outcome.at):
+            if outcome.door == DoorName.INBOX and self._is_later(outcome.at):
                 filed_text = scan_archive.kept_text(self._archive.folder(outcome), outcome)
                 if resemblance.resemble(text, filed_text):
                     return True

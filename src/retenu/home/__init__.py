@@ -69,7 +69,7 @@ class Home:
         """Those that nothing may stand in for. What the other folders hold can be made again."""
         folders = (
             InboxFolder(self.inbox, self.root),
-            ArchiveFolder(self.archive, self.root, self.ledger),
+            ArchiveFolder(self.archive, self.root, self.ledger, self.vault),
             VaultFolder(self.vault, self.root, self.ledger, self.archive),
         )
         return {folder.name: folder for folder in folders}

@@ -50,13 +50,13 @@ class VaultFolder(KnownFolder):
 
 
 class ArchiveFolder(KnownFolder):
-    def __init__(self, path: Path, root: Path, ledger: Path) -> None:
+    def __init__(self, path: Path, root: Path, ledger: Path, vault: Path) -> None:
         super().__init__("archive", path, root, ledger.parent)
-        self._ledger = ledger
+        self._ledger, self._vault = ledger, vault
 
     def was_used(self) -> bool:
         # The reader runs this too, so it must not open the ledger.
-        return os.path.exists(self._ledger) and any((self.root / "notes" / SOURCES).glob("*.txt"))
+        return os.path.exists(self._ledger) and any((self._vault / SOURCES).glob("*.txt"))
 
     def shows_use(self) -> bool:
         return any(self.path.glob("[0-9]*/*"))

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from retenu.home import Home
 from retenu.records.history import History
@@ -35,7 +35,7 @@ class Door:
     """Makes deposits for one way in, giving each the owner's reason and tags."""
 
     home: Home
-    name: DoorName | Literal["add"]
+    name: DoorName
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
@@ -47,8 +47,6 @@ class Door:
             return self.link(target)
         with target.open("rb") as file:
             return self.file(file, target.name)
-
-    thing = link_or_file  # its former name
 
     def link(self, link: Link) -> list[Deposit]:
         url = as_url(link.typed)

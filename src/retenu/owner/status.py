@@ -66,7 +66,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         is_with_filer = id in backlog.cards or id in backlog.requests.dismissed
         records = backlog.records if is_with_filer else reader_records
         record = records.get(id, NO_RECORD)
-        if not record.settled:
+        if not record.waits_for_other_links:
             items.append(_item(id, deposits.get(id), record, backlog))
     for file in moved_aside.changed(home.inbox):
         name = _display_name(file.path.name)

@@ -18,7 +18,7 @@ from retenu.system.errors import Code, Failure
 MAX_DOWNLOAD_BYTES = 200 << 20
 MAX_MEDIA_BYTES = 2 << 30
 MAX_REDIRECTS = 10
-_SILENCE_SECONDS = 30  # give up on a site that sends nothing for this long
+_TIMEOUT_SECONDS = 30  # give up on a site that sends nothing for this long
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; retenu)",
     "Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8",
@@ -43,7 +43,7 @@ def download(out: BinaryIO, url: str, may_take_long: bool) -> dict[str, str | No
         headers=_HEADERS,
         verify=trusted_roots(),
         trust_env=False,
-        timeout=_SILENCE_SECONDS,
+        timeout=_TIMEOUT_SECONDS,
         follow_redirects=True,
         max_redirects=MAX_REDIRECTS,
         event_hooks={"response": [_check_redirect]},

@@ -5,7 +5,7 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.sandbox import confine, network_gate
 from retenu.sandbox.forkserver import ForkServer
-from retenu.sandbox.step import Step, warm
+from retenu.sandbox.step import Step, fork_server
 from retenu.settings import Settings
 from retenu.system.errors import Code, Failure
 
@@ -19,7 +19,7 @@ _MODEL_SERVERS = {
 
 
 def server() -> ForkServer:
-    return warm(_MODULE)
+    return fork_server(_MODULE)
 
 
 def fetch(settings: Settings, slow: bool) -> Step:

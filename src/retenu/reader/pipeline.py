@@ -11,7 +11,7 @@ from retenu.reader import run_steps
 from retenu.reader.detour import Detour, Need
 from retenu.reader.results import KeptResults, Reading
 from retenu.reader.run_steps import Parsed
-from retenu.reader.steps import About
+from retenu.reader.steps import ParseOptions
 from retenu.reader.video.links import is_video_link
 from retenu.settings import Settings
 from retenu.spool.card import Download, Synthesis
@@ -182,7 +182,7 @@ class Pipeline(contextlib.ExitStack):
         if os.fstat(self._file.fileno()).st_size > MAX_FILE_BYTES:
             raise Failure(Code.TOO_LARGE, f"the file is over {MAX_FILE_BYTES >> 30} GB")
         source, fetched = self._source, self._fetched
-        about = About(
+        options = ParseOptions(
             name=fetched.name if fetched else source.name,
             url=fetched.url if fetched else source.url,
             content_type=fetched.content_type if fetched else None,
@@ -191,7 +191,7 @@ class Pipeline(contextlib.ExitStack):
             may_be_video=may_be_video,
         )
         model = run_steps.speech_model(self._settings) if with_speech_model else None
-        return run_steps.parse(self._settings, self._file, about, source.known_text, model)
+        return run_steps.parse(self._settings, self._file, options, source.known_text, model)
 
     def _summarise_or_fall_back(self, retrier: Retrier) -> None:
         try:

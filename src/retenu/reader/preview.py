@@ -20,16 +20,16 @@ from retenu.spool.size_limit import within_limit
 from retenu.system.errors import Code, Failure, as_failure
 
 
-def preview(settings: Settings, thing: str) -> dict[str, Any]:
+def preview(settings: Settings, given: str) -> dict[str, Any]:
     try:
-        reading = _read(settings, thing)
+        reading = _read(settings, given)
     except Exception as error:
         failure = as_failure(error)
-        return {"input": thing, "error": {"code": failure.code, "message": failure.message}}
+        return {"input": given, "error": {"code": failure.code, "message": failure.message}}
     document, synthesis = reading.document, reading.synthesis
     locator = Locator(document, synthesis.lang or document.lang)
     return {
-        "input": thing,
+        "input": given,
         **document.model_dump(mode="json", include={"title", "author", "published", "lang"}),
         "text": document.text,
         "summary": synthesis.summary,
@@ -42,13 +42,13 @@ def preview(settings: Settings, thing: str) -> dict[str, Any]:
     }
 
 
-def _read(settings: Settings, thing: str) -> Reading:
-    if thing == "-":
+def _read(settings: Settings, given: str) -> Reading:
+    if given == "-":
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(within_limit(sys.stdin.buffer), copy)
             copy.flush()
             return _read_file(settings, copy, "")
-    target = link_or_path(thing)
+    target = link_or_path(given)
     if isinstance(target, Link):
         return _read_link(settings, target.typed)
     with target.open("rb") as file:

@@ -47,17 +47,17 @@ def fetch(
 def parse(
     settings: Settings,
     file: BinaryIO,
-    about: steps.About,
+    options: steps.ParseOptions,
     known_text: str | None,
     speech_model: Path | None = None,
 ) -> Parsed | Detour:
     with _cpu_slot():
         reply = call(
             permissions.server(),
-            permissions.parse(settings, about["may_take_long"], speech_model),
+            permissions.parse(settings, options["may_take_long"], speech_model),
             steps.parse,
             file.fileno(),
-            about=about,
+            options=options,
             known_text=known_text,
             speech_model=str(speech_model) if speech_model else None,
         )

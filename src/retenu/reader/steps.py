@@ -11,7 +11,7 @@ from retenu.reader.detour import Detour
 from retenu.spool.card import Document
 
 
-class About(TypedDict):
+class ParseOptions(TypedDict):
     """What the parser is told of its file. `sources/input.py` says what each field means."""
 
     name: str
@@ -60,14 +60,16 @@ def fetch_speech_model(*, name: str, folder: str) -> object:
     return download_model(name, folder)
 
 
-def parse(source: int, *, about: About, known_text: str | None, speech_model: str | None) -> object:
+def parse(
+    source: int, *, options: ParseOptions, known_text: str | None, speech_model: str | None
+) -> object:
     from retenu.reader import sources
     from retenu.reader.sources.input import Raw, Video
     from retenu.reader.summarisers.excerpts import select
     from retenu.text.fingerprint import fingerprint
 
-    video = Video.model_validate(about["video"]) if about["video"] else None
-    fields: dict[str, Any] = {**about, "video": video, "speech_model": speech_model}
+    video = Video.model_validate(options["video"]) if about["video"] else None
+    fields: dict[str, Any] = {**options, "video": video, "speech_model": speech_model}
     with open(source, "rb") as file:
         found = sources.read(Raw(file, **fields))
     if isinstance(found, Detour):

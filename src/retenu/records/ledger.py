@@ -20,8 +20,6 @@ from retenu.spool.deposit import short_id
 from retenu.system import durable
 from retenu.text.tags import tag_key
 
-PENDING, DONE, FINISHED = RowState.PENDING, RowState.DONE, RowState.FINISHED
-
 # A new deposit is compared with each candidate's whole text, so their number bounds its cost.
 _MAX_CANDIDATES = 5
 _NO_LIMIT = -1
@@ -130,21 +128,23 @@ class Ledger:
         return self._rows("deposit = ?", deposit)
 
     def unfinished(self, deposit: str) -> Row | None:
-        rows = self._rows("deposit = ? AND state != ? AND +kind != 'aside'", deposit, FINISHED)
+        rows = self._rows(
+            "deposit = ? AND state != ? AND +kind != 'aside'", deposit, RowState.FINISHED
+        )
         return rows[0] if rows else None
 
     def pending(self) -> list[Row]:
-        return self._rows(f"{HAS_NOTE} AND state = ?", PENDING)
+        return self._rows(f"{HAS_NOTE} AND state = ?", RowState.PENDING)
 
     def done_in(self, entry: str) -> list[Outcome]:
         """The outcomes of this inbox entry that are filed, but not yet cleared from the inbox."""
-        rows = self._rows(f"{IS_DEPOSIT} AND state = ?", DONE)
+        rows = self._rows(f"{IS_DEPOSIT} AND state = ?", RowState.DONE)
         return [row.outcome for row in rows if row.outcome.entry == entry]
 
     def done_deposits(self) -> set[str]:
         """The ids of the deposits that are filed, but not yet cleared from the inbox."""
         query = f"SELECT deposit FROM outcomes WHERE {IS_DEPOSIT} AND state = ?"
-        return {deposit for (deposit,) in self.database.execute(query, (DONE,))}
+        return {deposit for (deposit,) in self.database.execute(query, (RowState.DONE,))}
 
     def latest(self, count: int) -> list[Row]:
         return self._rows("number > (SELECT max(number) FROM outcomes) - ?", count)

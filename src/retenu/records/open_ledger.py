@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from retenu.home import Home
-from retenu.records.outcome import Unreadable
+from retenu.records.outcome import UnreadableOutcome
 from retenu.records.schema import FORMAT, stored_format
 from retenu.system import durable
 from retenu.system.errors import Code, Failure
@@ -26,11 +26,11 @@ _CODE_BY_SQLITE_ERROR = {
 
 
 @contextlib.contextmanager
-def named_errors(path: Path) -> Iterator[None]:
+def sqlite_errors_as_failures(path: Path) -> Iterator[None]:
     """Turn an error from the database at `path` into a Failure with a code."""
     try:
         yield
-    except (sqlite3.DatabaseError, Unreadable) as error:
+    except (sqlite3.DatabaseError, UnreadableOutcome) as error:
         # SQLITE_IOERR_WRITE, for example, gives IOERR.
         name = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
         if name in ("CANTOPEN", "READONLY"):
@@ -46,7 +46,7 @@ def named_errors(path: Path) -> Iterator[None]:
 def open_ledger(home: Home) -> Iterator[sqlite3.Connection | None]:
     """Yield None if nothing was ever filed. Raise if there is an archive but no ledger."""
     with contextlib.ExitStack() as stack:
-        stack.enter_context(named_errors(home.ledger))
+        stack.enter_context(sqlite_errors_as_failures(home.ledger))
         # The filer creates the ledger before the first archive folder. Looking in the opposite
         # order means that a first filing in progress is never mistaken for a lost ledger.
         had_archive = _archive_has_folders(home)

@@ -11,13 +11,13 @@ from retenu.system.errors import Code, Failure
 FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download
 
 # The names of the files in an archive folder.
-NAME = "outcome.json"
-TEXT = "text.txt"
-CARD = "card.json"
-NOTE = "note.md"
+OUTCOME_FILE = "outcome.json"
+TEXT_FILE = "text.txt"
+CARD_FILE = "card.json"
+NOTE_FILE = "note.md"
 
 
-class Unreadable(ValueError):
+class UnreadableOutcome(ValueError):
     """The JSON of an outcome is damaged."""
 
 
@@ -89,5 +89,5 @@ class Outcome:
             outcome = cls(kind=OutcomeKind(fields.pop("outcome")), **fields)
             datetime.fromisoformat(outcome.at)  # raises ValueError for a damaged date
         except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise Unreadable(f"an outcome cannot be read: {error}") from None
+            raise UnreadableOutcome(f"an outcome cannot be read: {error}") from None
         return outcome

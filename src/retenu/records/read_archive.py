@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from retenu.home import Home
-from retenu.records.outcome import NOTE, Outcome
+from retenu.records.outcome import NOTE_FILE, Outcome
 from retenu.system import untrusted_files
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
@@ -22,4 +22,4 @@ def lines(home: Home, outcome: Outcome, name: str) -> Iterator[str]:
 
 
 def note_body(home: Home, outcome: Outcome) -> str:
-    return _FRONT_MATTER.sub("", "".join(lines(home, outcome, NOTE)))
+    return _FRONT_MATTER.sub("", "".join(lines(home, outcome, NOTE_FILE)))

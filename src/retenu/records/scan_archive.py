@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.records.outcome import NAME, TEXT, Outcome, Unreadable
+from retenu.records.outcome import OUTCOME_FILE, TEXT_FILE, Outcome, UnreadableOutcome
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 
@@ -30,7 +30,7 @@ def folders(archive: Path) -> Iterator[Path]:
         if day.name[:4].isdigit() and day.is_dir():
             for folder in (day / name for name in sorted(os.listdir(day))):
                 has_our_name = is_staged(folder) or _FOLDER_NAME.fullmatch(folder.name)
-                if folder.is_dir() and (has_our_name or os.path.lexists(folder / NAME)):
+                if folder.is_dir() and (has_our_name or os.path.lexists(folder / OUTCOME_FILE)):
                     yield folder
 
 
@@ -50,17 +50,17 @@ def is_staged(folder: Path) -> bool:
 
 
 def outcome_in(folder: Path) -> Outcome:
-    """Read a folder's outcome.json, or raise OSError or Unreadable.
+    """Read a folder's outcome.json, or raise OSError or UnreadableOutcome.
 
     The outcome's `archive` is set to the folder's present name, in case the owner renamed it.
     """
     try:
-        with untrusted_files.open_regular(folder / NAME) as file:
+        with untrusted_files.open_regular(folder / OUTCOME_FILE) as file:
             outcome = Outcome.from_json(file.read())
     except Failure as failure:
         raise Failure(failure.code, f"{folder}: {failure.message}") from None
     if any(type(getattr(outcome, key)) is not expected for key, expected in _FIELD_TYPES.items()):
-        raise Unreadable("an outcome cannot be read: a field has the wrong type")
+        raise UnreadableOutcome("an outcome cannot be read: a field has the wrong type")
     if is_staged(folder):
         return outcome
     return replace(outcome, archive=f"{folder.parent.name}/{folder.name}")
@@ -69,8 +69,8 @@ def outcome_in(folder: Path) -> Outcome:
 def kept_text(folder: Path, outcome: Outcome) -> str:
     """The source's text, or an empty string if it is missing or altered. I/O errors are raised."""
     with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular):
-        if untrusted_files.sha256_at(folder / TEXT) == outcome.files.get(TEXT):
-            return (folder / TEXT).read_bytes().decode()
+        if untrusted_files.sha256_at(folder / TEXT_FILE) == outcome.files.get(TEXT_FILE):
+            return (folder / TEXT_FILE).read_bytes().decode()
     return ""
 
 

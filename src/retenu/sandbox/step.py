@@ -56,7 +56,7 @@ _fork_servers: dict[str, ForkServer] = {}
 _fork_servers_lock = threading.Lock()
 
 
-def warm(module: str) -> ForkServer:
+def fork_server(module: str) -> ForkServer:
     """The process that imports `module` once, and from which its steps are forked."""
     with _fork_servers_lock:
         if module not in _fork_servers or not _fork_servers[module].is_alive():

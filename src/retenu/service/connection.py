@@ -31,7 +31,7 @@ class Connection:
         return cls(own if side and own.is_dir() else home.state("server"))
 
     @classmethod
-    def is_own(cls, home: Home, side: str) -> bool:
+    def has_own_server(cls, home: Home, side: str) -> bool:
         return cls.of(home, side) != cls.of(home)
 
     @property

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from retenu.spool.doors import DoorName
 from retenu.spool.links.lists import MAX_LIST_BYTES, Links, read_links
 from retenu.spool.links.remarks import join_reasons
 from retenu.spool.links.urls import as_url, not_a_web_link
@@ -82,7 +83,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
     if is_folder and not folder_name:
         return []
     id = folder_name[1] if is_folder and folder_name else short_id(entry, str(status.st_mtime_ns))
-    deposit = Deposit(id, entry, "inbox", moment(status.st_ctime), readable_name(entry))
+    deposit = Deposit(id, entry, DoorName.INBOX, moment(status.st_ctime), readable_name(entry))
     try:
         if is_folder:
             deposit = _read_deposit_file(path, deposit)

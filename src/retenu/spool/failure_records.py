@@ -32,10 +32,10 @@ class FailureRecord:
     answered: int = 0  # the time of the last request that an attempt was made for
     lane: ReaderLane = ReaderLane.QUICK  # where its next stage runs
     told_to_wait: bool = False  # the site sent Retry-After, which applies to its other links too
-    settled: bool = False  # archived, while its file of links stays for the others
+    waits_for_other_links: bool = False  # archived, but its file of links stays in the inbox
 
     def is_due(self, requested_at: int, by_hand: bool) -> bool:
-        if self.settled:
+        if self.waits_for_other_links:
             return False
         if self.running or requested_at > self.answered:
             return True
@@ -54,7 +54,11 @@ class FailureRecord:
 
     def begun(self, requested_at: int) -> "FailureRecord":
         return replace(
-            self, attempts=self.attempts + 1, running=True, settled=False, answered=requested_at
+            self,
+            attempts=self.attempts + 1,
+            running=True,
+            waits_for_other_links=False,
+            answered=requested_at,
         )
 
     def failed(self, failure: Failure) -> "FailureRecord":
@@ -83,6 +87,7 @@ def _delay(code: str, attempts: int) -> int:
     )
 
 
+_STORED_AS = {"waits_for_other_links": "settled"}
 _FIELD_TYPES = {key: type(value) for key, value in asdict(FailureRecord(due=0.0)).items()}
 
 
@@ -119,7 +124,8 @@ class FailureRecords:
         return self._read(f"{id}.json") or FailureRecord()
 
     def save(self, id: str, record: FailureRecord) -> None:
-        data = json.dumps({"format": FORMAT, **asdict(record)}, indent=1).encode()
+        fields = {_STORED_AS.get(key, key): value for key, value in asdict(record).items()}
+        data = json.dumps({"format": FORMAT, **fields}, indent=1).encode()
         durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
 
     def remove(self, id: str) -> None:
@@ -136,7 +142,12 @@ class FailureRecords:
                 )
             if fields["format"] == 1:
                 fields["lane"] = ReaderLane.SLOW if fields["slow"] else ReaderLane.QUICK
-            return FailureRecord(**{key: kind(fields[key]) for key, kind in _FIELD_TYPES.items()})
+            return FailureRecord(
+                **{
+                    key: kind(fields[_STORED_AS.get(key, key)])
+                    for key, kind in _FIELD_TYPES.items()
+                }
+            )
         except (FileNotFoundError, untrusted_files.NotRegular, *_UNREADABLE):
             return None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from retenu.spool.failure_records import FailureRecord, FailureRecords
+from retenu.spool.kinds import ReaderLane
 from retenu.system.errors import Code
 
 _CANCELLED_SECONDS = 3600
@@ -40,6 +41,12 @@ def make_due(failures: FailureRecords, ids: Collection[str]) -> None:
     for id, record in failures.read().items():
         if id in ids and record.code not in ("", Code.NEWER_FORMAT) and not record.running:
             failures.save(id, replace(record, answered=_UNANSWERED))
+
+
+def make_waiting_due(failures: FailureRecords, lane: ReaderLane) -> None:
+    """Those of one lane that wait. The held ones are left alone."""
+    records = failures.read()
+    make_due(failures, {id for id, each in records.items() if each.lane is lane and not each.held})
 
 
 def _refunded(record: FailureRecord) -> FailureRecord:

@@ -59,7 +59,7 @@ ADVICE: dict[str, str] = {
     Code.BLOCKED: "Open it in your browser, save the page and deposit that file.",
     Code.MISSING_TOOL: "Install the tool, then retry.",
     Code.MODEL_FAILED: "Check the model's server and the LLM_ settings in reader.toml, then retry.",
-    Code.INVALID_CARD: "If its deposit is in the inbox, retry to read it again. If not, dismiss it.",
+    Code.INVALID_CARD: "Retry if its deposit is still in the inbox. If not, dismiss it.",
     Code.PERMISSION: "Give the process that right, then retry. The doctor command checks them all.",
     Code.DESTINATION_ABSENT: "Bring the destination back: filing then resumes by itself.",
     Code.DESTINATION_REFUSED: "Check the destination's settings in filer.toml, then retry.",

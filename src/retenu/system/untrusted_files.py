@@ -46,7 +46,7 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def describe_oddity(path: Path) -> str:
+def describe_irregular_file(path: Path) -> str:
     """Say what was found where a regular file was expected."""
     if path.is_symlink():
         return f"{path.name} was a symbolic link to {os.readlink(path)}"

@@ -12,7 +12,7 @@ from retenu.filer.destinations import Filed, NoteChange
 from retenu.filer.destinations.joplin_api import Api, Item, Upload
 from retenu.filer.note.compose import Note, link
 from retenu.filer.note.file_names import folded, legal_name
-from retenu.records.outcome import TEXT, Outcome
+from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.settings import Settings
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
@@ -38,7 +38,7 @@ class Joplin:
         outcome, body = note.outcome, _body(note)
         id = _joplin_id(outcome, "note")
         if not (resumed and self.api.get(f"notes/{id}", "id")):
-            self._attach(outcome, "text", (TEXT, note.card.document.text.encode()))
+            self._attach(outcome, "text", (TEXT_FILE, note.card.document.text.encode()))
             if original := _original_to_attach(note):
                 with untrusted_files.open_regular(original) as file:
                     self._attach(outcome, "original", (f"original{_safe_suffix(original)}", file))

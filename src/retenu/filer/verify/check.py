@@ -15,7 +15,7 @@ from retenu.home import Home
 from retenu.records import scan_archive
 from retenu.records.ledger import IndexEntry, Ledger, Row
 from retenu.records.open_ledger import open_ledger
-from retenu.records.outcome import NAME, NOTE, Outcome, Unreadable
+from retenu.records.outcome import NOTE_FILE, OUTCOME_FILE, Outcome, UnreadableOutcome
 from retenu.records.schema import RowState
 from retenu.settings import Settings
 from retenu.system import untrusted_files
@@ -30,15 +30,12 @@ class FindingKind(StrEnum):
     INFO = auto()  # no damage: for example, the owner moved a note
 
 
-ARCHIVE, LEDGER, INFO = FindingKind.ARCHIVE, FindingKind.LEDGER, FindingKind.INFO
-
-
 class Finding(NamedTuple):
     kind: FindingKind
     message: str
 
 
-def audit(settings: Settings) -> tuple[int, list[Finding]]:
+def verify_home(settings: Settings) -> tuple[int, list[Finding]]:
     """Return the number of archive folders, and the findings."""
     home = Home.of(settings)
     # A folder gets its final name only after its row is in the ledger. So if the folders are
@@ -53,7 +50,7 @@ def audit(settings: Settings) -> tuple[int, list[Finding]]:
     except Failure as failure:
         if failure.code != Code.LEDGER_DAMAGED:
             raise
-        findings = [Finding(LEDGER, failure.message)]
+        findings = [Finding(FindingKind.LEDGER, failure.message)]
         for folder in folders:
             findings += _check_folder_without_row(folder, report_missing_row=False)
         return len(folders), findings
@@ -99,32 +96,34 @@ def _check_row(archive: Path, row: Row) -> Iterator[Finding]:
     try:
         read_folder(Path.stat)
     except FileNotFoundError:
-        yield Finding(ARCHIVE, f"{folder} is in the ledger, but missing")
+        yield Finding(FindingKind.ARCHIVE, f"{folder} is in the ledger, but missing")
         return
     try:
         if read_folder(scan_archive.outcome_in) != outcome and not is_pending:
-            yield Finding(LEDGER, f"the ledger disagrees with {folder / NAME}")
-    except (OSError, Unreadable) as error:
-        yield _unreadable(folder / NAME, error)
+            yield Finding(FindingKind.LEDGER, f"the ledger disagrees with {folder / OUTCOME_FILE}")
+    except (OSError, UnreadableOutcome) as error:
+        yield _unreadable(folder / OUTCOME_FILE, error)
     hashes = dict(outcome.files)
     if is_pending:
-        hashes.pop(NOTE, None)  # the filer may still write the note's copy
+        hashes.pop(NOTE_FILE, None)  # the filer may still write the note's copy
     yield from _check_files(folder, hashes, sha256_of)
     if row.state == RowState.UNKNOWN:
-        yield Finding(LEDGER, f"the ledger has an unknown state for {folder}")
+        yield Finding(FindingKind.LEDGER, f"the ledger has an unknown state for {folder}")
     elif is_pending:
-        yield Finding(INFO, f"{outcome.title} ({outcome.id}) is not filed to the end yet")
+        yield Finding(
+            FindingKind.INFO, f"{outcome.title} ({outcome.id}) is not filed to the end yet"
+        )
 
 
 def _check_folder_without_row(folder: Path, *, report_missing_row: bool) -> Iterator[Finding]:
     """Check a folder's files against the hashes in its own outcome.json."""
     try:
         outcome = scan_archive.outcome_in(folder)
-    except (OSError, Unreadable) as error:
-        yield _unreadable(folder / NAME, error)
+    except (OSError, UnreadableOutcome) as error:
+        yield _unreadable(folder / OUTCOME_FILE, error)
         return
     if report_missing_row:
-        yield Finding(LEDGER, f"the ledger does not know {folder}")
+        yield Finding(FindingKind.LEDGER, f"the ledger does not know {folder}")
     yield from _check_files(
         folder, outcome.files, lambda name: untrusted_files.sha256_at(folder / name)
     )
@@ -136,7 +135,9 @@ def _check_files(
     for name, sha256 in hashes.items():
         try:
             if sha256_of(name) != sha256:
-                yield Finding(ARCHIVE, f"{folder / name} has changed since it was archived")
+                yield Finding(
+                    FindingKind.ARCHIVE, f"{folder / name} has changed since it was archived"
+                )
         except OSError as error:
             yield _unreadable(folder / name, error)
 
@@ -145,7 +146,7 @@ def _unreadable(path: Path, error: Exception) -> Finding:
     if isinstance(error, PermissionError):  # this account lacks a right; the file may be intact
         raise error
     is_missing = isinstance(error, FileNotFoundError)
-    return Finding(ARCHIVE, f"{path} is missing" if is_missing else f"{path}: {error}")
+    return Finding(FindingKind.ARCHIVE, f"{path} is missing" if is_missing else f"{path}: {error}")
 
 
 def _check_indexes(
@@ -159,7 +160,7 @@ def _check_indexes(
         expected.add(outcome, state, scan_archive.text_to_index(folder, outcome))
     missing = expected.index_entries() - index_entries
     for id in sorted({str(id) for id, *_ in missing}):
-        yield Finding(LEDGER, f"the ledger would not recognise a repeat of {id}")
+        yield Finding(FindingKind.LEDGER, f"the ledger would not recognise a repeat of {id}")
 
 
 def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Finding]:
@@ -175,9 +176,14 @@ def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Findin
                 location, change = destination.look_up(outcome)
                 if change != NoteChange.UNCHANGED:
                     where = f" to {location}" if change == NoteChange.MOVED else ""
-                    yield Finding(INFO, f"{outcome.note_in(settings.root)} was {change}{where}")
+                    yield Finding(
+                        FindingKind.INFO, f"{outcome.note_in(settings.root)} was {change}{where}"
+                    )
         except (Failure, OSError) as error:
-            yield Finding(INFO, f"the notes were not checked ({name}): {as_failure(error).message}")
+            yield Finding(
+                FindingKind.INFO,
+                f"the notes were not checked ({name}): {as_failure(error).message}",
+            )
 
 
 def _connect_if_present(name: str, settings: Settings) -> destinations.Destination:

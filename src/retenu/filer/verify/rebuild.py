@@ -10,12 +10,13 @@ from typing import NamedTuple
 from retenu.filer.archive import Archive
 from retenu.filer.archived_card import load_archived_card
 from retenu.filer.duplicates import decide
-from retenu.filer.inbox_entry import Entry
+from retenu.filer.inbox_entry import InboxEntry
 from retenu.home import Home
 from retenu.records import scan_archive
-from retenu.records.ledger import DONE, FINISHED, PENDING, Ledger
-from retenu.records.open_ledger import named_errors, open_ledger
-from retenu.records.outcome import NOTE, Outcome, Unreadable
+from retenu.records.ledger import Ledger
+from retenu.records.open_ledger import open_ledger, sqlite_errors_as_failures
+from retenu.records.outcome import NOTE_FILE, Outcome, UnreadableOutcome
+from retenu.records.schema import RowState
 from retenu.spool.deposit import DEPOSIT_FOLDER
 from retenu.spool.exchange import find_card
 from retenu.spool.kinds import OutcomeKind
@@ -41,7 +42,7 @@ def rebuild(home: Home) -> Rebuilt:
     durable.discard(_journal(new))
     durable.discard(new)
     with durable.discarded_on_error(new):
-        with named_errors(new), Ledger.create(new) as ledger, ledger.database:
+        with sqlite_errors_as_failures(new), Ledger.create(new) as ledger, ledger.database:
             rows, unfinished = _fill(ledger, home, found)
         durable.discard(_journal(new))
         old = _back_up(home.ledger)
@@ -55,7 +56,7 @@ def _read_archive(archive: Path) -> list[tuple[Path, Outcome]]:
     found: dict[str, tuple[Path, Outcome]] = {}
     for folder in sorted(scan_archive.folders(archive), key=scan_archive.is_staged):
         # Any other error may be temporary, so it stops the rebuild instead of losing a row.
-        with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular, Unreadable):
+        with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular, UnreadableOutcome):
             outcome = scan_archive.outcome_in(folder)
             if not scan_archive.is_staged(folder) or _is_whole(folder, outcome):
                 found.setdefault(outcome.id, (folder, outcome))
@@ -63,7 +64,7 @@ def _read_archive(archive: Path) -> list[tuple[Path, Outcome]]:
 
 
 def _is_whole(folder: Path, outcome: Outcome) -> bool:
-    sums = ((name, sha256) for name, sha256 in outcome.files.items() if name != NOTE)
+    sums = ((name, sha256) for name, sha256 in outcome.files.items() if name != NOTE_FILE)
     return all(untrusted_files.sha256_at(folder / name) == sha256 for name, sha256 in sums)
 
 
@@ -75,21 +76,25 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
     newest = {
         outcome.deposit: outcome.id for _, outcome in found if outcome.kind != OutcomeKind.ASIDE
     }
-    entries = {outcome.entry: Entry(home.inbox, outcome.entry) for _, outcome in found}
+    entries = {outcome.entry: InboxEntry(home.inbox, outcome.entry) for _, outcome in found}
     rows, unfinished = 0, []
     for folder, outcome in found:
         if not scan_archive.is_staged(folder):
             is_newest = newest.get(outcome.deposit) == outcome.id
-            state = DONE if is_newest and _is_not_cleared(home, entries, outcome) else FINISHED
+            state = (
+                RowState.DONE
+                if is_newest and _is_not_cleared(home, entries, outcome)
+                else RowState.FINISHED
+            )
         elif not _lacks_note(outcome):
-            state = DONE
+            state = RowState.DONE
         elif _was_filed_since(ledger, Archive(home.archive), outcome):
             continue
         else:
-            state = PENDING
+            state = RowState.PENDING
         ledger.add(outcome, state, scan_archive.text_to_index(folder, outcome))
         rows += 1
-        if state != FINISHED and outcome.kind != OutcomeKind.ASIDE:
+        if state != RowState.FINISHED and outcome.kind != OutcomeKind.ASIDE:
             unfinished.append(outcome.deposit)
     return rows, unfinished
 
@@ -100,7 +105,7 @@ def _was_filed_since(ledger: Ledger, archive: Archive, outcome: Outcome) -> bool
     return decide.compare(outcome, card.document, ledger, archive).kind == OutcomeKind.DUPLICATE
 
 
-def _is_not_cleared(home: Home, entries: dict[str, Entry], outcome: Outcome) -> bool:
+def _is_not_cleared(home: Home, entries: dict[str, InboxEntry], outcome: Outcome) -> bool:
     """Whether its card or its entry is still to be cleared away."""
     entry = entries[outcome.entry]
     if DEPOSIT_FOLDER.fullmatch(entry.name) and os.path.lexists(entry.path):

@@ -16,7 +16,7 @@ from retenu.system.errors import Code
 
 
 def verify(settings: Settings) -> tuple[int, list[Finding]]:
-    step = permissions.upkeep(settings)
+    step = permissions.verify_step(settings)
     count, findings = call(
         permissions.server(), step, steps.verify, **permissions.settings_for_step(settings)
     )
@@ -25,7 +25,7 @@ def verify(settings: Settings) -> tuple[int, list[Finding]]:
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
     """Rebuild under the filer's lock. `on_wait` is called if a filer holds that lock."""
-    filer, step = Filer(settings), permissions.upkeep(settings)
+    filer, step = Filer(settings), permissions.verify_step(settings)
     with contextlib.ExitStack() as stack:
         try:
             lock = stack.enter_context(side_lock.hold(filer.lock))

@@ -10,7 +10,7 @@ from retenu.owner.search.index import NAME, Index
 from retenu.owner.search.passages import snippet
 from retenu.owner.search.tokenise import phrases
 from retenu.records.history import History
-from retenu.records.open_ledger import named_errors
+from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.records.outcome import Outcome
 from retenu.system.errors import Code, Failure
 
@@ -45,7 +45,7 @@ def search(
 
     with History.open(home) as history:
         try:
-            with named_errors(path):
+            with sqlite_errors_as_failures(path):
                 ids = best_ids(history)
         except Failure as failure:
             if failure.code != Code.LEDGER_DAMAGED:

@@ -7,7 +7,7 @@ from itertools import chain
 from retenu.home import Home
 from retenu.owner.search.tokenise import around, count_in
 from retenu.records import read_archive
-from retenu.records.outcome import TEXT, Outcome
+from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
@@ -25,7 +25,7 @@ def of_note(home: Home, outcome: Outcome) -> Iterator[str]:
 
 def of_source(home: Home, outcome: Outcome) -> Iterator[str]:
     paragraph: list[str] = []
-    for line in chain(read_archive.lines(home, outcome, TEXT), [""]):
+    for line in chain(read_archive.lines(home, outcome, TEXT_FILE), [""]):
         paragraph.append(line)
         if not line.strip() or len(paragraph) >= _MAX_PARAGRAPH_LINES:
             yield plain("".join(paragraph))

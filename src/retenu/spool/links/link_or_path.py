@@ -9,24 +9,24 @@ from retenu.spool.links.urls import as_url
 from retenu.system.errors import Code, Failure
 
 
-def link_or_path(thing: str) -> Link | Path:
+def link_or_path(source: str) -> Link | Path:
     """A file that exists wins over a link with no scheme. `as_url` accepts the link returned."""
-    if os.path.isfile(thing):
-        return Path(thing)
-    if os.path.isdir(thing):
+    if os.path.isfile(source):
+        return Path(source)
+    if os.path.isdir(source):
         raise Failure(Code.UNSUPPORTED, "it is a folder: name the files in it")
-    if os.path.exists(thing):
+    if os.path.exists(source):
         raise Failure(Code.UNSUPPORTED, "it is not a regular file: pipe it to `-`")
-    if as_url(thing.strip()):
-        return Link(thing.strip())
-    links = read_links(os.fsencode(thing)).links  # a link with a title or a remark
+    if as_url(source.strip()):
+        return Link(source.strip())
+    links = read_links(os.fsencode(source)).links  # a link with a title or a remark
     if len(links) > 1:
         raise Failure(Code.UNSUPPORTED, f"these are {len(links)} links: give them one by one")
     if links and as_url(links[0].typed):
         return links[0]
-    if len(thing.split()) > 1 and re.search(r"https?://\S", thing, re.I):
+    if len(source.split()) > 1 and re.search(r"https?://\S", source, re.I):
         advice = "give the link alone, with --why, or pipe the text to `-`"
         raise Failure(Code.NOT_FOUND, f"it is a text that mentions a link: {advice}")
-    if re.match(r"(?!https?:)[a-z][a-z0-9+.-]+:(//|\S+$)", thing, re.I):
+    if re.match(r"(?!https?:)[a-z][a-z0-9+.-]+:(//|\S+$)", source, re.I):
         raise Failure(Code.ADDRESS_REFUSED, "only http and https links can be read")
     raise Failure(Code.NOT_FOUND, "there is no such file, and it is not a web link")
