@@ -68,7 +68,7 @@ def parse(
     from retenu.reader.summarisers.excerpts import select
     from retenu.text.fingerprint import fingerprint
 
-    video = Video.model_validate(options["video"]) if about["video"] else None
+    video = Video.model_validate(options["video"]) if options["video"] else None
     fields: dict[str, Any] = {**options, "video": video, "speech_model": speech_model}
     with open(source, "rb") as file:
         found = sources.read(Raw(file, **fields))
