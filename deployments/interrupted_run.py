@@ -10,7 +10,7 @@ from prefect.states import Cancelled, Crashed
 from retenu.flows.run_log import RunLog
 from retenu.home import Home
 from retenu.settings import load
-from retenu.spool import interruptions
+from retenu.spool import reschedule
 from retenu.spool.failure_records import FailureRecords
 from retenu.system.errors import Failure
 from retenu.tasks.redact import first_lines
@@ -20,12 +20,12 @@ Mark = Callable[[FailureRecords, Collection[str]], None]
 
 def cancelled(side: str, run_id: UUID) -> State[None]:
     cause = "Cancelled or suspended by hand. What was in progress waits for an hour, or for Retry."
-    return Cancelled(message=cause + _mark_deposits(side, run_id, interruptions.mark_cancelled))
+    return Cancelled(message=cause + _mark_deposits(side, run_id, reschedule.mark_cancelled))
 
 
 def stopped(side: str, run_id: UUID) -> State[None]:
     cause = "The service was stopped. Its work resumes at the next start."
-    return Cancelled(message=cause + _mark_deposits(side, run_id, interruptions.mark_stopped))
+    return Cancelled(message=cause + _mark_deposits(side, run_id, reschedule.mark_stopped))
 
 
 def crashed(side: str, run_id: UUID, cause: str) -> State[None]:
@@ -40,7 +40,7 @@ def _mark_deposits(side: str, run_id: UUID, mark: Mark | None) -> str:
         home = Home.of(load(side))
         records = FailureRecords(home.failures(side))
         deposits = RunLog(home.state(side), run_id).deposits()
-        labels = [deposits[id] for id in interruptions.in_progress(records, deposits)]
+        labels = [deposits[id] for id in reschedule.in_progress(records, deposits)]
         if mark:
             mark(records, deposits)
     return f"\nIn progress:\n{first_lines(labels)}" if labels else ""

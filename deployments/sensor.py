@@ -69,7 +69,7 @@ class Sensor:
         scan = await anyio.to_thread.run_sync(self._scan)
         previous, self._last_scan = self._last_scan, scan
         if isinstance(scan, ScanFailed):
-            # One run for each side meets the same failure, and so sends one alert.
+            # Start one run for each side, only so that it fails and alerts.
             if scan == previous or self.deployment.name != "drain":
                 return Action.WAIT
             await self._run("a fault")

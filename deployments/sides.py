@@ -28,18 +28,18 @@ class Side:
 
 def _reader(home: Home) -> Side:
     from retenu.flows.reader import lane, reader
-    from retenu.reader import doctor, permissions
+    from retenu.reader import doctor, step_permissions
 
     folders = [home.exchange, home.requests, home.inbox, home.failures("reader")]
-    return Side(permissions.server(), reader, lane, doctor.run_checks, folders)
+    return Side(step_permissions.server(), reader, lane, doctor.run_checks, folders)
 
 
 def _filer(home: Home) -> Side:
-    from retenu.filer import doctor, permissions
+    from retenu.filer import doctor, step_permissions
     from retenu.flows.filer import filer, lane
 
     folders = [home.exchange, home.requests]
-    return Side(permissions.server(), filer, lane, doctor.run_checks, folders)
+    return Side(step_permissions.server(), filer, lane, doctor.run_checks, folders)
 
 
 LOAD_SIDE: dict[str, Callable[[Home], Side]] = {"reader": _reader, "filer": _filer}

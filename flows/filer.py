@@ -18,5 +18,5 @@ def lane() -> Filer:
 
 @flow(persist_result=False)
 def filer(by_hand: bool = True) -> State[None]:
-    """Files each card that is due. By hand, all that are waiting are due."""
+    """Files each card that is due. A run by hand ignores retry delays."""
     return run_lane(lane, STAGES, by_hand=by_hand)

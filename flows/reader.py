@@ -16,12 +16,13 @@ from retenu.flows.run_lane import run_lane
 from retenu.reader.lane import Reader
 from retenu.reader.pipeline import Pipeline
 from retenu.settings import load
-from retenu.spool.interruptions import make_waiting_due
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
+from retenu.spool.reschedule import make_waiting_due
 from retenu.system.errors import Failure
 from retenu.tasks.reader import fetch, read, summarise, transcribe
 from retenu.tasks.stage_task import Tasks
 
+# Whenever the pipeline reaches a stage, its task is run in its place.
 STAGES: Tasks = {
     Pipeline.fetch: fetch,
     Pipeline.read: read,
@@ -37,9 +38,9 @@ def lane(slow: bool = False, model: bool = False) -> Reader:
 
 @flow(persist_result=False)
 def reader(by_hand: bool = True, slow: bool = False, model: bool = False) -> State[None]:
-    """Makes a card for each deposit that is due. By hand, all that are waiting are due."""
+    """Makes a card for each deposit that is due. A run by hand ignores retry delays."""
     if by_hand and not (slow or model):
-        # A catch-up of `drain` also covers the deposits that wait after the model failed.
+        # A run of `drain` by hand also makes failed model calls due now.
         with contextlib.suppress(Failure, OSError):  # the run reports a home that cannot be used
             make_waiting_due(lane().failures, ReaderLane.MODEL)
     return run_lane(lambda: lane(slow, model), STAGES, by_hand=by_hand, shares_lock=True)

@@ -10,7 +10,7 @@ from retenu.home import Home
 from retenu.spool.backlog import Backlog
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.inbox import Inbox
-from retenu.spool.kinds import ResultKind
+from retenu.spool.result_kinds import ResultKind
 from retenu.system.invocation import runnable
 from retenu.tasks.redact import first_lines, label, redacted
 

@@ -15,14 +15,14 @@ from retenu.flows.pending_alerts import PendingAlerts, pending_file
 from retenu.flows.run_log import RunLog, remove_old_logs
 from retenu.spool.drain.lane import Job, Lane, Result
 from retenu.spool.drain.loop import drain
-from retenu.spool.drain.retries import Retrier
-from retenu.spool.drain.side_lock import Busy
-from retenu.spool.interruptions import make_due
+from retenu.spool.drain.retries import StageRunner
+from retenu.spool.drain.writer_lock import Busy
+from retenu.spool.reschedule import make_due
 from retenu.system.errors import ADVICE, as_failure
 from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 from retenu.tasks.redact import label, redacted, run_name
-from retenu.tasks.stage_task import Tasks, retrier_for
+from retenu.tasks.stage_task import Tasks, stage_runner_for
 
 
 def run_lane(
@@ -33,7 +33,9 @@ def run_lane(
     try:
         return _drain(context, make_lane(), tasks, by_hand, shares_lock)
     except Busy:
-        return Completed(name="TurnedAway", message="Another writer is at work, and will do it.")
+        return Completed(
+            name="TurnedAway", message="Another run holds the lock, and will do the work."
+        )
     except Exception as error:  # the whole side is stopped, not one deposit
         failure = as_failure(error)
         line = f"{redacted(str(failure))}. {runnable(ADVICE.get(failure.code, ''))}".strip()
@@ -50,14 +52,16 @@ def _drain(
     if tried_before := log.deposits():  # Retry in the UI starts the same run again
         make_due(lane.failures, tried_before)
 
-    def start(job: Job) -> Retrier:
+    def start(job: Job) -> StageRunner:
         log.add(job)
-        return retrier_for(tasks, job)
+        return stage_runner_for(tasks, job)
 
     results: list[Result] = []
     try:
         with PendingAlerts(pending_file(lane), functools.partial(send_alert, context)) as alerts:
-            for result in drain(lane, by_hand=by_hand, retrier_for=start, shares_lock=shares_lock):
+            for result in drain(
+                lane, by_hand=by_hand, stage_runner_for=start, shares_lock=shares_lock
+            ):
                 results.append(result)
                 if result.is_new_failure:
                     alerts.add(report.failure_line(result))

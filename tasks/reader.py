@@ -6,24 +6,24 @@ from retenu.tasks.stage_task import stage_task
 
 
 @stage_task
-def fetch(deposit: Pipeline) -> Detour | None:
+def fetch(pipeline: Pipeline) -> Detour | None:
     """Downloads a link, or a video's captions or sound."""
-    return deposit.fetch()
+    return pipeline.fetch()
 
 
 @stage_task
-def read(deposit: Pipeline) -> Detour | None:
+def read(pipeline: Pipeline) -> Detour | None:
     """Turns a file or a download into text, and chooses excerpts from it."""
-    return deposit.read()
+    return pipeline.read()
 
 
 @stage_task
-def transcribe(deposit: Pipeline) -> Detour | None:
+def transcribe(pipeline: Pipeline) -> Detour | None:
     """Turns a recording or a long scan into text, and chooses excerpts from it."""
-    return deposit.transcribe()
+    return pipeline.transcribe()
 
 
 @stage_task
-def summarise(deposit: Pipeline) -> None:
+def summarise(pipeline: Pipeline) -> None:
     """Asks the language model for a synthesis of the text."""
-    deposit.summarise()
+    pipeline.summarise()

@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
 from retenu.spool.drain.lane import Job
-from retenu.spool.drain.retries import QUICK_DELAYS, Retrier, TransientFailure
+from retenu.spool.drain.retries import QUICK_DELAYS, StageRunner, TransientFailure
 from retenu.system.errors import Failure
 from retenu.tasks.redact import label, redacted
 
@@ -41,7 +41,7 @@ def stage_task(function: Callable[[Subject], T]) -> Task[..., T]:
     return stage
 
 
-def retrier_for(tasks: Tasks, job: Job) -> Retrier:
+def stage_runner_for(tasks: Tasks, job: Job) -> StageRunner:
     """Runs each stage of this job as its task."""
     return functools.partial(_run_as_task, tasks, label(job.id, job.name))
 

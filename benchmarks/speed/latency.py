@@ -17,7 +17,7 @@ from retenu.records.schema import RowState
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.spool.deposit import moment, short_id
 from retenu.spool.exchange import list_cards
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from support.owner import Owner
 from support.service import Api, Command, Service, free_port
 from support.web import Web, paragraphs

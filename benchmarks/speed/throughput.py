@@ -42,7 +42,9 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     detail = f"{seconds:.1f} s against {bare:.1f} s; {_filed(direct)} notes"
     judge(f"{MANY:,} articles by `run`, times a bare loop", seconds / bare, 2, detail)
 
-    waiting = served.home.inbox.rename(served.root / "waiting")
+    (waiting := served.root / "waiting").mkdir()
+    for entry in list(served.home.inbox.iterdir()):
+        entry.rename(waiting / entry.name)
     with Service(served) as service:
         began = time.perf_counter()
         for entry in waiting.iterdir():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from durability import promises
 from durability.subject import FILE, READ, SUMMARISE
 
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from retenu.owner.status import request
 from support import cards
 from support.model import SUMMARY
@@ -144,7 +144,7 @@ class Stage:
         promises.no_half_note(owner)
         if rebuild:
             owner.home.ledger.unlink(missing_ok=True)
-            start.rebuild(owner.settings)
+            run_steps.rebuild(owner.settings)
         if act.command not in (READ, SUMMARISE, FILE):
             folder = owner.home.inbox if act.command[0] == "add" else owner.home.requests
             if not promises.visible(folder):

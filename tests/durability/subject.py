@@ -19,15 +19,15 @@ from durability import syscalls
 from filelock import FileLock
 
 from retenu import cli
-from retenu.filer import permissions as filer_steps
+from retenu.filer import step_permissions as filer_steps
 from retenu.filer.lane import Filer
-from retenu.reader import permissions as reader_steps
+from retenu.reader import step_permissions as reader_steps
 from retenu.reader.lane import Reader
 from retenu.spool import inbox
 from retenu.spool.drain import scheduler
 from retenu.spool.drain.loop import drain
-from retenu.spool.drain.side_lock import Busy
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.drain.writer_lock import Busy
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import Failure, as_failure
 from support.owner import Owner, no_quick_retries
 
@@ -134,7 +134,7 @@ def perform(owner, command):
         lane = Reader(owner.settings, which)
     lane.concurrency = 1
     try:
-        results = list(drain(lane, by_hand=True, retrier_for=no_quick_retries))
+        results = list(drain(lane, by_hand=True, stage_runner_for=no_quick_retries))
     except Busy:
         return 0
     except (Failure, OSError) as error:  # as `cli.main` does

@@ -19,7 +19,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from retenu.owner.status import request
 from retenu.spool.drain.loop import Busy
 from support.web import essay, page
@@ -126,7 +126,7 @@ class Memory(RuleBasedStateMachine):
     @rule()
     def lose_the_ledger(self):
         self.owner.home.ledger.unlink(missing_ok=True)
-        start.rebuild(self.owner.settings)
+        run_steps.rebuild(self.owner.settings)
 
     @rule()
     def run(self):

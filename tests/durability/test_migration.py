@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from support import cards
 from support.owner import Owner
 
@@ -57,7 +57,7 @@ def test_old_files_and_downloads_are_recognised(old, rebuilt):
     update = "UPDATE outcomes SET sha256 = NULL, json = ? WHERE id = ?"
     query(old, update, path.read_bytes(), oaks.id)
     if rebuilt:
-        start.rebuild(old.settings)
+        run_steps.rebuild(old.settings)
 
     again = old.add((path.parent / "original.html").read_bytes(), "oaks.html")
     alike = old.add((old.home.archive / bees.archive / "original.md").read_text() + "\nNo 2.\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from durability import promises
 
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from retenu.owner.deposit import Door
 from retenu.owner.status import request
 from support.model import SUMMARY
@@ -39,7 +39,7 @@ def test_commands_read_it(old):
 @pytest.mark.parametrize("rebuilt", [False, True])
 def test_its_deposits_are_finished_and_its_repeats_known(old, rebuilt):
     if rebuilt:
-        start.rebuild(old.settings)
+        run_steps.rebuild(old.settings)
     filed = ["filed"] * len(WAITING[old.root.name])
     old.read(by_hand=False)
     assert [result.kind for result in old.file(by_hand=False)] == filed

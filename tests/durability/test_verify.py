@@ -16,7 +16,7 @@ from durability.subject import FILE, KILL
 from filelock import FileLock
 
 from retenu.filer.lane import Filer
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from retenu.filer.verify.check import FindingKind
 from retenu.owner.status import request
 from retenu.spool.failure_records import FailureRecord, FailureRecords
@@ -36,7 +36,7 @@ def filled(owner, web):
 
 
 def found(owner):
-    return start.verify(owner.settings)[1]
+    return run_steps.verify(owner.settings)[1]
 
 
 def sql(owner, script):
@@ -54,7 +54,7 @@ def change(path, **fields):
 
 
 def test_new_home_has_no_damage(owner):
-    assert start.verify(owner.settings) == (0, [])
+    assert run_steps.verify(owner.settings) == (0, [])
 
 
 def test_what_the_owner_does_to_notes_is_information(filled):
@@ -84,7 +84,7 @@ def test_absent_vault_is_not_taken_for_deleted_notes(owner, tmp_path):
 def test_closed_joplin_is_information(filled, web):
     outcome = filled.archives()[0] / "outcome.json"
     change(outcome, destination="joplin", note="joplin://x-callback-url/openNote?id=0")
-    start.rebuild(filled.settings)
+    run_steps.rebuild(filled.settings)
     web.close()
     filled.set(JOPLIN_URL=web.url(""), JOPLIN_TOKEN="token")
     ((kind, message),) = found(filled)
@@ -127,7 +127,7 @@ def test_ledger_that_disagrees_is_named_and_mended(filled, script, words):
     sql(filled, script)
     ((kind, message),) = found(filled)
     assert kind == FindingKind.LEDGER and words in message
-    start.rebuild(filled.settings)
+    run_steps.rebuild(filled.settings)
     assert dump(filled) == sound
 
 
@@ -151,7 +151,7 @@ def test_lost_ledger_stops_the_filer_until_it_is_rebuilt(filled, harm):
     (result,) = filled.run()
     assert result.kind == "waiting" and result.detail.startswith("ledger-damaged")
     assert len(filled.notes()) == 2 and [kind for kind, _ in found(filled)] == [FindingKind.LEDGER]
-    old = start.rebuild(filled.settings).old
+    old = run_steps.rebuild(filled.settings).old
     assert (old and ledger.with_name(old.rpartition("/")[2]).read_bytes()) == harmed
     assert [result.kind for result in filled.file(by_hand=False)] == ["duplicate"]
     promises.all_is_filed(filled, ["filed", "filed", "duplicate"])
@@ -183,7 +183,7 @@ def test_rebuilt_ledger_is_the_same_for_every_kind_of_outcome(filled, web):
         filled.read()
     assert set(filled.kinds()) == {"duplicate", "revision", "dismissed", "filed", "skipped"}
     sound = dump(filled)
-    start.rebuild(filled.settings)
+    run_steps.rebuild(filled.settings)
     assert dump(filled) == sound
 
 
@@ -193,7 +193,7 @@ def test_rebuilt_ledger_can_be_written_by_the_account_that_its_folder_names(fill
     entries = [struct.pack("HHi", tag, 7, os.getuid() if tag == 2 else -1) for tag in tags]
     rights = struct.pack("I", 2) + b"".join(entries) + struct.pack("HHi", 32, 0, -1)
     os.setxattr(filled.home.ledger.parent, "system.posix_acl_default", rights)
-    start.rebuild(filled.settings)
+    run_steps.rebuild(filled.settings)
     assert filled.home.ledger.stat().st_mode & 0o060 == 0o060  # the mask
 
 
@@ -205,7 +205,7 @@ def test_notes_in_a_real_joplin_are_checked(owner, tmp_path):
         owner.add(BEES)
         assert owner.kinds() == ["filed"] and found(owner) == []
         joplin.empty()
-        start.rebuild(owner.settings)
+        run_steps.rebuild(owner.settings)
         ((kind, message),) = found(owner)
         assert kind == FindingKind.INFO and message.endswith("was deleted")
     finally:
@@ -216,7 +216,7 @@ def test_rebuild_follows_a_renamed_folder_and_leaves_out_an_unreadable_one(fille
     bees, wasps = filled.archives()
     bees.rename(bees.with_name("Apis"))
     (wasps / "outcome.json").write_text("")
-    assert start.rebuild(filled.settings).rows == 1
+    assert run_steps.rebuild(filled.settings).rows == 1
     ((kind, message),) = found(filled)
     assert kind == FindingKind.ARCHIVE and str(wasps) in message
 
@@ -227,7 +227,7 @@ def test_file_dropped_again_is_not_taken_for_its_dismissed_self(owner):
     request(owner.home, "dismiss", [])
     assert owner.kinds() == ["dismissed"]
     path.write_bytes(BEES)
-    start.rebuild(owner.settings)
+    run_steps.rebuild(owner.settings)
     assert owner.kinds() == ["filed"]
 
 
@@ -263,7 +263,7 @@ def test_filing_that_a_repeat_overtook_is_not_revived_by_a_rebuild(stage):
     owner.add_link(stage.web.url("/bees"))
     owner.read()
     assert [result.kind for result in owner.file(by_hand=False)] == ["filed"]
-    start.rebuild(owner.settings)
+    run_steps.rebuild(owner.settings)
     owner.run()
     promises.all_is_filed(owner, ["filed", "filed", "duplicate"])
 
@@ -280,7 +280,7 @@ def test_killed_rebuild_leaves_a_whole_ledger(stage, filled):
 
         assert stage.subject.run(filled, command, at_step).code is None
         assert dump(filled) == sound
-    start.rebuild(filled.settings)
+    run_steps.rebuild(filled.settings)
     assert dump(filled) == sound and not list(filled.home.ledger.parent.glob(".*"))
 
 
@@ -321,7 +321,7 @@ def test_newer_format_is_neither_verified_nor_rebuilt(filled, what):
     else:
         change(filled.archives()[0] / "outcome.json", format=99)
     before = filled.home.ledger.read_bytes()
-    for action in (start.verify, start.rebuild):
+    for action in (run_steps.verify, run_steps.rebuild):
         with pytest.raises(Failure, match=r"newer-format: .*format 99, not [12]"):
             action(filled.settings)
     assert filled.home.ledger.read_bytes() == before

@@ -7,7 +7,7 @@ from durability import promises
 from durability.stories import BEES, duplicate, link
 from durability.subject import FILE
 
-from retenu.spool.drain import side_lock
+from retenu.spool.drain import writer_lock
 from support.web import essay
 
 
@@ -30,7 +30,7 @@ def renames(act):
 
 def second_filer_at_each_rename(stage):
     def second_filer(owner):
-        with contextlib.suppress(side_lock.Busy):
+        with contextlib.suppress(writer_lock.Busy):
             owner.file()
 
     act = stage.rehearse(link)[-1]
@@ -45,8 +45,8 @@ def test_second_filer_is_turned_away(stage):
 
 
 def test_second_filer_does_harm_once_the_lock_is_taken_out(stage, monkeypatch):
-    real = side_lock.hold
-    monkeypatch.setattr(side_lock, "hold", lambda path, **more: real(f"{path}.other", **more))
+    real = writer_lock.hold
+    monkeypatch.setattr(writer_lock, "hold", lambda path, **more: real(f"{path}.other", **more))
     with pytest.raises(AssertionError, match="two writers"):
         second_filer_at_each_rename(stage)
 
@@ -55,7 +55,7 @@ def test_card_of_a_launch_that_was_turned_away_is_filed_by_the_holder(stage):
     def deposit_and_launch(owner):
         owner.add(essay("Ants"))
         owner.read()
-        with pytest.raises(side_lock.Busy):
+        with pytest.raises(writer_lock.Busy):
             owner.file()
 
     act = stage.rehearse(link)[-1]

@@ -7,10 +7,10 @@ from email.utils import formatdate
 
 import pytest
 
-from retenu.reader import fetch, permissions
+from retenu.reader import fetch, step_permissions
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import Failure
 from support.owner import eventually, no_quick_retries
 from support.pdf import make_pdf
@@ -86,7 +86,7 @@ def test_a_silent_site_is_tried_again(silent, monkeypatch):
 
 
 def test_a_download_that_outlasts_its_limit_is_tried_again(owner, silent, monkeypatch):
-    monkeypatch.setattr(permissions, "FETCH_SECONDS", 0.2)
+    monkeypatch.setattr(step_permissions, "FETCH_SECONDS", 0.2)
     owner.add_link(silent[0])
     assert owner.kinds() == ["waiting"]
     assert "timed out" in owner.status().waiting[0].message
@@ -188,7 +188,7 @@ def test_slow_work_is_handed_over_and_delays_no_article(owner, web, silent):
         return [
             result.kind
             for result in drain(
-                reader, by_hand=True, shares_lock=True, retrier_for=no_quick_retries
+                reader, by_hand=True, shares_lock=True, stage_runner_for=no_quick_retries
             )
         ]
 

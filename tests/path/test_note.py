@@ -8,7 +8,7 @@ import yaml
 from retenu.filer.note import choose_tags
 from retenu.filer.note.file_names import folded, legal_name
 from retenu.spool.card import Document, Mark
-from retenu.spool.locator import Locator
+from retenu.spool.quote_position import Locator
 from retenu.text.url_key import at_second
 from support.prose import BEES
 from support.web import essay, page

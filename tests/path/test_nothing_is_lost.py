@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from retenu.sandbox.step import Child
-from retenu.spool import inbox, moved_aside
+from retenu.spool import filed_drops, inbox
 from retenu.spool.deposit import read_entry
 from retenu.system.leases import Writers
 from support.web import essay, page, paragraphs
@@ -30,7 +30,7 @@ def stalled(monkeypatch):
 @pytest.fixture
 def blind(monkeypatch):
     """As when the file belongs to another account."""
-    for module in (inbox, moved_aside):
+    for module in (inbox, filed_drops):
         monkeypatch.setattr(module, "writers_of", lambda file: Writers.UNKNOWN)
 
 
@@ -73,7 +73,7 @@ def test_a_filed_file_is_removed_only_once_its_writer_has_closed_it(owner, stall
 def test_a_file_whose_writers_cannot_be_seen_stays_a_month(owner, drop, blind, monkeypatch):
     drop("bees.md", essay("Bees"))
     owner.run()
-    assert owner.left() == [moved_aside.FOLDER]
+    assert owner.left() == [filed_drops.FOLDER]
     later = time.time() + 31 * 24 * 3600 + time.clock_gettime(time.CLOCK_BOOTTIME)
     monkeypatch.setattr(time, "time", lambda: later)
     assert (owner.run(), owner.left()) == ([], [])
@@ -81,14 +81,14 @@ def test_a_file_whose_writers_cannot_be_seen_stays_a_month(owner, drop, blind, m
 
 @pytest.mark.parametrize("in_place", [True, False])
 def test_an_edit_saved_after_the_last_comparison_is_kept(owner, drop, monkeypatch, in_place):
-    path, move_aside = drop("bees.md", essay("Bees")), moved_aside.move_aside
+    path, move_aside = drop("bees.md", essay("Bees")), filed_drops.move_aside
 
     def edit_first(*arguments):
-        monkeypatch.setattr(moved_aside, "move_aside", move_aside)
+        monkeypatch.setattr(filed_drops, "move_aside", move_aside)
         drop("bees.md" if in_place else "saved.tmp", essay("Wasps")).replace(path)
         move_aside(*arguments)
 
-    monkeypatch.setattr(moved_aside, "move_aside", edit_first)
+    monkeypatch.setattr(filed_drops, "move_aside", edit_first)
     assert owner.kinds() + owner.kinds() == ["filed", "filed"]
     assert (archived(owner), owner.left()) == ({essay("Bees"), essay("Wasps")}, [])
 

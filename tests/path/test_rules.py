@@ -10,11 +10,11 @@ from datetime import date
 import pytest
 import yaml
 
-from retenu.filer import permissions as filer_steps
+from retenu.filer import step_permissions as filer_steps
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import Failure
 from support.owner import Owner, no_quick_retries
 from support.pdf import make_pdf
@@ -153,11 +153,11 @@ def test_5_a_repeat_names_the_existing_note_and_files_nothing(owner):
 
 def test_6_an_error_that_nobody_foresaw_is_shown_in_its_own_words(owner):
     class Faulty(Reader):
-        def work(self, job, lock, retrier):
+        def work(self, job, lock, run_stage):
             raise RuntimeError("the very words")
 
     deposit = owner.add(essay("Bees"))
-    (result,) = drain(Faulty(owner.settings), by_hand=True, retrier_for=no_quick_retries)
+    (result,) = drain(Faulty(owner.settings), by_hand=True, stage_runner_for=no_quick_retries)
     (item,) = owner.status().held
     assert result.is_new_failure
     assert (item.code, item.message) == ("crashed", "RuntimeError: the very words")

@@ -11,8 +11,8 @@ from retenu.reader import run_steps
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
 from retenu.spool.failure_records import FailureRecords
-from retenu.spool.interruptions import make_waiting_due
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
+from retenu.spool.reschedule import make_waiting_due
 from support.model import SUMMARY, Error, Say, model_server
 from support.owner import eventually
 from support.web import essay, page

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from retenu.doctor.protections import missing_protections
-from retenu.filer import permissions as filer_steps
-from retenu.reader import permissions as reader_steps
+from retenu.filer import step_permissions as filer_steps
 from retenu.reader import run_steps
+from retenu.reader import step_permissions as reader_steps
 from retenu.sandbox import channel, confine, landlock
 from retenu.sandbox.step import Child, call, fork_server
 from retenu.system.errors import Failure
@@ -173,7 +173,7 @@ def test_what_a_step_returns_is_checked(owner, monkeypatch, kind, body):
     owner.add("Some words.")
     (result,) = owner.run()
     assert result.failed
-    assert result.detail.startswith("crashed: its process answered nonsense")
+    assert result.detail.startswith("crashed: its process returned an invalid result")
     assert os.listdir(owner.home.exchange) == []
 
 

@@ -14,7 +14,7 @@ from retenu.reader.lane import Reader
 from retenu.records.history import History
 from retenu.settings import parse
 from retenu.spool.drain.loop import drain
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
 
 RETENU = [sys.executable, "-m", "retenu"]
 
@@ -77,10 +77,12 @@ class Owner:
 
     def read(self, by_hand=True):
         lanes = [Reader(self.settings, lane) for lane in ReaderLane]
-        return [r for x in lanes for r in drain(x, by_hand=by_hand, retrier_for=no_quick_retries)]
+        return [
+            r for x in lanes for r in drain(x, by_hand=by_hand, stage_runner_for=no_quick_retries)
+        ]
 
     def file(self, by_hand=True):
-        return list(drain(Filer(self.settings), by_hand=by_hand, retrier_for=no_quick_retries))
+        return list(drain(Filer(self.settings), by_hand=by_hand, stage_runner_for=no_quick_retries))
 
     def run(self):
         """The last result of each deposit, in the order in which they were reached."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
 from retenu.system.text import strip_controls

@@ -7,7 +7,7 @@ from retenu.cli._options import owner_home
 from retenu.cli._output import counted, say, warn, warn_of_failure
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import STANDARD_INPUT, Deposit
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.invocation import runnable
 from retenu.text.tags import split_tags

@@ -9,7 +9,7 @@ from typing import Any
 
 from retenu.cli._output import say, say_json, warn, warn_of_failure
 from retenu.cli._protections import warn_of_gaps
-from retenu.reader import permissions
+from retenu.reader import step_permissions
 from retenu.settings import load
 from retenu.system.errors import Code, Failure
 
@@ -26,7 +26,7 @@ def main(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # otherwise Ctrl-C would wait for the threads
     settings = load("reader")
     warn_of_gaps(settings)
-    permissions.server()  # start the fork server now, so that it loads during the import below
+    step_permissions.server()  # start the fork server now, so that it loads during the import below
     from retenu.reader.preview import preview
 
     threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))

@@ -10,16 +10,17 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from retenu.cli._output import result_line, say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
-from retenu.filer import permissions as filer_permissions
+from retenu.filer import step_permissions as filer_permissions
 from retenu.home import Home
 from retenu.owner.status import State, status
-from retenu.reader import permissions as reader_permissions
+from retenu.reader import step_permissions as reader_permissions
 from retenu.settings import SIDES, Settings, load
-from retenu.spool import moved_aside
+from retenu.spool import filed_drops
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.drain.loop import Attempted, drain
-from retenu.spool.drain.side_lock import Busy
-from retenu.spool.kinds import ReaderLane, ResultKind
+from retenu.spool.drain.writer_lock import Busy
+from retenu.spool.reader_lanes import ReaderLane
+from retenu.spool.result_kinds import ResultKind
 from retenu.system.errors import ADVICE
 from retenu.system.invocation import runnable
 
@@ -79,7 +80,7 @@ class Run:
 
         skipped_before = self.counts[ResultKind.SKIPPED]
         filer = Filer(settings)
-        moved_aside.bring_back_changed(
+        filed_drops.bring_back_changed(
             filer.home.inbox
         )  # so that the reader's first scan sees them
         with ThreadPoolExecutor(1) as thread:

@@ -10,7 +10,7 @@ from retenu.owner.deposit import Door
 from retenu.owner.web_page.access import link
 from retenu.service.supervisor import Supervisor
 from retenu.settings import SIDES, load
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

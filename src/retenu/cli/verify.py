@@ -4,7 +4,7 @@ import argparse
 
 from retenu.cli._output import counted, say, warn
 from retenu.cli._protections import warn_of_gaps
-from retenu.filer.verify import start
+from retenu.filer.verify import run_steps
 from retenu.filer.verify.check import FindingKind
 from retenu.home import Home
 from retenu.owner.search import drop_index
@@ -31,12 +31,12 @@ def main(arguments: argparse.Namespace) -> int:
     home = Home.of(settings).prepare()
     home.check_archive()  # a ledger remade from an empty mount point would forget everything
     if arguments.rebuild:
-        rebuilt = start.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
+        rebuilt = run_steps.rebuild(settings, lambda: warn("Waiting for the filer to finish…"))
         drop_index(home)  # it refers to the ledger's row numbers, which have changed
         say(f"The ledger was remade from {counted(rebuilt.rows, 'archive folder')}.")
         if rebuilt.old:
             say(f"The old one is kept as {rebuilt.old}.")
-    count, findings = start.verify(settings)
+    count, findings = run_steps.verify(settings)
     for kind, message in sorted(findings, key=lambda finding: finding.kind != FindingKind.INFO):
         say(f"{'info' if kind == FindingKind.INFO else 'damage':9} {one_line(message, 2_000)}")
     damage = [finding.kind for finding in findings if finding.kind != FindingKind.INFO]

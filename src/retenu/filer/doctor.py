@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check, attempted
-from retenu.filer import permissions, steps
+from retenu.filer import step_permissions, steps
 from retenu.home import Home
 from retenu.records.open_ledger import open_ledger
 from retenu.sandbox import self_test
@@ -34,8 +34,10 @@ def _sandbox_leaks(settings: Settings, home: Home) -> Iterator[str]:
     private += [home.state(name) / "password" for name in ("server", "filer-server")]
     if not Path.home().is_relative_to(home.vault):  # the step is allowed to read the vault
         private.append(Path.home())
-    step = permissions.step(settings)
-    yield from self_test.leaks(permissions.server(), step, private, [home.inbox, home.exchange])
+    step = step_permissions.step(settings)
+    yield from self_test.leaks(
+        step_permissions.server(), step, private, [home.inbox, home.exchange]
+    )
 
 
 def _check_ledger(home: Home) -> str:
@@ -46,12 +48,12 @@ def _check_ledger(home: Home) -> str:
 def _check_destination(settings: Settings, home: Home) -> str:
     is_vault = settings.destination == "vault"
     try:
-        step = permissions.step(settings)
+        step = step_permissions.step(settings)
         call(
-            permissions.server(),
+            step_permissions.server(),
             step,
             steps.check_destination,
-            **permissions.settings_for_step(settings),
+            **step_permissions.settings_for_step(settings),
         )
     except Failure as failure:
         if is_vault or failure.code != Code.DESTINATION_ABSENT:

@@ -7,11 +7,11 @@ from pathlib import Path
 from retenu.filer import check_card, destinations, exchange_files
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
 from retenu.filer.archived_card import archive_contents, load_archived_card
+from retenu.filer.build_outcome import check_for_duplicate, describe
 from retenu.filer.inbox_entry import InboxEntry
-from retenu.filer.new_outcome import compared, describe
 from retenu.filer.note.compose import Note
 from retenu.filer.orphan_cards import OrphanCards
-from retenu.filer.step_report import MoveAside, Progress
+from retenu.filer.step_messages import MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
@@ -20,7 +20,7 @@ from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import DEPOSIT_FILE, Deposit
 from retenu.spool.exchange import find_card
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.text import one_line
 
@@ -45,7 +45,9 @@ class Filing:
         outcome = replace(outcome, destination=self.settings.destination)
         outcome = describe(outcome, deposit, card, self.ledger)
         if not deposit.again:
-            outcome = compared(outcome, card, self.ledger, self.archive, destination, self.resume)
+            outcome = check_for_duplicate(
+                outcome, card, self.ledger, self.archive, destination, self.resume
+            )
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         outcome = self.archive.stage(outcome, contents)
         self.ledger.begin(

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
 
-from retenu.filer import permissions, steps
-from retenu.filer.step_report import Attempt, MoveAside, Progress
+from retenu.filer import step_permissions, steps
+from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import open_ledger
 from retenu.sandbox.step import Child, call
 from retenu.settings import Settings
-from retenu.spool import moved_aside
+from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.drain.lane import Job, Result, Survey
-from retenu.spool.drain.retries import Retrier, retried_if_brief
+from retenu.spool.drain.retries import StageRunner, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.kinds import OutcomeKind, ResultKind
+from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import durable
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
@@ -54,7 +54,7 @@ class Filer:
     def survey(self, by_hand: bool) -> Survey:
         self.home.check_archive()
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.FILER)
-        moved_aside.bring_back_changed(self.home.inbox)
+        filed_drops.bring_back_changed(self.home.inbox)
         jobs = _jobs_of_deposits(backlog)
         jobs |= self._jobs_of_orphans(backlog, jobs)
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
@@ -72,32 +72,38 @@ class Filer:
         vault = self.home.vault
         for folder in (self.home.inbox, self.failures.folder, vault, vault / "sources"):
             durable.sweep(folder)
-        moved_aside.sweep(self.home.inbox)
+        filed_drops.sweep(self.home.inbox)
 
-    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
-        return retrier(CardToFile.file, CardToFile(self, job, lock))
+    def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
+        return run_stage(CardToFile.file, CardToFile(self, job, lock))
 
     def file(self, job: Job, lock: int, attempt: Attempt) -> Result:
         with self._step(lock) as child:
             kind, detail, progress = child.call(
                 steps.work,
                 lock,
-                **permissions.settings_for_step(self.settings),
+                **step_permissions.settings_for_step(self.settings),
                 id=job.id,
                 entry=job.deposit.entry if job.deposit else None,
                 card=job.card,
                 attempt=attempt,
             )
         if kind not in _REPORTED_KINDS:
-            raise Failure(Code.CRASHED, "its process answered nonsense")
+            raise Failure(Code.CRASHED, "its process returned an invalid result")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
-        keep = (
+        next_record = (
             FailureRecord(waits_for_other_links=True)
             if progress == Progress.WAITS_FOR_OTHER_LINKS
             else None
         )
-        return Result(job.id, job.name, _REPORTED_KINDS[kind], one_line(detail, 2_000), keep=keep)
+        return Result(
+            job.id,
+            job.name,
+            _REPORTED_KINDS[kind],
+            one_line(detail, 2_000),
+            next_record=next_record,
+        )
 
     def on_release(self) -> None:
         if self._child:
@@ -107,17 +113,17 @@ class Filer:
     def _move_aside(self, move: MoveAside, lock: int) -> None:
         is_plain_name = "/" not in move.entry and move.entry not in ("", ".", "..")
         if not (is_plain_name and re.fullmatch("[0-9a-f]{64}", move.sha256)):
-            raise Failure(Code.CRASHED, "its process answered nonsense")
-        moved_aside.move_aside(self.home.inbox, move.entry, move.sha256)
+            raise Failure(Code.CRASHED, "its process returned an invalid result")
+        filed_drops.move_aside(self.home.inbox, move.entry, move.sha256)
         with self._step(lock) as child:
-            settings = permissions.settings_for_step(self.settings)
+            settings = step_permissions.settings_for_step(self.settings)
             child.call(steps.finish, lock, **settings, outcomes=move.outcomes)
 
     @contextlib.contextmanager
     def _step(self, lock: int) -> Iterator[Child]:
         """One child files every card of a run: each needs the same rights, and forks are slow."""
-        step = permissions.step(self.settings)
-        self._child = self._child or Child(permissions.server(), step, [lock])
+        step = step_permissions.step(self.settings)
+        self._child = self._child or Child(step_permissions.server(), step, [lock])
         try:
             yield self._child
         except BaseException:
@@ -163,14 +169,14 @@ class Filer:
         return True  # its step will say what is wrong with the ledger
 
     def _destination_is_absent(self) -> bool:
-        step = permissions.step(self.settings)
+        step = step_permissions.step(self.settings)
         with contextlib.suppress(OSError):
             try:
                 call(
-                    permissions.server(),
+                    step_permissions.server(),
                     step,
                     steps.check_destinations_in_use,
-                    **permissions.settings_for_step(self.settings),
+                    **step_permissions.settings_for_step(self.settings),
                 )
             except Failure as failure:
                 return failure.code == Code.DESTINATION_ABSENT
@@ -196,7 +202,7 @@ def _kind_of_attempt(job: Job) -> Attempt:
     record = job.record
     if job.dismissed:
         return Attempt.DISMISSAL
-    if record.code == Code.INVALID_CARD and job.requested_at > record.answered:
+    if record.code == Code.INVALID_CARD and job.requested_at > record.handled_request_at:
         return Attempt.RETRY_OF_INVALID_CARD
     if record.code in _DESTINATION_FAILURES:
         return Attempt.AFTER_DESTINATION_FAILURE
@@ -228,5 +234,5 @@ def _only_waits_for_destination(job: Job) -> bool:
     return (
         record.code == Code.DESTINATION_ABSENT
         and not record.running
-        and job.requested_at <= record.answered
+        and job.requested_at <= record.handled_request_at
     )

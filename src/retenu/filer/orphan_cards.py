@@ -17,7 +17,7 @@ from retenu.records.schema import RowState
 from retenu.spool.card import Card
 from retenu.spool.deposit import moment, readable_name, short_id
 from retenu.spool.exchange import find_card
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
 from retenu.system.text import one_line

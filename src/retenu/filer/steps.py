@@ -6,8 +6,8 @@ from pathlib import Path
 
 from retenu.filer import destinations
 from retenu.filer.filing import Filing
-from retenu.filer.job import FilerJob
-from retenu.filer.step_report import Attempt, Report
+from retenu.filer.run_job import FilerJob
+from retenu.filer.step_messages import Attempt, Report
 from retenu.home import Home
 from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import sqlite_errors_as_failures
@@ -40,7 +40,7 @@ def verify(*, root: str, given: dict[str, str]) -> object:
 
 
 def rebuild(lock: int, *, root: str, given: dict[str, str]) -> object:
-    from retenu.filer.verify.rebuild import rebuild
+    from retenu.filer.verify.rebuild_ledger import rebuild
 
     return rebuild(Home.of(parse(Path(root), given)))
 

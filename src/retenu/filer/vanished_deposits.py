@@ -11,10 +11,10 @@ from pathlib import Path
 from retenu.filer.archive import Archive
 from retenu.records import scan_archive
 from retenu.records.ledger import Ledger
-from retenu.spool import moved_aside
+from retenu.spool import filed_drops
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit, read_entry, short_id
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.spool.inbox import Inbox
 from retenu.system import untrusted_files
 from retenu.text import resemblance
@@ -85,7 +85,7 @@ class VanishedDeposit:
     def _is_in_a_subfolder(self) -> bool:
         """An entry of the same name, which would have the card's id if it lay in the inbox."""
         for folder, subfolders, files in os.walk(self._inbox):
-            subfolders[:] = [name for name in subfolders if name != moved_aside.FOLDER]
+            subfolders[:] = [name for name in subfolders if name != filed_drops.FOLDER]
             for name in subfolders + files:
                 if Path(folder) != self._inbox and short_id(name) == self._card.entry:
                     deposits = read_entry(Path(folder), name)

@@ -19,7 +19,7 @@ from retenu.spool.deposit import (
     read_entry,
     readable_name,
 )
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import Link
 from retenu.spool.links.remarks import join_reasons
@@ -80,7 +80,7 @@ class Door:
                 "why": self.why,
                 "tags": self.tags,
                 "again": self.again,
-                "known_text": self._known_text(sha256, url),
+                "known_text": self._known_fingerprint(sha256, url),
             }
             durable.write(folder / DEPOSIT_FILE, _encoded(record))
             durable.sync_folder(folder)
@@ -95,11 +95,11 @@ class Door:
             raise Failure(as_failure(error).code, f"{message}: {error}") from None
         return deposits
 
-    def _known_text(self, sha256: str | None, url: str | None) -> str | None:
+    def _known_fingerprint(self, sha256: str | None, url: str | None) -> str | None:
         """The fingerprint that this source had when last filed, so the reader can skip work."""
         # Errors can be ignored: the filer finds duplicates anyway, and reports a damaged ledger.
         with contextlib.suppress(Failure, OSError), History.open(self.home) as history:
-            return history.known_text(sha256, url and link_key(url))
+            return history.known_fingerprint(sha256, url and link_key(url))
         return None
 
 

@@ -9,7 +9,7 @@ from retenu.home import Home
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 

@@ -5,13 +5,13 @@ from datetime import datetime
 from enum import Enum, auto
 
 from retenu.home import Home
-from retenu.spool import moved_aside
+from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.kinds import ReaderLane
-from retenu.spool.requests import RequestKind, write_requests
+from retenu.spool.owner_requests import RequestKind, write_requests
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import ADVICE, Code, Failure
 from retenu.system.text import one_line
 
@@ -68,7 +68,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         record = records.get(id, NO_RECORD)
         if not record.waits_for_other_links:
             items.append(_item(id, deposits.get(id), record, backlog))
-    for file in moved_aside.changed(home.inbox):
+    for file in filed_drops.changed(home.inbox):
         name = _display_name(file.path.name)
         items.append(Item(short_id(name), name, State.QUEUED, "it changed after it was filed"))
     return Status(
@@ -109,7 +109,7 @@ def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Back
 
 
 def _state(record: FailureRecord, requested_at: int) -> State:
-    has_new_request = requested_at > record.answered
+    has_new_request = requested_at > record.handled_request_at
     if not record.code or has_new_request:
         return State.QUEUED
     if record.held:

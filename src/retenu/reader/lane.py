@@ -12,14 +12,15 @@ from retenu.reader.results import KeptResults, Reading, discard_abandoned
 from retenu.reader.run_steps import model_is_local
 from retenu.settings import Settings
 from retenu.spool.backlog import Backlog, Scope
-from retenu.spool.card import Card, Download
+from retenu.spool.card import FORMAT, Card, Download
 from retenu.spool.deposit import STANDARD_INPUT, Deposit, readable_name, short_id
 from retenu.spool.drain.lane import Job, Result, Survey
-from retenu.spool.drain.retries import Retrier
+from retenu.spool.drain.retries import StageRunner
 from retenu.spool.exchange import publish_card
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.kinds import ReaderLane, ResultKind
+from retenu.spool.reader_lanes import ReaderLane
+from retenu.spool.result_kinds import ResultKind
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
@@ -80,15 +81,15 @@ class Reader:
     def on_release(self) -> None:
         """No child outlives its step."""
 
-    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
+    def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         try:
-            return self._run_stages(job, retrier)
+            return self._run_stages(job, run_stage)
         except Exception:
             if not self._has_changed(job):
                 raise
         return _changed(job)
 
-    def _run_stages(self, job: Job, retrier: Retrier) -> Result:
+    def _run_stages(self, job: Job, run_stage: StageRunner) -> Result:
         deposit = job.deposit
         assert deposit
         if deposit.fault:
@@ -99,7 +100,7 @@ class Reader:
             self._open(deposit) as source,
             Pipeline(self.settings, source, [self.lane], kept) as pipeline,
         ):
-            reading = pipeline.run(retrier)
+            reading = pipeline.run(run_stage)
             if self._has_changed(job):
                 return _changed(job)
             if isinstance(reading, Handover):
@@ -112,9 +113,9 @@ class Reader:
 
     @contextlib.contextmanager
     def _open(self, deposit: Deposit) -> Iterator[Source]:
-        known_text = None if deposit.again else deposit.known_text
+        known_fingerprint = None if deposit.again else deposit.known_fingerprint
         if deposit.is_link:
-            yield Source(deposit.url, known_text=known_text)
+            yield Source(deposit.url, known_fingerprint=known_fingerprint)
             return
         assert deposit.file
         name = readable_name(os.path.basename(deposit.file))
@@ -122,7 +123,7 @@ class Reader:
             is_too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             sha256 = None if is_too_large else untrusted_files.sha256(file)
             yield Source(
-                deposit.url, file, "" if name == STANDARD_INPUT else name, sha256, known_text
+                deposit.url, file, "" if name == STANDARD_INPUT else name, sha256, known_fingerprint
             )
 
     def _has_records(self) -> bool:
@@ -142,14 +143,14 @@ def _changed(job: Job) -> Result:
 
 
 def _handed_over(job: Job, handover: Handover) -> Result:
-    record = FailureRecord(lane=handover.lane, answered=job.requested_at)
+    record = FailureRecord(lane=handover.lane, handled_request_at=job.requested_at)
     kind = ResultKind.READ if handover.lane is ReaderLane.MODEL else ResultKind.DEFERRED
-    return Result(job.id, job.name, kind, handover.why, keep=record)
+    return Result(job.id, job.name, kind, handover.why, next_record=record)
 
 
 def _card(deposit: Deposit, reading: Reading, download: Download | None) -> Card:
     return Card(
-        format=2,
+        format=FORMAT,
         deposit=deposit.id,
         entry=short_id(deposit.entry),
         source=deposit.name,

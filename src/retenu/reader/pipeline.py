@@ -15,8 +15,8 @@ from retenu.reader.steps import ParseOptions
 from retenu.reader.video.links import is_video_link
 from retenu.settings import Settings
 from retenu.spool.card import Download, Synthesis
-from retenu.spool.drain.retries import Retrier, retried_however_long, retried_if_brief
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.drain.retries import StageRunner, retried_however_long, retried_if_brief
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system.errors import Code, Failure
 
@@ -32,7 +32,7 @@ class Source(NamedTuple):
     file: BinaryIO | None = None
     name: str = ""
     sha256: str | None = None
-    known_text: str | None = None  # the fingerprint that it had when it was last filed
+    known_fingerprint: str | None = None  # the fingerprint that it had when it was last filed
 
 
 class Handover(NamedTuple):
@@ -63,18 +63,18 @@ class Pipeline(contextlib.ExitStack):
         reading = kept.reading() if kept and self._file else None
         self._reading = reading if reading and reading.sha256 == source.sha256 else None
 
-    def run(self, retrier: Retrier) -> Reading | Handover:
-        """`retrier` runs each stage: as a Prefect task, or plainly."""
-        if not self._file and (detour := retrier(Pipeline.fetch, self)):
+    def run(self, run_stage: StageRunner) -> Reading | Handover:
+        """`run_stage` runs each stage: as a Prefect task, or plainly."""
+        if not self._file and (detour := run_stage(Pipeline.fetch, self)):
             return Handover(ReaderLane.SLOW, detour.why)
         read = Pipeline.transcribe if self._may_take_long else Pipeline.read
-        if not self._reading and (detour := retrier(read, self)):
+        if not self._reading and (detour := run_stage(read, self)):
             return Handover(ReaderLane.SLOW, detour.why)
         assert self._reading
         if self._reading.awaits_model and self._settings.llm_provider:
             if not self._may_ask_model:
                 return Handover(ReaderLane.MODEL, "to be summarised by the model")
-            self._summarise_or_fall_back(retrier)
+            self._summarise_or_fall_back(run_stage)
         return self._reading
 
     @retried_if_brief
@@ -105,7 +105,7 @@ class Pipeline(contextlib.ExitStack):
         document, suffix = self._reading.document, self._reading.suffix
         size = os.fstat(self._file.fileno()).st_size
         is_sound = document.kind == "recording" and suffix not in (".vtt", ".srt")
-        if is_sound or size > _MAX_KEPT_BYTES:  # of hours of sound, the transcript is what is kept
+        if is_sound or size > _MAX_KEPT_BYTES:  # too large for the archive, so keep only the text
             content, suffix = document.text.encode(), ".txt"
         else:
             content = os.pread(self._file.fileno(), size, 0)
@@ -191,11 +191,11 @@ class Pipeline(contextlib.ExitStack):
             may_be_video=may_be_video,
         )
         model = run_steps.speech_model(self._settings) if with_speech_model else None
-        return run_steps.parse(self._settings, self._file, options, source.known_text, model)
+        return run_steps.parse(self._settings, self._file, options, source.known_fingerprint, model)
 
-    def _summarise_or_fall_back(self, retrier: Retrier) -> None:
+    def _summarise_or_fall_back(self, run_stage: StageRunner) -> None:
         try:
-            retrier(Pipeline.summarise, self)
+            run_stage(Pipeline.summarise, self)
         except Failure as failure:
             if failure.code != Code.MODEL_FAILED or self._settings.llm_fallback != "excerpts":
                 raise

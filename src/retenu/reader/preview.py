@@ -11,11 +11,11 @@ from retenu.reader.results import Reading
 from retenu.settings import Settings
 from retenu.spool.deposit import readable_name
 from retenu.spool.drain.retries import retry_plainly
-from retenu.spool.kinds import ReaderLane
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, links_in
 from retenu.spool.links.urls import as_url, not_a_web_link
-from retenu.spool.locator import Locator
+from retenu.spool.quote_position import Locator
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.size_limit import within_limit
 from retenu.system.errors import Code, Failure, as_failure
 

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from retenu.reader import permissions, steps
+from retenu.reader import step_permissions, steps
 from retenu.reader.detour import Detour
 from retenu.reader.results import Fetched
 from retenu.sandbox.network_gate import endpoint
@@ -35,10 +35,15 @@ class Parsed(Strict):
 def fetch(
     settings: Settings, out: BinaryIO, url: str, *, is_video: bool, may_take_long: bool
 ) -> Fetched | Detour:
-    step = permissions.fetch(settings, may_take_long)
+    step = step_permissions.fetch(settings, may_take_long)
     function = steps.fetch_video if is_video else steps.fetch
     reply = call(
-        permissions.server(), step, function, out.fileno(), url=url, may_take_long=may_take_long
+        step_permissions.server(),
+        step,
+        function,
+        out.fileno(),
+        url=url,
+        may_take_long=may_take_long,
     )
     with invalid_reply_as_failure():
         return _detour(reply) or Fetched.model_validate(reply)
@@ -48,17 +53,17 @@ def parse(
     settings: Settings,
     file: BinaryIO,
     options: steps.ParseOptions,
-    known_text: str | None,
+    known_fingerprint: str | None,
     speech_model: Path | None = None,
 ) -> Parsed | Detour:
     with _cpu_slot():
         reply = call(
-            permissions.server(),
-            permissions.parse(settings, options["may_take_long"], speech_model),
+            step_permissions.server(),
+            step_permissions.parse(settings, options["may_take_long"], speech_model),
             steps.parse,
             file.fileno(),
             options=options,
-            known_text=known_text,
+            known_fingerprint=known_fingerprint,
             speech_model=str(speech_model) if speech_model else None,
         )
     with invalid_reply_as_failure():
@@ -72,10 +77,12 @@ def speech_model(settings: Settings) -> Path:
         if ((folder := Path(name).expanduser()) / "model.bin").is_file():
             return folder
         raise Failure(Code.MISSING_TOOL, f"WHISPER_MODEL: there is no model.bin in {name}")
-    cache = permissions.speech_models(settings)
+    cache = step_permissions.speech_models(settings)
     cache.mkdir(parents=True, exist_ok=True)
-    step = permissions.fetch_speech_model(settings)
-    reply = call(permissions.server(), step, steps.fetch_speech_model, name=name, folder=str(cache))
+    step = step_permissions.fetch_speech_model(settings)
+    reply = call(
+        step_permissions.server(), step, steps.fetch_speech_model, name=name, folder=str(cache)
+    )
     with invalid_reply_as_failure():
         model = Path(reply).resolve()
         if not model.is_relative_to(cache.resolve()):
@@ -86,7 +93,7 @@ def speech_model(settings: Settings) -> Path:
 def ask_model(settings: Settings, document: Document) -> Synthesis:
     model = {
         "provider": settings.llm_provider,
-        "url": permissions.model_url(settings),
+        "url": step_permissions.model_url(settings),
         "name": settings.llm_model,
         "key": settings.llm_key,
         "language": settings.llm_language,
@@ -94,8 +101,8 @@ def ask_model(settings: Settings, document: Document) -> Synthesis:
     }
     with _local_model if model_is_local(settings) else contextlib.nullcontext():
         reply = call(
-            permissions.server(),
-            permissions.ask_model(settings),
+            step_permissions.server(),
+            step_permissions.ask_model(settings),
             steps.ask_model,
             document=document.model_dump(mode="json"),
             model=model,
@@ -106,7 +113,7 @@ def ask_model(settings: Settings, document: Document) -> Synthesis:
 
 def model_is_local(settings: Settings) -> bool:
     """Such a server answers one request at a time, and the others would time out waiting."""
-    host, _ = endpoint(permissions.model_url(settings))
+    host, _ = endpoint(step_permissions.model_url(settings))
     if settings.llm_provider == "ollama":
         return True
     try:
@@ -121,7 +128,7 @@ def invalid_reply_as_failure() -> Iterator[None]:
         yield
     except (ValueError, TypeError, KeyError) as error:
         why = first_complaint(error) if isinstance(error, ValidationError) else repr(error)
-        raise Failure(Code.CRASHED, f"its process answered nonsense: {why}") from None
+        raise Failure(Code.CRASHED, f"its process returned an invalid result: {why}") from None
 
 
 def _detour(reply: Any) -> Detour | None:

@@ -61,7 +61,7 @@ def fetch_speech_model(*, name: str, folder: str) -> object:
 
 
 def parse(
-    source: int, *, options: ParseOptions, known_text: str | None, speech_model: str | None
+    source: int, *, options: ParseOptions, known_fingerprint: str | None, speech_model: str | None
 ) -> object:
     from retenu.reader import sources
     from retenu.reader.sources.input import Raw, Video
@@ -79,7 +79,7 @@ def parse(
         "document": document.model_dump(mode="json"),
         "synthesis": select.summarise(document).model_dump(mode="json"),
         "suffix": suffix,
-        "is_known": bool(known_text) and fingerprint(document.text) == known_text,
+        "is_known": bool(known_fingerprint) and fingerprint(document.text) == known_fingerprint,
     }
 
 

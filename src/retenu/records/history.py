@@ -48,7 +48,7 @@ class History:
         rows = self._rows(f"{query} ORDER BY number LIMIT ?", number, count)
         return [(number, RowState(state), Outcome.from_json(data)) for number, state, data in rows]
 
-    def known_text(self, sha256: str | None, link: str | None) -> str | None:
+    def known_fingerprint(self, sha256: str | None, link: str | None) -> str | None:
         """The fingerprint of the text last filed from a file with this hash, or from this link."""
         by_link = "id IN (SELECT id FROM links WHERE link = ?)"
         condition = "sha256 = ?" if sha256 else by_link

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.errors import Code, Failure
 
 FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download

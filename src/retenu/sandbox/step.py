@@ -93,7 +93,9 @@ class Child:
             )
             raise Failure(Code.CRASHED, f"the process for it {ended}", temporary=True) from None
         except (ValueError, TypeError, KeyError, TimeoutError) as error:
-            raise Failure(Code.CRASHED, f"its process answered nonsense: {error}") from None
+            raise Failure(
+                Code.CRASHED, f"its process returned an invalid result: {error}"
+            ) from None
 
     def close(self) -> None:
         self._exit_socket.close()

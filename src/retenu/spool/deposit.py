@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import MAX_LIST_BYTES, Links, read_links
 from retenu.spool.links.remarks import join_reasons
 from retenu.spool.links.urls import as_url, not_a_web_link
@@ -42,7 +42,7 @@ class Deposit:
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
-    known_text: str | None = None  # the fingerprint that this source had when last filed
+    known_fingerprint: str | None = None  # the fingerprint that this source had when last filed
     fault: tuple[Code, str] | None = None  # the code and message of an entry we cannot read
 
     @property
@@ -165,7 +165,7 @@ def _read_deposit_file(folder: Path, deposit: Deposit) -> Deposit:
             why=str(record["why"]),
             tags=tuple(map(str, record["tags"])),
             again=record["again"] is True,
-            known_text=str(record["known_text"]) if record["known_text"] else None,
+            known_fingerprint=str(record["known_text"]) if record["known_text"] else None,
         )
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise Failure(Code.CORRUPT, f"{DEPOSIT_FILE} cannot be read: {error!r}") from None

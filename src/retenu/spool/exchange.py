@@ -23,7 +23,7 @@ def card_name(id: str) -> str:
 
 
 def find_card(exchange: Path, id: str) -> Path:
-    """The path of a deposit's card in either format. Nothing may be there."""
+    """The path of a deposit's card in either format. The path may not exist."""
     folder = exchange / card_name(id)
     return folder if os.path.lexists(folder) else exchange / (id + _FORMAT_1_SUFFIX)
 

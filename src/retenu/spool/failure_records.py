@@ -8,7 +8,7 @@ import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
@@ -29,7 +29,7 @@ class FailureRecord:
     code: str = ""
     message: str = ""
     due: float = 0
-    answered: int = 0  # the time of the last request that an attempt was made for
+    handled_request_at: int = 0  # the time of the last request that an attempt was made for
     lane: ReaderLane = ReaderLane.QUICK  # where its next stage runs
     told_to_wait: bool = False  # the site sent Retry-After, which applies to its other links too
     waits_for_other_links: bool = False  # archived, but its file of links stays in the inbox
@@ -37,7 +37,7 @@ class FailureRecord:
     def is_due(self, requested_at: int, by_hand: bool) -> bool:
         if self.waits_for_other_links:
             return False
-        if self.running or requested_at > self.answered:
+        if self.running or requested_at > self.handled_request_at:
             return True
         if self.held:
             return False
@@ -58,7 +58,7 @@ class FailureRecord:
             attempts=self.attempts + 1,
             running=True,
             waits_for_other_links=False,
-            answered=requested_at,
+            handled_request_at=requested_at,
         )
 
     def failed(self, failure: Failure) -> "FailureRecord":
@@ -87,7 +87,7 @@ def _delay(code: str, attempts: int) -> int:
     )
 
 
-_STORED_AS = {"waits_for_other_links": "settled"}
+_STORED_AS = {"waits_for_other_links": "settled", "handled_request_at": "answered"}
 _FIELD_TYPES = {key: type(value) for key, value in asdict(FailureRecord(due=0.0)).items()}
 
 
@@ -155,5 +155,5 @@ class FailureRecords:
 def _of_newer_format(message: str) -> FailureRecord:
     """No request makes it due, since an attempt would overwrite what we cannot read."""
     return FailureRecord(
-        held=True, code=Code.NEWER_FORMAT, message=one_line(message), answered=2**63
+        held=True, code=Code.NEWER_FORMAT, message=one_line(message), handled_request_at=2**63
     )

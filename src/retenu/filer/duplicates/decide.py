@@ -16,7 +16,7 @@ from retenu.records import scan_archive
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Document
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.errors import Failure
 from retenu.text.fingerprint import FEW_WORDS

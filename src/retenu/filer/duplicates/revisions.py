@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from retenu.filer.duplicates.page_counters import lines_without_counters
 from retenu.filer.duplicates.same_format import exact_words
+from retenu.filer.duplicates.volatile_text import lines_without_counters
 from retenu.system.text import one_line
 from retenu.text.word_diff import Difference, Text, differences, words
 

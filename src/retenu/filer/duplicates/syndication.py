@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from retenu.filer.duplicates.bylines import is_byline
-from retenu.filer.duplicates.page_counters import lines_without_counters
+from retenu.filer.duplicates.detect_byline import is_byline
 from retenu.filer.duplicates.titles import NOTICE, same_title
+from retenu.filer.duplicates.volatile_text import lines_without_counters
 from retenu.text.word_diff import cased_words, words
 
 _REPUBLISHED = re.compile(

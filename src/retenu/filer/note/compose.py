@@ -10,8 +10,8 @@ from retenu.filer.duplicates.revisions import MOST_SHOWN
 from retenu.filer.note.front_matter import Value, escape_property, escape_property_link
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Point
-from retenu.spool.kinds import OutcomeKind
-from retenu.spool.locator import Locator, Place
+from retenu.spool.quote_position import Locator, Place
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 from retenu.text.markdown import plain

@@ -14,9 +14,9 @@ from retenu.owner import status
 from retenu.owner.web_page import access, form, views
 from retenu.owner.web_page.guard import Guard
 from retenu.settings import Settings
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.spool.inbox import Inbox
-from retenu.spool.requests import RequestKind
+from retenu.spool.owner_requests import RequestKind
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from retenu.home import Home
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
-from retenu.spool.doors import DoorName
+from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_links
 from retenu.spool.links.urls import as_url
 from retenu.system.errors import Code, Failure

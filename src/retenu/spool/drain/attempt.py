@@ -3,23 +3,23 @@
 import contextlib
 
 from retenu.spool.drain.lane import Job, Lane, Result
-from retenu.spool.drain.retries import Retrier
+from retenu.spool.drain.retries import StageRunner
 from retenu.spool.failure_records import MAX_ATTEMPTS
-from retenu.spool.kinds import ResultKind
+from retenu.spool.result_kinds import ResultKind
 from retenu.system.errors import Code, Failure, as_failure
 
 
-def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
+def attempt(lane: Lane, job: Job, lock: int, run_stage: StageRunner) -> Result:
     try:
         if _keeps_killing_its_process(job):
             raise Failure(Code.CRASHED, f"its process died {job.record.attempts} times")
         lane.failures.save(job.id, job.record.begun(job.requested_at))
-        result = lane.work(job, lock, retrier)
+        result = lane.work(job, lock, run_stage)
     except Exception as error:
         return _record_failure(lane, job, as_failure(error))
     with contextlib.suppress(OSError):  # the work is done, and doing it again would change nothing
-        if result.keep:
-            lane.failures.save(job.id, result.keep)
+        if result.next_record:
+            lane.failures.save(job.id, result.next_record)
         else:
             lane.failures.remove(job.id)
     return result
@@ -27,7 +27,7 @@ def attempt(lane: Lane, job: Job, lock: int, retrier: Retrier) -> Result:
 
 def _keeps_killing_its_process(job: Job) -> bool:
     record = job.record
-    was_requested = job.requested_at > record.answered
+    was_requested = job.requested_at > record.handled_request_at
     return record.running and record.attempts >= MAX_ATTEMPTS and not was_requested
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 from retenu.settings import Settings
 from retenu.spool.deposit import Deposit
-from retenu.spool.drain.retries import Retrier
+from retenu.spool.drain.retries import StageRunner
 from retenu.spool.failure_records import FailureRecord, FailureRecords
-from retenu.spool.kinds import OutcomeKind, ResultKind
+from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system.errors import Code
 
 
@@ -45,7 +45,7 @@ class Result(NamedTuple):
     kind: OutcomeKind | ResultKind
     detail: str = ""
     is_new_failure: bool = False  # a failure that the owner has not been told of
-    keep: FailureRecord | None = None  # the record to save, for a job that has more to come
+    next_record: FailureRecord | None = None  # the record to save, for a job that has more to come
     code: Code | None = None  # of a failure
 
     @property
@@ -76,5 +76,5 @@ class Lane(Protocol):
     def on_release(self) -> None:
         """The lock is about to be released."""
 
-    def work(self, job: Job, lock: int, retrier: Retrier) -> Result:
+    def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         """`lock` is the lock's descriptor: a child that writes must hold it open too."""

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from retenu.spool.drain import side_lock
+from retenu.spool.drain import writer_lock
 from retenu.spool.drain.attempt import attempt
 from retenu.spool.drain.lane import Job, Lane, Result, Survey
-from retenu.spool.drain.retries import Retrier, retry_plainly
+from retenu.spool.drain.retries import StageRunner, retry_plainly
 from retenu.spool.drain.scheduler import Scheduler
-from retenu.spool.drain.side_lock import Busy
+from retenu.spool.drain.writer_lock import Busy
 
 _IDLE_SLEEP_SECONDS = 0.05
 _RESCAN_SECONDS, _MAX_RESCAN_SECONDS = 0.2, 5
@@ -23,9 +23,9 @@ _LINGER_SECONDS = 1  # in a batch, waiting for the next card costs less than a n
 
 
 def is_busy(lane: Lane) -> bool:
-    """Whether a flow run would be turned away. A writer may be turned away by this very look."""
+    """Whether a flow run would get Busy. This briefly takes the lock, so a writer may get Busy."""
     try:
-        with side_lock.hold(lane.lock, shared=True):
+        with writer_lock.hold(lane.lock, shared=True):
             return False
     except Busy:
         return True
@@ -58,7 +58,7 @@ def drain(
     lane: Lane,
     *,
     by_hand: bool,
-    retrier_for: Callable[[Job], Retrier] = lambda job: retry_plainly,
+    stage_runner_for: Callable[[Job], StageRunner] = lambda job: retry_plainly,
     attempted: Attempted | None = None,
     shares_lock: bool = False,
 ) -> Iterator[Result]:
@@ -68,10 +68,10 @@ def drain(
 
     def start(lock: int, job: Job) -> Callable[[], Result]:
         attempted.add(job)
-        return lambda: attempt(lane, job, lock, retrier_for(job))
+        return lambda: attempt(lane, job, lock, stage_runner_for(job))
 
     def one_turn() -> Iterator[Result]:
-        with side_lock.hold(lane.lock, shared=shares_lock) as lock:
+        with writer_lock.hold(lane.lock, shared=shares_lock) as lock:
             try:
                 yield from _work_through(lane, survey, functools.partial(start, lock))
                 lane.sweep()

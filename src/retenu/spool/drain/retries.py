@@ -14,14 +14,14 @@ T = TypeVar("T")
 QUICK_DELAYS = (1, 2)  # short, because the lane's next job waits meanwhile
 _BRIEF_SECONDS = 10  # enough for the first step of a run to start on a busy machine
 _MAX_RETRY_AFTER = 3
-_MAY_PASS_SOON = (Code.FETCH_FAILED, Code.MODEL_FAILED, Code.DESTINATION_REFUSED, Code.CRASHED)
+_TRANSIENT_CODES = (Code.FETCH_FAILED, Code.MODEL_FAILED, Code.DESTINATION_REFUSED, Code.CRASHED)
 
 
 class TransientFailure(Failure):
     """A failure that may pass within seconds."""
 
 
-class Retrier(Protocol):
+class StageRunner(Protocol):
     def __call__(self, stage: Callable[[Subject], T], subject: Subject, /) -> T:
         """Return `stage(subject)`, calling it again after a TransientFailure."""
 
@@ -56,7 +56,7 @@ def _raising_transient_failures(
             return stage(subject)
         except Exception as error:
             failure = as_failure(error)
-        may_pass = failure.temporary and failure.code in _MAY_PASS_SOON
+        may_pass = failure.temporary and failure.code in _TRANSIENT_CODES
         is_brief = time.monotonic() - began <= max_seconds
         if not (may_pass and is_brief and failure.retry_after <= _MAX_RETRY_AFTER):
             raise failure

@@ -19,7 +19,7 @@ from retenu.records.outcome import NOTE_FILE, Outcome, UnreadableOutcome
 from retenu.records.schema import RowState
 from retenu.spool.deposit import DEPOSIT_FOLDER
 from retenu.spool.exchange import find_card
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 

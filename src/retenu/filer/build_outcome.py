@@ -12,7 +12,7 @@ from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card
 from retenu.spool.deposit import Deposit
-from retenu.spool.kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.fingerprint import fingerprint
 from retenu.text.url_key import link_key
@@ -32,7 +32,7 @@ def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Ou
     )
 
 
-def compared(
+def check_for_duplicate(
     new: Outcome,
     card: Card,
     ledger: Ledger,

@@ -7,10 +7,10 @@ from pathlib import Path
 from retenu.filer import check_card, exchange_files
 from retenu.filer.filing import Filing
 from retenu.filer.inbox_entry import InboxEntry
-from retenu.filer.step_report import Attempt, Report
+from retenu.filer.step_messages import Attempt, Report
 from retenu.records.outcome import Outcome
 from retenu.spool.deposit import Deposit
-from retenu.spool.kinds import OutcomeKind, ResultKind
+from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
 

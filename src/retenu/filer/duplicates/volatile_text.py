@@ -2,7 +2,7 @@
 
 import re
 
-from retenu.filer.duplicates.bylines import has_only_label_words, is_byline
+from retenu.filer.duplicates.detect_byline import has_only_label_words, is_byline
 from retenu.text.markdown import LINK
 from retenu.text.word_diff import visible_lines
 

@@ -3,37 +3,40 @@
 import contextlib
 from collections.abc import Callable
 
-from retenu.filer import permissions, steps
+from retenu.filer import step_permissions, steps
 from retenu.filer.lane import Filer
 from retenu.filer.verify.check import Finding, FindingKind
-from retenu.filer.verify.rebuild import Rebuilt
+from retenu.filer.verify.rebuild_ledger import Rebuilt
 from retenu.sandbox.step import call
 from retenu.settings import Settings
 from retenu.spool.deposit import DEPOSIT_FOLDER
-from retenu.spool.drain import side_lock
+from retenu.spool.drain import writer_lock
 from retenu.spool.failure_records import FailureRecord, FailureRecords
 from retenu.system.errors import Code
 
 
 def verify(settings: Settings) -> tuple[int, list[Finding]]:
-    step = permissions.verify_step(settings)
+    step = step_permissions.verify_step(settings)
     count, findings = call(
-        permissions.server(), step, steps.verify, **permissions.settings_for_step(settings)
+        step_permissions.server(),
+        step,
+        steps.verify,
+        **step_permissions.settings_for_step(settings),
     )
     return int(count), [Finding(FindingKind(kind), str(message)) for kind, message in findings]
 
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
     """Rebuild under the filer's lock. `on_wait` is called if a filer holds that lock."""
-    filer, step = Filer(settings), permissions.verify_step(settings)
+    filer, step = Filer(settings), step_permissions.verify_step(settings)
     with contextlib.ExitStack() as stack:
         try:
-            lock = stack.enter_context(side_lock.hold(filer.lock))
-        except side_lock.Busy:
+            lock = stack.enter_context(writer_lock.hold(filer.lock))
+        except writer_lock.Busy:
             on_wait()
-            lock = stack.enter_context(side_lock.hold(filer.lock, wait=True))
-        given = permissions.settings_for_step(settings)
-        rebuilt = Rebuilt(*call(permissions.server(), step, steps.rebuild, lock, **given))
+            lock = stack.enter_context(writer_lock.hold(filer.lock, wait=True))
+        given = step_permissions.settings_for_step(settings)
+        rebuilt = Rebuilt(*call(step_permissions.server(), step, steps.rebuild, lock, **given))
         _schedule_retries(filer.failures, rebuilt.unfinished)
     return rebuilt
 
@@ -49,5 +52,9 @@ def _schedule_retries(failures: FailureRecords, unfinished: list[str]) -> None:
     for id in waiting + unrecorded:
         if DEPOSIT_FOLDER.fullmatch(f"{id}.deposit"):  # the id is used as a file name
             failures.save(
-                id, FailureRecord(running=True, answered=records.get(id, FailureRecord()).answered)
+                id,
+                FailureRecord(
+                    running=True,
+                    handled_request_at=records.get(id, FailureRecord()).handled_request_at,
+                ),
             )

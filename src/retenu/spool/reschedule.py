@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from retenu.spool.failure_records import FailureRecord, FailureRecords
-from retenu.spool.kinds import ReaderLane
+from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import Code
 
 _CANCELLED_SECONDS = 3600
@@ -33,14 +33,14 @@ def mark_cancelled(failures: FailureRecords, ids: Collection[str]) -> None:
 def mark_stopped(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that were in progress get their attempt back, and are due at the next start."""
     for id, record in in_progress(failures, ids).items():
-        failures.save(id, replace(_refunded(record), answered=_UNANSWERED))
+        failures.save(id, replace(_refunded(record), handled_request_at=_UNANSWERED))
 
 
 def make_due(failures: FailureRecords, ids: Collection[str]) -> None:
     """Those that wait or are held. A record of a newer format is never overwritten."""
     for id, record in failures.read().items():
         if id in ids and record.code not in ("", Code.NEWER_FORMAT) and not record.running:
-            failures.save(id, replace(record, answered=_UNANSWERED))
+            failures.save(id, replace(record, handled_request_at=_UNANSWERED))
 
 
 def make_waiting_due(failures: FailureRecords, lane: ReaderLane) -> None:

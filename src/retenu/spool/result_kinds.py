@@ -1,4 +1,4 @@
-"""How a deposit ends, how one attempt at it ends, and which of the reader's lanes has it."""
+"""How a deposit ends, and how one attempt at it can end short of that."""
 
 from enum import StrEnum, auto
 
@@ -18,9 +18,3 @@ class ResultKind(StrEnum):
     SKIPPED = auto()  # it changed or went away meanwhile
     WAITING = auto()  # failed, and will be tried again
     HELD = auto()  # failed, and waits for the owner
-
-
-class ReaderLane(StrEnum):
-    QUICK = auto()
-    SLOW = auto()  # recordings and long scans
-    MODEL = auto()  # texts that wait for the language model
