@@ -8,10 +8,21 @@ LINK = re.compile(
     r"(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){0,500}+)\]"
     r"\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?: \"[^\"\n]{0,300}+\")?\)"
 )
+# Pandoc's rule, which tells a formula from two prices: no space inside a sign, no digit after.
+FORMULA = re.compile(
+    r"\$\$(?:[^$\\]|\\.){1,5000}+\$\$|(?<![\\$])\$(?!\s)(?:[^$\\\n]|\\.){1,1000}+(?<!\s)\$(?!\d)",
+    re.S,
+)
+STRUCK_OUT = re.compile(r"(?<![\\~])~~(?![\s~])((?:[^~\n]|~(?!~)){1,2000}+)~~")
+FOOTNOTE_MARK = re.compile(r"^\[\^[^\s\[\]]{1,40}\]:|(?<!\\)\[\^[^\s\[\]]{1,40}\]", re.M)
 _FENCE_OR_HEADING = re.compile(r"^(?: {0,3}(`{3,}+|~{3,}+)(.*)|(#{1,6})[ \t]+(\S.*))$", re.M)
 _CLOSING_HASHES = re.compile(r" #++[ \t]*+$")
 _LINE_MARKS = re.compile(r"^[ \t]*(?:>[ \t]?)*(?:(?:#{1,6}|[-+*])[ \t]+)?", re.M)
-_LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|(?<!`)`{1,2}+([^`]++)`{1,2}|<(https?://[^<>\s]++)>")
+_LITERAL = re.compile(
+    r"\\([!-/:-@\[-`{-~])|(?<!`)`{1,2}+([^`]++)`{1,2}|<(https?://[^<>\s]++)>"
+    r"|((?<=[)\]])_(?=\())"  # an index, as in `(a+b)_(n)`
+    rf"|(?=\$[^$]*?[\\^_{{=])(?!\$[^$]*?(?:\]\(|\*\*))({FORMULA.pattern})"
+)
 _EMPHASIS = re.compile(
     r"(?<![\w*])\*(?!\s)([^*]++)(?<!\s)\*(?!\w)|(?<!\w)_{1,3}+(?!\s)([^_]++)(?<!\s)_{1,3}+(?!\w)"
 )
@@ -45,10 +56,14 @@ def headings(text: str) -> list[Heading]:
 
 
 def plain(markdown: str) -> str:
-    """The words that a reader sees, on one line. The result is not escaped."""
+    """The words that a reader sees, on one line. The result is not escaped.
+
+    Formulas and struck-out text keep their marks, which carry meaning.
+    """
     text = _LINE_MARKS.sub("", markdown)
     if _ANY_MARK.search(text):
-        text = _LITERAL.sub(lambda m: (m[1] or m[2] or m[3]).translate(_HIDE), text)
+        text = _LITERAL.sub(lambda m: m[m.lastindex or 0].translate(_HIDE), text)
+        text = FOOTNOTE_MARK.sub("", text)
         for _ in range(2):  # an image may stand inside a link
             text = LINK.sub(lambda m: "" if m[1] else m[2], text)
         text = _EMPHASIS.sub(lambda m: m[1] or m[2], _BOLD.sub("", text))

@@ -17,6 +17,7 @@ _WORD = re.compile(
       | \((?=[$€£¥]?\d[\d.,]{0,20}\))                 # a loss in accounts: (500)
       | (?<=\d)\*(?=\d)                               # a product
       | (?<=\d)\^                                     # an exponent
+      | (?<!~)~~(?!~)                                 # the edge of struck-out text
       | [^\W\d_]+
       | [^\w\s!-\#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]  # a symbol, but no punctuation
     """,

@@ -18,6 +18,7 @@ _CONTEXT_WORDS = 5
 _MAX_PASSAGE_LENGTH = 200
 _SCRIPT = re.compile(r"<(script|style|template)\b.*?(?:</\1|\Z)", re.I | re.S)
 _SUPERSCRIPT = re.compile(r"<sup\b[^<>]*+>", re.I)
+_STRUCK_OUT = re.compile(r"</?(?:s|del|strike)\b[^<>]*+>", re.I)
 _BLOCK_END = re.compile(r"</(?:p|div|li|td|th|h[1-6]|figcaption)>|<br\b[^<>]*+>", re.I)
 _TAG = re.compile(r"<[^<>]*+>")
 
@@ -68,9 +69,9 @@ def _is_subsequence(short: str, long: str) -> bool:
 
 
 def _all_words_of(page: str) -> str:
-    """The page's words twice over: with superscripts read as exponents, and as ordinary text."""
+    """The page's words twice over: with exponents and deletions marked, and as ordinary text."""
     page = _SCRIPT.sub("", page)
-    readings = (page, _SUPERSCRIPT.sub("^", page))
+    readings = (page, _STRUCK_OUT.sub("~~", _SUPERSCRIPT.sub("^", page)))
     texts = (html.unescape(_TAG.sub("", _BLOCK_END.sub(" ", each))) for each in readings)
     return " ".join(_joined(unicodedata.normalize("NFKC", text)) for text in texts)
 

@@ -9,6 +9,7 @@ _IGNORED_MARKS = "\u0300-\u036f\u00ad\u200c\u200d"  # accents, the soft hyphen, 
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 _WRITTEN_WORD = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_IGNORED_MARKS}])+")
 _IGNORED_MARK = re.compile(f"[{_IGNORED_MARKS}]")
+_EXPONENT = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹])")  # 10⁶ is not 106
 _PLURAL = re.compile(r"(?:s(?<=[a-z]{2}[a-rt-z]s)|x(?<=[a-z][aeo]ux))\b")
 _PLAIN_SPELLING = {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
 _QUOTED_OR_NOT = re.compile(r'["“«]([^"“”«»]*)["”»]|([^\s"“”«»]+)')
@@ -19,7 +20,7 @@ _EXTRACT_LENGTH = 200
 
 
 def words(text: str) -> list[str]:
-    text = _IGNORED_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
+    text = _IGNORED_MARK.sub("", unicodedata.normalize("NFKD", _EXPONENT.sub(" ", text)).casefold())
     for letter, plain in _PLAIN_SPELLING.items():
         text = text.replace(letter, plain)
     return _WORD.findall(_PLURAL.sub("", text))

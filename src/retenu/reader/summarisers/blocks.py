@@ -11,14 +11,17 @@ class BlockKind(Enum):
     HEADING = auto()
     TABLE = auto()
     CODE = auto()
+    FORMULA = auto()
+    FOOTNOTE = auto()
 
 
 _LINE = re.compile(r"^.*$", re.M)
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
+_FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,40}\]:[ \t]+")
 _MARGIN = re.compile(r"[\s>]*+")
 _ITEM = re.compile(r"(?:[-+*•▪◦]|(\d{1,2})[.)])[ \t]+(?:\[[ xX]\] )?")
-_NOT_PROSE = re.compile(r"[-*_=\s]{3,}+$|\[[^\]]++\]: \S++$|</?[a-z!][^<>]*+>$")
+_NOT_PROSE = re.compile(r"[-*_=\s]{3,}+$|\[(?!\^)[^\]]++\]: \S++$|</?[a-z!][^<>]*+>$")
 _SPEAKER = re.compile(r"[A-ZÀ-Ý][\w.'’-]*+(?: [\w.'’()-]++){0,3} ?: ")
 # In plain text, a heading is a short line on its own that is numbered, bold, or a standard name
 # such as "Introduction".
@@ -74,6 +77,10 @@ def _lines(text: str) -> Iterator[Block | None]:
             yield None
         elif fence:
             yield Block(BlockKind.CODE, start, end)
+        elif line.startswith("$$", indent) and line.endswith("$$"):
+            yield Block(BlockKind.FORMULA, start, end)
+        elif footnote := _FOOTNOTE.match(line):
+            yield Block(BlockKind.FOOTNOTE, start + footnote.end(), end)
         elif heading := _HEADING.match(line):
             yield Block(BlockKind.HEADING, start + heading.end(), end, len(heading[1]))
         elif line[indent] == "|" or line.count(" | ") > 1:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from retenu.reader.summarisers.blocks import Block, BlockKind, split_blocks
 from retenu.reader.summarisers.stop_words import NEEDS_NEXT_WORD, STARTS_CLAUSE, word_set
 from retenu.spool.card import Document
-from retenu.text.markdown import LINK, plain
+from retenu.text.markdown import FORMULA, LINK, STRUCK_OUT, plain
 
 _SENTENCE_END = re.compile(
-    r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]){0,8}+(?=\s)"
+    r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]|\[\^\w{1,20}\]){0,8}+(?=\s)"
     r"|[。！？]++[」』”）*]*+"
 )
 _SOUND_LABEL = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)", "[Musique]"
@@ -80,8 +80,7 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
             titles = {level: title for level, title in titles.items() if level < block.level}
             titles[block.level] = plain(source[:_MAX_SENTENCE_LENGTH])
             section = tuple(titles.values())
-        # Mask links, so that no sentence ends inside one.
-        masked = LINK.sub(_mask, source) if "](" in source else source
+        masked = _mask(source)
         for whole in _spans(masked) if block.kind == BlockKind.PROSE else [(0, len(masked))]:
             for start, end in _pieces(masked, *whole):
                 quote = source[start:end].rstrip()
@@ -91,7 +90,20 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
     return found
 
 
-def _mask(link: re.Match[str]) -> str:
+def _mask(paragraph: str) -> str:
+    """The same length of text, in which no sentence ends inside a link, formula or deletion."""
+    if "](" in paragraph:
+        paragraph = LINK.sub(_mask_link, paragraph)
+    if "~~" in paragraph:
+        paragraph = STRUCK_OUT.sub(_mask_span, paragraph)
+    return FORMULA.sub(_mask_span, paragraph) if "$" in paragraph else paragraph
+
+
+def _mask_span(span: re.Match[str]) -> str:
+    return re.sub(r"[\s.!?]", "x", span[0])
+
+
+def _mask_link(link: re.Match[str]) -> str:
     return re.sub(r"[\s.!?]", "x", link[2]).ljust(len(link[0]), _MASK)
 
 

@@ -1,8 +1,10 @@
 """Find the numbers in a model's text that are not in its source."""
 
 import re
+import unicodedata
 
 _NUMBER = re.compile(r"(\d{1,3}(?:[ ,.'’]\d{3})+(?!\d)|\d+)(?:[.,](\d+))?")
+_RAISED_OR_LOWERED = re.compile("[⁰¹²³⁴-⁹]+|[₀-₉]+")
 _SPELT = {
     word: str(value)
     for words in (
@@ -17,6 +19,7 @@ _SPELT = {
 
 def numbers_in(text: str) -> set[str]:
     """The text's numbers, normalised so that "1,200.50" and "1 200,5" are equal."""
+    text = _RAISED_OR_LOWERED.sub(lambda run: f"^{unicodedata.normalize('NFKC', run[0])};", text)
     return {
         f"{re.sub(r'[^0-9]', '', whole).lstrip('0')}.{decimals.rstrip('0')}"
         for whole, decimals in _NUMBER.findall(text)

@@ -1,0 +1,1 @@
+"""The shapes of input that are hardest to read, each made at two sizes."""
