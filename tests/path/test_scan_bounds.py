@@ -33,6 +33,16 @@ def test_files_made_to_hang_the_scan_do_not(tmp_path):
         b"[InternetShortcut]\nURL" + b" " * size + b"x",
         b"\x1b[" + b"1" * size,
     ]
+    bookmarks, _, pocket, _ = hostile.EXPORT_STARTS
+    for unit in (b"<a ", b'<a "', b'"<a" ', b"<!--", b"<H3>a<DL>", b' ICON="data:', b"<a a='"):
+        files.append(bookmarks + unit * (size // len(unit)))
+    files += [
+        bookmarks + b"<a " + b"a" * size,
+        bookmarks + b'<a href="x">' + b"<dd>&#" + b"1" * size,
+        bookmarks + b"".join(b'<a href="x" tags="%d"><dd>%d' % (n, n) for n in range(15_000)),
+        pocket + b'"' * size,
+        pocket + b"," * size,
+    ]
     for number, data in enumerate(files):
         (tmp_path / str(number)).write_bytes(data)
     subprocess.run([sys.executable, "-c", LIMITED_SCAN, tmp_path], check=True)
@@ -49,8 +59,8 @@ def test_a_long_reason_is_not_copied_for_each_of_many_links(tmp_path):
 def test_any_file_is_read_in_memory_proportional_to_its_size(tmp_path):
     import plistlib  # noqa: F401 - its import is not the file's cost
 
-    @settings(max_examples=150, derandomize=True, deadline=None, database=None)
-    @given(hostile.texts(3000) | hostile.plists)
+    @settings(max_examples=250, derandomize=True, deadline=None, database=None)
+    @given(hostile.texts(3000) | hostile.plists | hostile.exports(3000))
     def check(data):
         (tmp_path / "file").write_bytes(data)
         tracemalloc.start()

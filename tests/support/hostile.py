@@ -45,15 +45,33 @@ def nested_entities():
     return f'<?xml version="1.0"?><!--<plist--><!DOCTYPE p [<!ENTITY e0 "a">{entities}]>{body}'
 
 
-def texts(size):
+def texts(size, pieces=PIECES):
     """A start, a unit repeated up to `size` bytes, and an end: what makes a pattern backtrack."""
-    part = st.lists(st.sampled_from(PIECES), max_size=4).map(lambda x: "".join(x).encode())
+    part = st.lists(st.sampled_from(pieces), max_size=4).map(lambda x: "".join(x).encode())
     return st.builds(
         lambda start, unit, end: start + unit * ((size - 200) // len(unit)) + end,
         part,
         part.filter(bool),
         part,
     )
+
+
+EXPORT_STARTS = [
+    b"<!DOCTYPE NETSCAPE-Bookmark-file-1>",
+    b"<!DOCTYPE html><title>Pocket Export</title>",
+    b"title,url,time_added,tags,status\n",
+    b"id,title,note,excerpt,url,folder,tags\n",
+]
+EXPORT_PIECES = [
+    *("<DL>", "</DL>", "<DT><H3>", "<DD>", "<A ", 'HREF="', ' TAGS="', ' ICON="', "<!--", "&#"),
+    *(f'<A HREF="{LINK}">', LINK, "javascript:", "a", "1", "é", "&amp;", *"<>\"',|;= \n\r\0"),
+]
+
+
+def exports(size):
+    """Like `texts`, after the first line of a bookmark export."""
+    starts = st.sampled_from(EXPORT_STARTS)
+    return st.builds(bytes.__add__, starts, texts(size, EXPORT_PIECES))
 
 
 def _mutated(data, changes):

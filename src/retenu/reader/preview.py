@@ -1,6 +1,5 @@
 """What the reader makes of a link or a file, with nothing stored."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from retenu.settings import Settings
 from retenu.spool.deposit import readable_name
 from retenu.spool.drain.retries import retry_plainly
 from retenu.spool.links.link_or_path import link_or_path
-from retenu.spool.links.lists import MAX_LIST_BYTES, Link, links_in
+from retenu.spool.links.lists import Link, links_in, read_enough
 from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.spool.quote_position import Locator
 from retenu.spool.reader_lanes import ReaderLane
@@ -56,7 +55,9 @@ def _read(settings: Settings, given: str) -> Reading:
 
 
 def _read_file(settings: Settings, file: BinaryIO, name: str) -> Reading:
-    links = links_in(os.pread(file.fileno(), MAX_LIST_BYTES + 1, 0))
+    file.seek(0)
+    links = links_in(read_enough(file))
+    file.seek(0)
     if len(links) > 1:
         raise Failure(
             Code.UNSUPPORTED, f"it is a list of {len(links)} links: preview them one by one"

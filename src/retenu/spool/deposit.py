@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from retenu.spool.door_names import DoorName
-from retenu.spool.links.lists import MAX_LIST_BYTES, Links, read_links
+from retenu.spool.links.lists import Links, read_enough, read_links
 from retenu.spool.links.remarks import join_reasons
 from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.system import untrusted_files
@@ -106,7 +106,7 @@ def _read_file(path: Path, deposit: Deposit) -> list[Deposit]:
         size = os.fstat(file.fileno()).st_size
         # A file that is too long to read at every scan keeps the id that its date gives it.
         is_hashed = dropped and size <= _MAX_HASHED_BYTES
-        data = file.read(size if is_hashed else min(size, MAX_LIST_BYTES + 1))
+        data = file.read(size) if is_hashed else read_enough(file)
     if is_hashed:
         deposit = replace(deposit, id=short_id(deposit.entry, data))
     if deposit.url:

@@ -11,7 +11,7 @@ from retenu.home import Home
 from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
 from retenu.spool.door_names import DoorName
-from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_links
+from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_enough, read_links
 from retenu.spool.links.urls import as_url
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
@@ -84,7 +84,7 @@ def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
 def _refuse_long_list(upload: UploadFile) -> None:
     """`read_links` raises a Failure if the file is a list of links that is too long."""
     if (upload.size or 0) > MAX_LIST_BYTES:
-        read_links(upload.file.read(MAX_LIST_BYTES + 1))
+        read_links(read_enough(upload.file))
         upload.file.seek(0)
 
 

@@ -6,8 +6,11 @@ The scan of the inbox runs this unconfined, so all of it must take linear time.
 import itertools
 import re
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
-from retenu.spool.links import remarks, shortcuts
+from retenu.spool.links import exports, remarks, shortcuts
+from retenu.spool.links.decoding import decode
+from retenu.spool.links.link import Link
 from retenu.spool.links.list_line import Line, link_with_remarks, read_line
 from retenu.spool.links.urls import WEB, as_url, not_a_web_link
 from retenu.system.errors import Code, Failure
@@ -23,13 +26,6 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x1a\u00ad\u200b\u200e\u200f\u202a-\u
 _MOST_LINES_BETWEEN_LINKS = 2  # a remark below one link, and a title above the next
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
-    typed: str  # `as_url` may refuse it: it is then reported, and not just left out
-    why: str = ""
-    tags: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True)
 class Links:
     links: list[Link] = field(default_factory=list)
@@ -37,11 +33,21 @@ class Links:
     is_strict: bool = True
 
 
-def read_links(data: bytes) -> Links:
-    """The links of a shortcut or of a list, with the words beside each; none for anything else.
+def read_enough(file: BinaryIO) -> bytes:
+    """As much of a file as `read_links` needs: a byte more than the limit for its kind."""
+    start = file.read(MAX_LIST_BYTES + 1)
+    if len(start) > MAX_LIST_BYTES and exports.is_export(start):
+        return start + file.read(exports.MAX_EXPORT_BYTES - MAX_LIST_BYTES)
+    return start
 
-    Give it at least one byte more than MAX_LIST_BYTES of a longer file: a list is then refused.
+
+def read_links(data: bytes) -> Links:
+    """The links of a shortcut, a list or an export, with their words; none for anything else.
+
+    Give it at least what `read_enough` returns: a list that is too long is then refused.
     """
+    if exports.is_export(data):
+        return Links(exports.read_export(data), is_strict=False)
     if _HTML_OR_PDF.match(data):
         return Links()
     if shortcuts.is_plist(data):
@@ -73,18 +79,7 @@ def _begins_as_a_list(start: bytes) -> bool:
 
 
 def _lines(data: bytes) -> list[str]:
-    return _INVISIBLE.sub("", _decode(data)).splitlines()
-
-
-def _decode(data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    if data[1:2] == b"\0" or data[:1] == b"\0":
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return _INVISIBLE.sub("", decode(data)).splitlines()
 
 
 def _read_list(texts: list[str]) -> Links:
