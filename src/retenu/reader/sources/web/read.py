@@ -2,14 +2,19 @@
 
 import io
 
+from lxml.html import HtmlElement
+
 from retenu.reader.language import detect
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.web import blocked_pages
 from retenu.reader.sources.web.article import main_blocks
-from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.blocks import Block, BlockKind, split_blocks
+from retenu.reader.sources.web.embedded import read as embedded
+from retenu.reader.sources.web.embedded.scripts import Scripts
 from retenu.reader.sources.web.metadata import declarations, read_metadata
 from retenu.reader.sources.web.render import to_markdown
+from retenu.reader.sources.web.threads.find import find_thread
 from retenu.reader.sources.web.tree import parse, strip_unseen
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -23,7 +28,30 @@ _SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/
 
 
 def read_html(raw: Raw) -> Document:
-    root = parse(raw.read(), raw.content_type)
+    data = raw.read()
+    root = parse(data, raw.content_type)
+    scripts = Scripts(root)
+    if thread := find_thread(data, root, scripts, raw.url):
+        return thread.as_document(_metadata_only(raw, root))
+    titles = embedded.page_titles(root)
+    try:
+        shown = _read_shown(raw, root)
+    except Failure as refusal:
+        if found := embedded.instead_of(refusal, scripts, titles, raw.url):
+            # Reading has stripped the tree of its title and its scripts.
+            return found.as_document(_metadata_only(raw, parse(data, raw.content_type)))
+        raise
+    found = embedded.complete(scripts, shown.text, titles, raw.url)
+    return found.as_document(shown) if found else shown
+
+
+def _metadata_only(raw: Raw, root: HtmlElement) -> Document:
+    blocks = [Block(root.find("body"), BlockKind.TEXT, "")]  # no block of the page is its text
+    metadata = read_metadata(declarations(root), root, blocks)
+    return Document(kind="page", text="", **metadata._asdict())
+
+
+def _read_shown(raw: Raw, root: HtmlElement) -> Document:
     declared = declarations(root)
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None

@@ -1,0 +1,1 @@
+"""Reads a discussion as its opening post and its replies, each with its author."""
