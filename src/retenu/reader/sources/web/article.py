@@ -12,8 +12,15 @@ from itertools import pairwise, takewhile
 from lxml.html import HtmlElement
 
 from retenu.reader.sources.web.blocks import Block, BlockKind
-from retenu.reader.sources.web.boilerplate import boilerplate_markers, is_call_to_action, is_filler
+from retenu.reader.sources.web.boilerplate import (
+    boilerplate_markers,
+    is_call_to_action,
+    is_filler,
+    points_to_other_stories,
+)
 from retenu.reader.sources.web.find_main_text import find_seeds
+from retenu.reader.sources.web.other_stories import other_stories
+from retenu.reader.sources.web.side_content import side_content
 
 # Sizes, in characters.
 _MAX_LABEL_LENGTH = 40  # a block this short may just be a date or a button
@@ -29,6 +36,10 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
     if not any(markers.values()) and not any(map(_is_link, blocks)):
         # No menus or links surround the text, as in a fragment, an export or a hand-written page.
         return blocks
+    prose = [block for block in blocks if _is_prose(block) and not markers[block]]
+    for block in other_stories(blocks, prose):
+        del markers[block]
+    blocks = list(markers)
     seeds = find_seeds(root, markers) or set(blocks)
     wrappers = _wrapper_markers(markers, seeds)
     candidates = [block for block in blocks if markers[block] <= wrappers and not is_filler(block)]
@@ -42,7 +53,10 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
         # The page is mostly a list of links, so the links are its content.
         return inside
     body = _without_header(_trim(unlinked, seeds))
-    return _standfirst(candidates, body[0]) + body
+    own_markers = {block: markers[block] - wrappers for block in blocks}
+    kept = side_content(blocks, body, container, own_markers)
+    kept.update(_standfirst(candidates, body[0]), body)
+    return [block for block in blocks if block in kept]
 
 
 def _inherited_markers(blocks: list[Block]) -> dict[Block, set[str]]:
@@ -125,12 +139,17 @@ def _trim(blocks: list[Block], seeds: set[Block]) -> list[Block]:
     ]
     if not sure:
         return blocks
-    while len(sure) > 3 and is_call_to_action(blocks[sure[-1]]):
+    while len(sure) > 3 and _is_sign_off(blocks[sure[-1]]):
         sure.pop()
     start = sure[0]
     while start and blocks[start - 1].kind == BlockKind.HEADING:
         start -= 1
     return blocks[start : sure[-1] + 1]
+
+
+def _is_sign_off(block: Block) -> bool:
+    is_title = block.text.endswith(":") and points_to_other_stories(block)
+    return is_title or is_call_to_action(block)
 
 
 def _without_header(blocks: list[Block]) -> list[Block]:

@@ -26,6 +26,10 @@ _PAYWALL = (
     r"(?:subscribe|sign in|log ?in|register|create an? (?:free )?account)\b.{0,40} to "
     r"(?:continue|keep reading|read|view|see|access|unlock)|(?:subscribers|members)[- ]only"
     r"|(?:only available to|reserved for|is for) (?:\w+ )?(?:subscribers|members)"
+    r"|preview of subscription content|upgrade to paid"
+    r"|you(?:'ve| have) (?:reached|read|used) (?:all )?(?:of )?your .{0,20}(?:limit|free articles)"
+    r"|(?:nur|exklusiv) für abonnenten|weiterlesen mit|(?:solo|exclusivo) para suscr"
+    r"|suscríbete para (?:seguir|continuar|leer)|riservato agli abbonati"
     r"|réservée? (?:aux|à nos) (?:abonné|membre)|il vous reste [\d.,]+ ?% "
     r"|(?:abonnez|connectez|identifiez|inscrivez)-vous\b.{0,40} pour "
     r"(?:continuer|lire|accéder|voir)"
@@ -160,7 +164,11 @@ def stops_at_paywall(kept: list[Block], page: list[Block]) -> bool:
         return False
     end = page.index(kept[-1])
     around = [block for block in page[max(0, end - 2) : end + 4] if block.linked < 0.8]
-    return any(re.search(_PAYWALL, sentence) for sentence in _sentences(around))
+    return offers_the_rest(around)
+
+
+def offers_the_rest(blocks: list[Block]) -> bool:
+    return any(re.search(_PAYWALL, sentence) for sentence in _sentences(blocks))
 
 
 def _sentences(blocks: list[Block]) -> list[str]:

@@ -30,6 +30,11 @@ _BOILERPLATE_WORDS = _words(
     button btn navbox noprint nocontent
     comment comments commentlist commentaires commentaire kommentare comentarios disqus respond"""
 )
+# These say that an element stands apart from the paragraphs, and not that it is foreign to them.
+_SET_APART_WORDS = _words("aside sidebar footer caption captions rating disclaimer")
+_SET_APART_MARKERS = _words(
+    "<aside> <footer> <figure> <figcaption> <label> <fieldset> <address> role=complementary"
+)
 # After one of these words, a class name describes a property, as in "has-sidebar".
 _QUALIFIERS = _words("has with without no is tag category format type status")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -44,13 +49,23 @@ _LABEL = re.compile(
 _READ_MORE = re.compile(
     r"\W*(?:read (?:more|also|next)|(?:also|must) (?:read|see)|see (?:also|more)|related|more"
     r"|watch|(?:[àa] )?(?:lire|voir) (?:aussi|également)|sur le même sujet|lesen sie auch"
-    r"|auch interessant|mehr zum thema|lee también|leia também|leggi anche|czytaj t\w+)\b",
+    r"|auch interessant|mehr zum thema|lee también|leia também|leggi anche|czytaj t\w+"
+    r"|más sobre|te puede interesar|mehr themen|dowiedz się więcej|lees ook|читайте также)\b",
+    re.I,
+)
+_OTHER_STORIES = re.compile(
+    r"\b(?:related|recommended|popular|trending|most read|latest|you (?:may|might) (?:also )?like"
+    r"|more (?:from|on|stories|news|articles)|(?:other|previous|recent) (?:stories|posts|articles)"
+    r"|don.t miss|share|follow|tags|contents|similaires|aussi|ähnliche|empfohlene"
+    r"|weitere|relacionad\w+)\b",
     re.I,
 )
 _CALL_TO_ACTION = re.compile(
     r"\b(?:subscribe|sign up|newsletters?|follow (?:us|him|her|me|@?\w+(?: \w+)? on)|click here"
     r"|share (?:it|this)|all rights reserved|(?:reached|contact \w+|email \w+) at"
-    r"|abonnez-vous|inscrivez-vous|suivez-nous|tous droits réservés|abonnieren|suscríbete)\b|©",
+    r"|download (?:the|our) .{0,30}app|(?:telegram|whatsapp) channel|canal de (?:telegram|whatsapp)"
+    r"|abonnez-vous|inscrivez-vous|suivez-nous|tous droits réservés|abonnieren|suscríbete"
+    r"|subskryp\w+|iscriviti|assine)\b|©",
     re.I,
 )
 
@@ -79,6 +94,19 @@ def is_filler(block: Block) -> bool:
     return bool(
         _LABEL.fullmatch(block.text) or (block.linked > 0.4 and _READ_MORE.match(block.text))
     )
+
+
+def points_to_other_stories(title: Block) -> bool:
+    """Whether a short line introduces links to the rest of the site."""
+    text = title.text
+    return len(text) < 50 and bool(_READ_MORE.match(text) or _OTHER_STORIES.search(text))
+
+
+@lru_cache(maxsize=4096)
+def only_sets_apart(marker: str) -> bool:
+    """Whether a part of the article, such as a warning or a caption, may have this marker."""
+    words = _BOILERPLATE_WORDS.intersection(map(str.lower, _NAME_WORD.findall(marker)))
+    return marker in _SET_APART_MARKERS or (bool(words) and words <= _SET_APART_WORDS)
 
 
 def is_call_to_action(block: Block) -> bool:

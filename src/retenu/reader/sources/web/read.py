@@ -16,6 +16,7 @@ from retenu.reader.sources.web.metadata import declarations, read_metadata
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.threads.find import find_thread
 from retenu.reader.sources.web.tree import parse, strip_unseen
+from retenu.reader.sources.web.unread import declared_access, unread_parts
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
@@ -53,6 +54,7 @@ def _metadata_only(raw: Raw, root: HtmlElement) -> Document:
 
 def _read_shown(raw: Raw, root: HtmlElement) -> Document:
     declared = declarations(root)
+    access = declared_access(root)
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
     fallbacks = blocked_pages.fallback_blocks(root)
@@ -74,14 +76,11 @@ def _read_shown(raw: Raw, root: HtmlElement) -> Document:
         raise Failure(Code.EMPTY, "the page has no text")
 
     metadata = read_metadata(declared, root, blocks[: blocks.index(kept[0]) + 3])
-    is_paywalled = blocked_pages.stops_at_paywall(kept, blocks)
     text = to_markdown(kept)
     return Document(
         kind="page",
         text=text,
-        unread=("the rest of the page, which is behind a login or a paywall",)
-        if is_paywalled
-        else (),
+        unread=unread_parts(access, blocks, kept, raw.url),
         title=metadata.title,
         author=metadata.author,
         published=metadata.published,

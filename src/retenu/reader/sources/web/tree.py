@@ -7,6 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from retenu.reader.sources.charset import characters
+from retenu.reader.sources.web import deep_nesting, folded
 from retenu.system.errors import Code, Failure
 
 _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
@@ -29,7 +30,7 @@ _HIDDEN_CLASS = re.compile(
     r"|headerlink|linenos?|line-numbers-rows|mw-editsection|katex-html)(?:\s|$)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
-_INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:caption|credits?|advertisement)(?![a-z])", re.I)
+_INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:credits?|advertisement)(?![a-z])", re.I)
 _MAX_HIDDEN_SHARE = 0.4  # a hidden element with more than this share of the text is kept
 _MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page itself
 
@@ -38,15 +39,21 @@ def parse(data: bytes, content_type: str | None) -> HtmlElement:
     text = characters(data, _declared_charset(data, content_type)).removeprefix("\ufeff")
     markup = text.encode(errors="replace").replace(b"\r\n", b"\n").translate(_SPACES, _CONTROLS)
     markup = _OPEN_SCRIPT.sub(b"<script>", _EARLY_END_TAG.sub(b"", markup))
+    root = _tree(markup)
+    if deep_nesting.is_too_deep(root):
+        root = _tree(deep_nesting.flatten(markup))
+    _close_head(root)
+    return root
+
+
+def _tree(markup: bytes) -> HtmlElement:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The default look-up calls Python for every element, only to pick classes for forms.
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     try:
-        root = document_fromstring(markup, parser, ensure_head_body=True)
+        return document_fromstring(markup, parser, ensure_head_body=True)
     except etree.ParserError as error:
         raise Failure(Code.EMPTY, "the page has no text") from error
-    _close_head(root)
-    return root
 
 
 def strip_unseen(root: HtmlElement) -> None:
@@ -57,9 +64,10 @@ def strip_unseen(root: HtmlElement) -> None:
             formula.text = f"${tex.strip()}$"
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     size = _size(root)
+    controlled_ids = set(root.xpath("//@aria-controls", smart_strings=False))
     for element in root.xpath("body//*[@style or @class or @hidden] | //button | //noscript"):
         # If most of a page is hidden, a script shows it after loading, so keep it.
-        if _is_unseen(element) and _size(element) <= max(
+        if _is_unseen(element, controlled_ids) and _size(element) <= max(
             size * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH
         ):
             element.drop_tree()
@@ -83,10 +91,10 @@ def _close_head(root: HtmlElement) -> None:
         body[:0] = misplaced
 
 
-def _is_unseen(element: HtmlElement) -> bool:
+def _is_unseen(element: HtmlElement, controlled_ids: set[str]) -> bool:
     classes = element.get("class", "")
-    if element.tag == "button":  # in a heading, it is the title of a section that folds
-        return next(element.iterancestors("h2", "h3", "h4"), None) is None
+    if element.tag == "button":
+        return not folded.is_fold_title(element)
     if element.tag == "noscript" or (element.tag == "span" and _INLINE_BOILERPLATE.search(classes)):
         return True
     hidden = (
@@ -94,6 +102,8 @@ def _is_unseen(element: HtmlElement) -> bool:
         or ((style := element.get("style")) and _HIDDEN_STYLE.search(style))
         or _hides(classes)
     )
+    if hidden and folded.opens_on_click(element, controlled_ids):
+        return False
     # A hidden formula is the text of the picture shown in its place.
     return bool(hidden) and element.find("math") is None
 
