@@ -1,5 +1,4 @@
 import hashlib
-from datetime import date
 
 import pytest
 
@@ -84,10 +83,10 @@ def test_bullets_become_a_list():
     assert document(make_pdf(["• clover\n• lime"])).text.split() == ["-", "clover", "-", "lime"]
 
 
-def test_properties_give_title_author_and_date():
+def test_properties_give_title_and_author_but_no_date():
     info = {"Title": "L’été", "Author": "Anne Roy", "CreationDate": "D:20200203100000Z"}
     found = document(build_pdf([BODY], info))
-    assert (found.title, found.author, found.published) == ("L’été", "Anne Roy", date(2020, 2, 3))
+    assert (found.title, found.author, found.published) == ("L’été", "Anne Roy", None)
 
 
 @pytest.mark.parametrize("title", ["Microsoft Word - draft3.doc", "Untitled", "scan_0042"])

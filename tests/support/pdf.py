@@ -15,6 +15,32 @@ class Text:
     bold: bool = False
 
 
+@dataclass(frozen=True)
+class Annotation:
+    """`entries` is the inside of its dictionary; `box` is its left, bottom, right and top."""
+
+    entries: str
+    box: tuple[float, float, float, float]
+
+
+def widget(entries, x, y, width=150):
+    """A form's field, level with text whose baseline is `y`."""
+    return Annotation(f"/Subtype /Widget /F 4 {entries}", (x, y - 4, x + width, y + 12))
+
+
+def rule(x0, y0, x1, y1):
+    return f"{x0} {y0} m {x1} {y1} l S"
+
+
+def table(rows, xs, y=600, step=18):
+    return [
+        Text(cell, x, y - number * step)
+        for number, row in enumerate(rows)
+        for cell, x in zip(row, xs, strict=True)
+        if cell
+    ]
+
+
 PICTURE = "q 468 0 0 648 72 72 cm /Picture Do Q"
 _FONT = (
     "<< /Type /Font /Subtype /Type1 /BaseFont /{} /Encoding << /BaseEncoding /WinAnsiEncoding"
@@ -36,9 +62,10 @@ def column(lines: list[str], x: float = 72, y: float = 700, size: float = 11) ->
     return [Text(line, x, y - row * size * 1.25, size) for row, line in enumerate(lines) if line]
 
 
-def build_pdf(pages, info=None, outline=(), trailer=""):
+def build_pdf(pages, info=None, outline=(), trailer="", has_form=True):
     """A page is a list of `Text` and of raw drawing commands, such as `PICTURE`.
 
+    It may also hold `Annotation`s.
     `outline` is a list of (title, page index); `trailer` is added to the trailer as it is.
     """
     objects = ["", ""]  # the catalogue and the page tree, known last
@@ -51,13 +78,20 @@ def build_pdf(pages, info=None, outline=(), trailer=""):
     pixel = "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
     picture = add(_stream("x", pixel))
     resources = f"<< /Font << /R {regular} /B {bold} >> /XObject << /Picture {picture} >> >>"
-    kids = []
+    kids, widgets = [], []
     for page in pages:
-        content = add(_stream("\n".join(map(_draw, page))))
+        drawn = [item for item in page if not isinstance(item, Annotation)]
+        content = add(_stream("\n".join(map(_draw, drawn))))
+        annotations = []
+        for item in page:
+            if isinstance(item, Annotation):
+                box = " ".join(map(str, item.box))
+                annotations.append(add(f"<< /Type /Annot /Rect [{box}] {item.entries} >>"))
+                widgets += annotations[-1:] if "/Widget" in item.entries else []
         kids.append(
             add(
                 "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792]"
-                f" /Resources {resources} /Contents {content} >>"
+                f" /Resources {resources} /Contents {content} /Annots [{' '.join(annotations)}] >>"
             )
         )
     entry = ""
@@ -65,7 +99,8 @@ def build_pdf(pages, info=None, outline=(), trailer=""):
         following = f"/Next {entry}" if entry else ""
         entry = add(f"<< /Title {_unicode(title)} /Dest [{kids[index]} /Fit] {following} >>")
     outlines = f"/Outlines {add(f'<< /First {entry} >>')}" if entry else ""
-    objects[0] = f"<< /Type /Catalog /Pages 2 0 R {outlines} >>"
+    form = f"/AcroForm << /Fields [{' '.join(widgets)}] >>" if widgets and has_form else ""
+    objects[0] = f"<< /Type /Catalog /Pages 2 0 R {outlines} {form} >>"
     objects[1] = f"<< /Type /Pages /Count {len(kids)} /Kids [{' '.join(kids)}] >>"
     fields = " ".join(f"/{key} {_unicode(value)}" for key, value in (info or {}).items())
     return _serialise(objects, f"/Info {add(f'<< {fields} >>')} {trailer}")

@@ -6,7 +6,9 @@ from PIL import Image, ImageOps
 
 from retenu.reader.detour import Detour
 from retenu.reader.sources import ocr
+from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw
+from retenu.reader.sources.pdf.headings import scanned_title
 from retenu.reader.sources.pdf.line import MAX_PAGES, Page
 from retenu.reader.sources.pdf.paragraphs import group_paragraphs
 from retenu.reader.sources.pdf.render import format_page_numbers, to_markdown
@@ -33,13 +35,15 @@ def read_image(raw: Raw) -> Document | Detour:
         raise Failure(Code.CORRUPT, str(error)) from error
     if isinstance(pages, Detour):
         return pages
-    text, marks = to_markdown(group_paragraphs(pages))
+    paragraphs = group_paragraphs(pages)
+    text, marks = to_markdown(paragraphs)
     if not text:
         raise Failure(Code.EMPTY, "no text was recognised in the picture")
     blank = [page.number for page in pages if not page.lines]
     return Document(
         kind="document",
         text=text,
+        title=field(scanned_title(paragraphs)),
         marks=marks if len(pages) > 1 else (),
         unread=(f"{format_page_numbers(blank)}, where no text was recognised",) if blank else (),
     )

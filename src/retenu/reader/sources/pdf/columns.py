@@ -4,6 +4,7 @@ Nearly every program draws one column, then the next, and that order is kept. A 
 """
 
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import fmean
 
@@ -20,7 +21,7 @@ def to_lines(pieces: list[Line]) -> list[Line]:
         if lines and _continues(lines[-1], piece):
             _extend(lines[-1], piece)
         else:
-            lines.append(piece)
+            lines.append(replace(piece, words=[], has_wide_gap=piece.is_filled_in))
     return lines
 
 
@@ -39,6 +40,7 @@ def _by_column(pieces: list[Line], columns: int) -> list[Line]:
         crossings = sum(a.left < gutter <= b.left for a, b in pairwise(run))
         if (
             not spans_gutter
+            and not any(piece.is_filled_in for piece in run)
             and crossings >= _MIN_CROSSINGS
             and _is_column(left)
             and _is_column(right)
@@ -53,7 +55,9 @@ def _is_column(pieces: list[Line]) -> bool:
 
 
 def _continues(line: Line, piece: Line) -> bool:
-    """Whether the piece is on the same line. PDFium also splits a line around a superscript."""
+    """Whether the piece is on the same line."""
+    if line.rows or piece.rows:
+        return False
     size = max(line.size, piece.size)
     return abs(piece.y - line.y) < 0.6 * size and piece.left > line.right - size
 
@@ -63,9 +67,11 @@ def _extend(line: Line, piece: Line) -> None:
     # A short start, such as a section number or a bullet, needs a wider gap to count as a table
     # cell.
     line.has_wide_gap = line.has_wide_gap or gap > (1.2 if len(line.text) > 6 else 2.5) * size
+    if piece.is_filled_in:
+        line.is_filled_in = line.has_wide_gap = True
     if len(piece.text) > len(line.text):
         line.y, line.size, line.bold = piece.y, piece.size, piece.bold
     elif len(piece.text) > 3:
         line.bold = line.bold and piece.bold
-    line.text += (" " if gap > 0.15 * size else "") + piece.text
+    line.text += (" " if gap > 0.15 * size or line.is_filled_in else "") + piece.text
     line.right = piece.right

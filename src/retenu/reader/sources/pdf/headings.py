@@ -1,6 +1,7 @@
 """Find the paragraphs that are headings: by the bookmarks, else by size and weight."""
 
 import re
+from statistics import median
 
 from retenu.reader.sources.pdf.paragraphs import BULLET, Paragraph
 
@@ -12,6 +13,7 @@ _NOT_A_HEADING = re.compile(r"(?:fig(?:ure)?|tab(?:le|leau)?)\b\.? ?\d|.*(?:\. ?
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}")
 _MAX_HEADING_LENGTH = 200
 _MAX_LEVEL = 4
+_TITLE_PARAGRAPHS = 5
 _LARGE_PRINT = 1.15  # times the size of the body text
 
 
@@ -25,6 +27,7 @@ def key(title: str) -> str:
 def mark_headings(paragraphs: list[Paragraph], outline: Outline, body_size: float) -> None:
     """Level 1 is for the title, and the sections start at 2."""
     short = [p for p in paragraphs if len(p.lines) <= 4 and len(p.text) <= _MAX_HEADING_LENGTH]
+    short = [p for p in short if not p.lines[0].rows]
     bold = sum(line.bold for p in paragraphs for line in p.lines)
     bold_is_rare = bold < sum(len(p.lines) for p in paragraphs) / 2
     prominent = [p for p in short if _stands_out(p, body_size, bold_is_rare)]
@@ -53,6 +56,28 @@ def mark_headings(paragraphs: list[Paragraph], outline: Outline, body_size: floa
         paragraph.level = min(2 + depth, _MAX_LEVEL)
     if title:
         title.level = 1
+
+
+def scanned_title(paragraphs: list[Paragraph]) -> str:
+    """The largest print near the top of a scan, or else a short first line that stands alone."""
+    lines = (line for paragraph in paragraphs for line in paragraph.lines)
+    sizes = [line.size for line in lines if line.scanned_paragraph is not None]
+    opening = [
+        p
+        for p in paragraphs[:_TITLE_PARAGRAPHS]
+        if p.lines[0].scanned_paragraph is not None
+        and len(p.lines) <= 3
+        and len(p.text) <= _MAX_HEADING_LENGTH
+        and _WORD.search(p.text)
+        and not p.text.endswith((".", ",", ";", ":"))
+    ]
+    if not opening:
+        return ""
+    largest = max(opening, key=lambda paragraph: paragraph.size)
+    if largest.size > _LARGE_PRINT * median(sizes):
+        return largest.text
+    first = paragraphs[0]
+    return first.text if opening[0] is first and len(first.lines) == 1 < len(paragraphs) else ""
 
 
 def _is_numbered(paragraph: Paragraph) -> bool:

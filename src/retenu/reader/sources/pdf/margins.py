@@ -7,17 +7,20 @@ from collections.abc import Iterator
 from retenu.reader.sources.pdf.line import Line, Page
 
 _PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:page|p\.|seite|página|pagina) ?)?(?:\d{1,4}|[ivx]{1,6})"
-    r"(?: ?(?:/|of|sur|de|von) ?\d{1,4})?\W*",
+    r"(?:[-–—|•·] ?(?=.*[-–—|•·]$)|[(\[])?(?P<word>(?:page|p\.|seite|página|pagina) ?)?"
+    r"(?:(?P<number>\d{1,4})|[ivx]{1,6})(?: ?(?:/|of|sur|de|von) ?\d{1,4})?[-–—|•·)\]. ]*",
     re.I,
 )
+_AMOUNT = re.compile(r"[$€£¥] ?\d|\d ?(?:[$€£¥]|%(?!\w)|(?:EUR|USD|GBP|CHF)\b)")
+_MAX_NUMBERS = 12  # in a header
 _DIGITS = re.compile(r"\d+")
 # Shares of the page's height. With wide margins, a header is where other layouts have text.
 _MARGIN, _WIDE_MARGIN = 0.11, 0.22
 _MAX_MARGIN_LINES = 3  # lines
 
 
-def strip_margins(pages: list[Page], body_size: float) -> None:
+def strip_margins(pages: list[Page], body_size: float) -> list[str]:
+    """Return what was removed. A figure goes only if it repeats, or counts the pages."""
     candidates = [(page, line) for page in pages for line in _in_margins(page, body_size)]
     pages_by_key: dict[tuple[str, bool], set[int]] = defaultdict(set)
     for page, line in candidates:
@@ -25,27 +28,42 @@ def strip_margins(pages: list[Page], body_size: float) -> None:
             pages_by_key[key].add(page.number)
     min_pages = max(2, min(3, len(pages)))
     running = {
-        id(line)
+        id(line): line.text
         for page, line in candidates
-        if _PAGE_NUMBER.fullmatch(line.text)
-        or (page.number > 1 and page.number in _edge_numbers(page, line))
+        if _is_own_number(page, line)
         or any(len(pages_by_key[key]) >= min_pages for key in _repeat_keys(page, line, body_size))
     }
     for page in pages:
         page.lines = [line for line in page.lines if id(line) not in running]
+    return list(running.values())
+
+
+def _is_own_number(page: Page, line: Line) -> bool:
+    """Whether the line is a page number, going by this page alone."""
+    if found := _PAGE_NUMBER.fullmatch(line.text):
+        return bool(found["word"]) or not found["number"] or int(found["number"]) == page.number
+    is_header = page.number > 1 and not line.bold and len(_DIGITS.findall(line.text)) == 1
+    return is_header and page.number in _edge_numbers(page, line)
 
 
 def _repeat_keys(page: Page, line: Line, body_size: float) -> Iterator[tuple[str, bool]]:
     """Keys by which to match a header across pages: its text, or its page number's offset."""
     at_top = line.y < page.height / 2
-    looks_like_header = (
+    yield line.text, at_top
+    numbers = list(_DIGITS.finditer(line.text))
+    if (found := _PAGE_NUMBER.fullmatch(line.text)) and found["number"]:
+        # A chapter's first page often has its number at the foot, and the others at the top.
+        yield f"{int(found['number']) - page.number:+}", True
+    elif len(numbers) <= _MAX_NUMBERS and (
         line.size < 0.97 * body_size
         or line.has_wide_gap
         or _distance_from_edge(line, page) < _MARGIN
-    )
-    yield _DIGITS.sub("#", line.text) if looks_like_header else line.text, at_top
-    for number in _edge_numbers(page, line):
-        yield f"{number - page.number:+}", at_top
+    ):
+        for number in (number for number in numbers if len(number[0]) < 5):
+            offset = int(number[0]) - page.number
+            yield f"{line.text[: number.start()]}{offset:+}{line.text[number.end() :]}", at_top
+    for edge in _edge_numbers(page, line):
+        yield f"{edge - page.number:+}", at_top
 
 
 def _edge_numbers(page: Page, line: Line) -> list[int]:
@@ -72,6 +90,8 @@ def _in_margins(page: Page, body_size: float) -> Iterator[Line]:
 
 
 def _could_be_header(line: Line, page: Page, body_size: float) -> bool:
+    if line.rows or line.is_filled_in or _AMOUNT.search(line.text):
+        return False
     is_large = line.scanned_paragraph is None and line.size > 1.15 * body_size
     return not is_large and _distance_from_edge(line, page) < _WIDE_MARGIN
 

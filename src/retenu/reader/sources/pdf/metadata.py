@@ -1,7 +1,6 @@
-"""A PDF's title, author and date, ignoring the placeholders that programs write."""
+"""A PDF's title and author, ignoring the placeholders that programs write."""
 
 import re
-from datetime import date
 
 from retenu.reader.sources.clean_text import field
 
@@ -17,10 +16,9 @@ _JUNK_TITLE = re.compile(
 _JUNK_AUTHOR = re.compile(
     r"(?i:\W*(?:admin\w*|(?:microsoft office |windows )?user|utilisateur(?: \w+){0,3}|owner|author"
     r"|auteur|propriétaire|unknown|anonymous|none|null|default|pc|hp|dell|python-\w+)?[\W\d]*)"
-    r"|[a-z.]+|\S*[\d_\\]\S*"  # an account's name
 )
-_DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
-_FIRST_PDF = date(1993, 1, 1)
+# Accounts are named in lower case, or with a dot, a figure or a domain.
+_ACCOUNT = re.compile(r"[a-z.-]+|\S*[\d_\\@]\S*|\w+\.\w+")
 
 
 def title(metadata: dict[str, str]) -> str:
@@ -29,15 +27,10 @@ def title(metadata: dict[str, str]) -> str:
     return "" if is_program or _JUNK_TITLE.fullmatch(claimed) else claimed
 
 
-def author(metadata: dict[str, str]) -> str | None:
+def author(metadata: dict[str, str], text: str) -> str | None:
     claimed = field(metadata.get("Author", ""))
-    return None if _JUNK_AUTHOR.fullmatch(claimed) else claimed
-
-
-def created(metadata: dict[str, str]) -> date | None:
-    match = _DATE.match(metadata.get("CreationDate", ""))
-    try:
-        day = date(*map(int, match.groups())) if match else date.min
-    except ValueError:
+    if _JUNK_AUTHOR.fullmatch(claimed) or _ACCOUNT.fullmatch(claimed):
         return None
-    return day if _FIRST_PDF < day <= date.today() else None
+    # One word is a login, such as JSmith, unless the text names it too, as it would a publisher.
+    is_one_word = claimed.isascii() and " " not in claimed
+    return None if is_one_word and not re.search(rf"\b{re.escape(claimed)}\b", text) else claimed

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from retenu.reader.sources.pdf.line import Line, Page, same_size
+from retenu.reader.sources.pdf.line import FIGURE, Line, Page, same_size
 
 BULLET = re.compile(r"[•◦▪▫■●○‣∙►➢]\s*")
 _ITEM = re.compile(r"[-–—*] |\(?(?:\d{1,3}|[a-z])[.)] |\[\d{1,3}\] ")
-_SENTENCE_END = re.compile(r"[.!?…:;。！？][ )\]»”\"’]*\d{0,2}$")
+_SENTENCE_END = re.compile(r"[.!?…:;。！？][ )\]»”\"’]*(?:[\d⁰¹²³⁴-⁹]{0,3}|\[\^[\d-]+\]|~~)$")
+_NOTE = re.compile(r"\[\^[\d-]+\]: |[⁰¹²³⁴-⁹]+ ")
 _NEARBY_LINES = 3  # lines, on each side, that show the column's width and its line spacing
 _MAX_FOOTNOTES = 12
 
@@ -35,7 +36,12 @@ def group_paragraphs(pages: list[Page]) -> list[Paragraph]:
     for page in pages:
         for index, line in enumerate(page.lines):
             previous = page.lines[index - 1] if index else None
-            if previous and _is_below(previous, line):
+            last = found[-1].lines[-1] if found else None
+            if last and (line.rows or last.rows):
+                continues = not previous and _continues_table(last, line)
+            elif _NOTE.match(line.text) or line.is_filled_in or (last and last.is_filled_in):
+                continues = False
+            elif previous and _is_below(previous, line):
                 nearby = page.lines[max(0, index - _NEARBY_LINES - 1) : index + _NEARBY_LINES]
                 continues = _continues_paragraph(
                     previous, line, nearby, after_first_line=len(found[-1].lines) == 1
@@ -47,6 +53,16 @@ def group_paragraphs(pages: list[Page]) -> list[Paragraph]:
             found[-1].lines.append(line)
             found[-1].pages.append(page.number)
     return found
+
+
+def _continues_table(last: Line, line: Line) -> bool:
+    """Whether a table at the top of a page is the rest of the one that ended the page before."""
+    if not last.rows or not line.rows or len(last.rows[0]) != len(line.rows[0]):
+        return False
+    # A row with words where the last one had figures is a header, and starts another table.
+    pairs = zip(last.rows[-1], line.rows[0], strict=True)
+    kinds = [bool(FIGURE.fullmatch(new)) for old, new in pairs if new and FIGURE.fullmatch(old)]
+    return bool(kinds) and all(kinds) and not line.bold
 
 
 def _is_below(previous: Line, line: Line) -> bool:
@@ -92,7 +108,7 @@ def _continues_paragraph(
 def _continues_sentence(previous: Line, line: Line) -> bool:
     """Whether a sentence clearly continues from one line to the next."""
     is_open = not _SENTENCE_END.search(previous.text) and not _ITEM.match(line.text)
-    return is_open and (line.text[0].islower() or previous.text.endswith(("-", ",")))
+    return is_open and (line.text[0].islower() or previous.text.endswith(("-", "–", ",")))
 
 
 def _stops_short(previous: Line, line: Line, nearby: list[Line]) -> bool:
@@ -117,6 +133,8 @@ def _resume_paragraph(found: list[Paragraph], line: Line) -> bool:
     """
     for back, paragraph in enumerate(reversed(found[-_MAX_FOOTNOTES:]), 1):
         last = paragraph.lines[-1]
+        if last.rows or _NOTE.match(paragraph.lines[0].text):
+            continue
         if line.scanned_paragraph is not None or same_size(last.size, line.size):
             one_page = back == 1 or paragraph.pages[0] == found[-1].pages[-1]
             if not (one_page and (_continues_sentence(last, line) or _is_cut(paragraph, line))):

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from itertools import islice
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -11,15 +12,23 @@ from pypdfium2 import raw as pdfium
 from retenu.reader.detour import Detour
 from retenu.reader.sources import ocr
 from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.pdf import headings, metadata
+from retenu.reader.sources.pdf.annotations import read_annotations
+from retenu.reader.sources.pdf.byline import printed_authors
 from retenu.reader.sources.pdf.columns import to_lines
-from retenu.reader.sources.pdf.glyphs import read_pieces
-from retenu.reader.sources.pdf.line import MAX_PAGES, Page, body_size
+from retenu.reader.sources.pdf.drawings import read_rules
+from retenu.reader.sources.pdf.footnotes import link_footnotes
+from retenu.reader.sources.pdf.forms import fill_in
+from retenu.reader.sources.pdf.glyphs import Glyphs, normalise
+from retenu.reader.sources.pdf.line import MAX_PAGES, Line, Page, body_size
 from retenu.reader.sources.pdf.margins import strip_margins
-from retenu.reader.sources.pdf.paragraphs import group_paragraphs
+from retenu.reader.sources.pdf.paragraphs import Paragraph, group_paragraphs
+from retenu.reader.sources.pdf.pieces import read_pieces
 from retenu.reader.sources.pdf.render import format_page_numbers, to_markdown
 from retenu.reader.sources.pdf.scans import is_scan, read_scans
+from retenu.reader.sources.pdf.tables import find_tables
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 from retenu.text.markdown import plain
@@ -27,40 +36,64 @@ from retenu.text.markdown import plain
 _TAIL_BYTES = 1_000_000
 _OBJECT = re.compile(rb"\d \d{1,5} obj\b")
 _ENCRYPTION_ERRORS = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+_NOTE_MARK = re.compile(r"\[\^[\d-]+\]|[*∗⋆†]$|\^\([*∗⋆?]\)")
+# A hyphen at a line's end, and the lone letters into which PDFium breaks some words.
+_WORD_PARTS = re.compile(r"[\ufffe\x02]|^[!-~](?=\r)", re.M)
 _MAX_BOOKMARKS = 20_000
+
+
+@dataclass
+class _Contents:
+    pages: list[Page]  # those with text
+    scans: list[Page]
+    broken: list[int]  # the numbers of the pages that do not load
+    plain_texts: list[str]  # each page's text as PDFium gives it, to check ours against
+    opening: list[Line]  # the pieces of the first page with text
 
 
 def read_pdf(raw: Raw) -> Document | Detour:
     with closing(_open(raw)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise Failure(Code.TOO_LARGE, f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-        pages, scans, broken = _read_pages(pdf)
+        contents = _read_pages(pdf)
+        pages, scans, broken = contents.pages, contents.scans, contents.broken
         if (detour := ocr.detour_if_slow(len(scans), raw)) and ocr.languages():
             return detour
         unread = read_scans(pdf, scans, is_all_scanned=not any(page.lines for page in pages))
         outline, fields = _outline(pdf), _metadata(pdf)
+        if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+            unread.append("the fields of an XFA form: print it to PDF from Adobe Reader")
     if broken:
         unread.append(f"{format_page_numbers(broken)}, damaged")
     body = body_size(line for page in pages + scans for line in page.lines)
     pages = sorted(pages + scans, key=lambda page: page.number)
-    strip_margins(pages, body)
+    running = strip_margins(pages, body)
+    link_footnotes(pages, body)
     if not (paragraphs := group_paragraphs(pages)):
         if broken:
             raise Failure(Code.CORRUPT, f"PDFium cannot load {format_page_numbers(broken)}")
         raise Failure(Code.EMPTY, "the PDF has no text")
     headings.mark_headings(paragraphs, outline, body)
     text, marks = to_markdown(paragraphs)
-    printed_title = re.search(r"^# (.+)", text, re.M)
+    unread += missing_text(" ".join([text, *running]), "\n".join(contents.plain_texts))
+    heading = re.search(r"^# (.+)", text, re.M)
+    printed_title = plain(_NOTE_MARK.sub("", heading[1])) if heading else ""
+    # There is no `published`: a PDF's dates are those of its export, not of its text.
     return Document(
         kind="document",
         text=text,
-        title=metadata.title(fields) or (field(plain(printed_title[1])) if printed_title else ""),
-        author=metadata.author(fields),
-        # A scan's creation date is that of the scanning, not of the text.
-        published=metadata.created(fields) if len(scans) < len(pages) else None,
+        title=metadata.title(fields) or field(printed_title or headings.scanned_title(paragraphs)),
+        author=_author(metadata.author(fields, text), paragraphs, contents.opening),
         marks=marks,
         unread=tuple(unread),
     )
+
+
+def _author(claimed: str | None, paragraphs: list[Paragraph], opening: list[Line]) -> str | None:
+    title = next((paragraph for paragraph in paragraphs if paragraph.level == 1), None)
+    names = printed_authors(opening, title.lines[-1].y) if title else []
+    # A paper's properties often name only the one of its authors who exported it.
+    return field(", ".join(names)) if len(names) > (1 if claimed else 0) else claimed
 
 
 def _open(raw: Raw) -> pypdfium2.PdfDocument:
@@ -88,22 +121,37 @@ def _is_truncated(raw: Raw) -> bool:
     return end < 0 or bool(_OBJECT.search(tail, end))
 
 
-def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[list[Page], list[Page], list[int]]:
-    """The pages of text, those that are pictures, and the numbers of those that do not load."""
-    pages: list[Page] = []
-    scans: list[Page] = []
-    broken, length = [], 0
+def _read_pages(pdf: pypdfium2.PdfDocument) -> _Contents:
+    contents, length = _Contents([], [], [], [], []), 0
+    if pdf.get_formtype() != pdfium.FORMTYPE_NONE:
+        pdf.init_forms()
     for number in range(1, len(pdf) + 1):
         try:
             with closing(pdf[number - 1]) as source:
-                page = Page(number, source.get_height(), to_lines(read_pieces(source)))
-                (scans if is_scan(source, page) else pages).append(page)
+                page, pieces, plain_text = _read_page(source, number)
+                if is_scan(source, page):
+                    contents.scans.append(page)
+                else:
+                    contents.pages.append(page)
+                    contents.plain_texts.append(plain_text)
+                    contents.opening = contents.opening or pieces
         except pypdfium2.PdfiumError:
-            broken.append(number)
+            contents.broken.append(number)
             continue
         length += sum(len(line.text) for line in page.lines)
         check_length(length)
-    return pages, scans, broken
+    return contents
+
+
+def _read_page(source: pypdfium2.PdfPage, number: int) -> tuple[Page, list[Line], str]:
+    """The page, its pieces, and its plain text."""
+    horizontal, vertical = read_rules(source)
+    annotations, height = read_annotations(source), source.get_height()
+    with closing(source.get_textpage()) as textpage:
+        glyphs = Glyphs(source, textpage)
+        pieces = fill_in(read_pieces(glyphs, horizontal, annotations.struck), annotations.fields)
+    lines = to_lines(find_tables(pieces, horizontal, vertical, max(height, 1)))
+    return Page(number, height, lines), pieces, normalise(_WORD_PARTS.sub("", glyphs.text))
 
 
 def _outline(pdf: pypdfium2.PdfDocument) -> headings.Outline:
@@ -117,7 +165,7 @@ def _outline(pdf: pypdfium2.PdfDocument) -> headings.Outline:
 
 def _metadata(pdf: pypdfium2.PdfDocument) -> dict[str, str]:
     fields = {}
-    for name in ("Title", "Author", "Creator", "Producer", "CreationDate"):
+    for name in ("Title", "Author", "Creator", "Producer"):
         with suppress(UnicodeError):
             fields[name] = pdf.get_metadata_value(name)
     return fields

@@ -9,6 +9,7 @@ from retenu.spool.card import Mark
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _CUT_WORD = re.compile(r"(?:\w+-)+$")
+_CUT_RANGE = re.compile(r"[\d%][-–‑‒/]\d")
 _LETTERS = re.compile(r"\w+")
 _NO_SPACES = re.compile("[\u3000-\u9fff\uff00-\uffef]{2}")
 # Compounds that keep their hyphen, even if they occur nowhere else in the text.
@@ -51,7 +52,12 @@ def format_page_numbers(numbers: list[int]) -> str:
 
 def _parts(paragraph: Paragraph, words: set[str]) -> list[str]:
     """Each line, with what joins it to the next."""
+    if paragraph.lines[0].rows:
+        return _table_parts(paragraph)
     texts = [line.text for line in paragraph.lines]
+    for number in range(1, len(texts)):
+        if texts[number - 1].endswith("~~") and re.match("~~[^~]", texts[number]):
+            texts[number - 1], texts[number] = texts[number - 1][:-2] or " ", texts[number][2:]
     parts = [_joined(text, next_line, words) for text, next_line in pairwise(texts)]
     parts = [escape(part) for part in (*parts, texts[-1] + "\n\n")]
     if paragraph.level:
@@ -61,7 +67,22 @@ def _parts(paragraph: Paragraph, words: set[str]) -> list[str]:
     return parts
 
 
+def _table_parts(paragraph: Paragraph) -> list[str]:
+    """The rows on each of the table's pages."""
+    tables = [line.rows or [] for line in paragraph.lines]
+    header = tables[0][0]
+    tables[0] = [header, ["---"] * len(header), *tables[0][1:]]
+    parts = [escape("".join(map(_table_row, rows))) for rows in tables]
+    return [*parts[:-1], parts[-1] + "\n"]
+
+
+def _table_row(cells: list[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+
+
 def _joined(text: str, next_line: str, words: set[str]) -> str:
+    if _CUT_RANGE.fullmatch(text[-2:] + next_line[0]):
+        return text
     if _NO_SPACES.match(text[-1] + next_line[0]):
         return text
     cut = _CUT_WORD.search(text[-60:]) if text.endswith("-") else None
