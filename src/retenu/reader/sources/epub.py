@@ -2,15 +2,20 @@
 
 import posixpath
 import re
+from functools import cache
+from urllib.parse import quote
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.zip_package import Package, read_metadata, resolve
-from retenu.reader.sources.web.whole_html import chapter_markdown
+from retenu.reader.sources.web.note_labels import NoteLabels
+from retenu.reader.sources.web.whole_html import convert
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
 _PICTURE = re.compile(rb"<(?:\w+:)?(?:img|image)\b")
+_STYLESHEET = re.compile(rb"""href=["']([^"'<>]{1,300}\.css)["']""")
+_HEAD_LENGTH = 5_000
 
 
 def read_epub(raw: Raw) -> Document:
@@ -28,17 +33,26 @@ def read_epub(raw: Raw) -> Document:
     if not any(part in package for part in chapters):
         raise Failure(Code.CORRUPT, "the book's chapters are missing from the file")
 
-    picture_pages = 0
+    @cache
+    def stylesheet(part: str) -> str:
+        return package.read(part).decode(errors="replace") if part in package else ""
+
+    picture_pages, note_labels = 0, NoteLabels()
     for position, (part, item) in enumerate(chapters.items()):
         if part not in package:
             builder.unread.append(f"{posixpath.basename(part)}, which is missing from the file")
         elif "nav" not in item.get("properties", "").split():
             is_markup = re.search("html|xml", item.get("media-type", "html"))
             data = package.read(part) if is_markup else b""
-            text = chapter_markdown(data)
-            builder.add(text)
+            # A class may be all that makes a figure an exponent.
+            hrefs = _STYLESHEET.findall(data, 0, _HEAD_LENGTH)
+            css = "\n".join(stylesheet(resolve(part, h.decode(errors="replace"))) for h in hrefs)
+            # The address lets a mark in one chapter find its note in another.
+            chapter = convert(data, None, f"file:///{quote(part)}", css, note_labels)
+            builder.add(chapter.markdown)
+            builder.unread += (f"in {posixpath.basename(part)}, {line}" for line in chapter.unread)
             is_cover = position == 0 or "cover" in part.lower()
-            if not text and not is_cover and (not is_markup or _PICTURE.search(data)):
+            if not chapter.markdown and not is_cover and (not is_markup or _PICTURE.search(data)):
                 picture_pages += 1
     builder.skip(picture_pages, "picture-only page")
     return builder.document(*read_metadata(book))

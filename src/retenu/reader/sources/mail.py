@@ -13,7 +13,7 @@ from retenu.reader.sources.charset import decode
 from retenu.reader.sources.clean_text import escape, field
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
-from retenu.reader.sources.web.whole_html import message_markdown
+from retenu.reader.sources.web.whole_html import convert
 from retenu.spool.card import MAX_ATTACHMENTS, Document
 from retenu.system.errors import Code, Failure
 
@@ -80,7 +80,9 @@ def _add_part(builder: MarkdownBuilder, part: Message, attachments: list[str]) -
             attachments.append(field(str(shown)))
             builder.unread.append(f"the attachment {shown}")
     elif kind == "text/html":
-        builder.add(message_markdown(content(part), part.get_content_charset()))
+        body = convert(content(part), part.get_content_charset())
+        builder.add(body.markdown)
+        builder.unread += body.unread
     else:
         builder.add(_plain(part))
 

@@ -12,6 +12,7 @@ from retenu.reader.sources.web.article import main_blocks
 from retenu.reader.sources.web.blocks import Block, BlockKind, split_blocks
 from retenu.reader.sources.web.embedded import read as embedded
 from retenu.reader.sources.web.embedded.scripts import Scripts
+from retenu.reader.sources.web.markup import normalise_markup
 from retenu.reader.sources.web.metadata import declarations, read_metadata
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.threads.find import find_thread
@@ -58,6 +59,7 @@ def _read_shown(raw: Raw, root: HtmlElement) -> Document:
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
     fallbacks = blocked_pages.fallback_blocks(root)
+    normalise_markup(root, raw.url)
     strip_unseen(root)
     blocks = split_blocks(root)
     kept = main_blocks(root, blocks)

@@ -1,57 +1,76 @@
 """Markdown from HTML that is all content, such as a chapter or a message."""
 
+import html
 import re
-from typing import Any
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
 
-from lxml.html import Element, HtmlElement, tostring
+from lxml.html import HtmlElement, tostring
 
 from retenu.reader.sources.charset import decode
+from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.markup import normalise_markup
+from retenu.reader.sources.web.note_labels import NoteLabels
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.tree import parse, strip_unseen
 
 # To an HTML parser, XHTML's <title/> or <script/> opens an element that never ends.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*)/>")
 _ENCODING = re.compile(rb"""(?:encoding|charset)=["']?([\w-]+)""")
-_MARKDOWNIFY_OPTIONS: dict[str, Any] = {
-    "strip": ["a", "img", "em", "i", "strong", "b"],
-    "heading_style": "ATX",
-    "bullets": "-",
-    "escape_asterisks": False,
-    "escape_underscores": False,
-    "table_infer_header": True,
-    "wrap": True,
-    "wrap_width": None,  # a paragraph on one line
-}
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_INLINE_TAG = re.compile(r"</?(?:span|a|b|i|em|strong|font|small|u|sup|sub|wbr)\b[^<>]*>", re.I)
+_TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
 
 
-def chapter_markdown(data: bytes) -> str:
-    """A book's markup is semantic, so a general converter is enough."""
-    from markdownify import markdownify
-
-    markup = tostring(_cleaned(data, None), encoding="unicode")
-    parts = markdownify(markup, **_MARKDOWNIFY_OPTIONS).split("```")
-    parts[::2] = [re.sub(r"(?<=\S)  +(?=\S)", " ", prose) for prose in parts[::2]]
-    return re.sub(r"\n\s*\n", "\n\n", "```".join(parts)).strip()
+@dataclass(frozen=True)
+class Converted:
+    markdown: str
+    unread: list[str]
 
 
-def message_markdown(data: bytes, charset: str | None) -> str:
-    """E-mail uses tables for layout, so it is split into blocks like a web page."""
-    return to_markdown(split_blocks(_cleaned(data, charset)))
-
-
-def _cleaned(data: bytes, charset: str | None) -> HtmlElement:
+def convert(
+    data: bytes,
+    charset: str | None = None,
+    url: str | None = None,
+    stylesheet: str = "",
+    note_labels: NoteLabels | None = None,
+) -> Converted:
     declared = _ENCODING.search(data, 0, 1_000)
-    text = decode(data, charset or (declared[1].decode() if declared else None))
-    if not text.strip():
-        return Element("html")
-    root = parse(f"<html>{_SELF_CLOSED.sub(_open_and_close, text)}".encode(), None)
+    source = decode(data, charset or (declared[1].decode() if declared else None))
+    if not source.strip():
+        return Converted("", [])
+    root = parse(f"<html>{_SELF_CLOSED.sub(_open_and_close, source)}".encode(), None)
+    lost_in_parsing = _words(source) - _words(tostring(root, encoding="unicode"))
+    normalise_markup(root, url, stylesheet)
+    _reveal(root)
+    strip_unseen(root)
+    visible = _words(tostring(root, encoding="unicode")) + lost_in_parsing
+    markdown = to_markdown(split_blocks(root), note_labels)
+    # This normal form puts exponents back on the line, as they are in `visible`.
+    kept, wanted = (
+        unicodedata.normalize("NFKC", text) for text in (markdown, " ".join(visible.elements()))
+    )
+    return Converted(markdown, missing_text(kept, wanted))
+
+
+def _reveal(root: HtmlElement) -> None:
+    """Keep the text that would be stripped from a web page, but is content here."""
     for drawing in root.iter("svg"):  # a page with a fixed layout may be one drawing
         drawing.tag = "div"
     for line in root.iter("text", "tspan"):
         line.tail = f" {line.tail or ''}"
-    strip_unseen(root)
-    return root
+    for note in root.iter("aside"):  # a book hides the notes that it shows in a pop-up
+        if "note" in note.get("epub:type", "") + note.get("role", ""):
+            for name in ("hidden", "style", "class"):
+                note.attrib.pop(name, "")
+
+
+def _words(markup: str) -> Counter[str]:
+    """The words of some markup, found without a parser."""
+    text = _TAG.sub(" ", _INLINE_TAG.sub("", _COMMENT.sub("", markup)))
+    return Counter(html.unescape(text).replace("\xad", "").split())
 
 
 def _open_and_close(match: re.Match[str]) -> str:
