@@ -111,6 +111,11 @@ PAGES = {
         """<article class="message message--post" data-author="{name}">
         <div class="bbWrapper">{text}</div></article>"""
     ),
+    "another forum": "<h1>Forum</h1>"
+    + each_post(
+        """<div class="post"><div class="poster"><a>{name}</a> 12 posts</div>
+        <div class="post-content">{text}</div></div>"""
+    ),
     "microdata": each_post(
         """<div itemscope itemtype="https://schema.org/Comment"><b itemprop="author">{name}</b>
         <p itemprop="text">{text}</p>"""
@@ -189,3 +194,15 @@ def test_the_comments_under_an_article_stay_out():
     ).text
     assert "gutters" in text
     assert FIRST not in text
+
+
+@pytest.mark.parametrize("around", ['<div id="comments">{}</div>', "{}"])
+def test_comments_marked_up_like_a_forum_stay_out_too(around):
+    prose = "<p>A cellar stays dry when its walls can breathe, and its gutters are sound.</p>" * 9
+    text = read(f"<article>{prose}</article>{around.format(PAGES['another forum'])}").text
+    assert "gutters" in text
+    assert "## Reply" not in text
+
+
+def test_a_reply_in_unexpected_markup_is_kept():
+    assert SECOND in read(PAGES["Reddit"].replace('slot="comment"', "")).text

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -30,10 +31,14 @@ def read_layout(page: HtmlElement, layout: Layout, url: str | None) -> Thread | 
     for reply in reversed(replies):
         reply.drop_tree()
     authors = {each: field(_string(each, layout.author)) for each in (opening, *replies)}
-    posts = [
-        _post(each, layout, author, authors[parents[each]] if each in parents else "", url)
-        for each, author in authors.items()
-    ]
+    posts = []
+    for element, author in authors.items():
+        reply_to = authors[parents[element]] if element in parents else ""
+        post = _post(element, layout, author, reply_to, url)
+        if not post.text and element is not opening:
+            # Its text is not where the layout says. Keep its buttons too, rather than lose it.
+            post = replace(post, text=element_markdown(element, url))
+        posts.append(post)
     if not any(post.text for post in posts):
         return None
     posts[1:] = [post for post in posts[1:] if post.text or post.author]

@@ -1,9 +1,9 @@
 """Where each kind of forum puts its posts. A new kind is one more entry of `LAYOUTS`."""
 
-from retenu.reader.sources.web.threads.layout import Layout, with_class, with_type
+from retenu.reader.sources.web.threads.layout import Layout, with_class
 
-_OTHER_PAGES = "//link[@rel='next' or @rel='prev']/@href | //a[@rel='next' or @rel='prev']/@href"
-_MICRODATA_AUTHOR = (
+OTHER_PAGES = "//link[@rel='next' or @rel='prev']/@href | //a[@rel='next' or @rel='prev']/@href"
+MICRODATA_AUTHOR = (
     ".//*[@itemprop='author']//*[@itemprop='name']/@content",
     ".//*[@itemprop='author']//*[@itemprop='name']",
     ".//*[@itemprop='author']/@content",
@@ -13,7 +13,7 @@ _GITHUB_AUTHOR = f".//a{with_class('author')}"
 _GITHUB_POST = f"div{with_class('timeline-comment', 'review-comment')}[{_GITHUB_AUTHOR}]"
 _MASTODON_POST = (
     f"(//div{with_class('detailed-status')})[1]"
-    f"/ancestor::*[@id='mastodon' or self::div{with_class('scrollable', 'activity-stream')}][1]"
+    f"/ancestor::*[self::body or self::div{with_class('scrollable', 'activity-stream')}][1]"
     f"//div{with_class('status', 'detailed-status')}"
     f"[not(ancestor::div{with_class('status__quote')})]"
 )
@@ -37,7 +37,8 @@ HACKER_NEWS = Layout(
 )
 OLD_REDDIT = Layout(
     marker=b"commentarea",
-    opening=f"(//div{with_class('commentarea')})[1]/..//div[@id='siteTable']/div{with_class('thing')}",
+    opening=f"/html[.//div{with_class('commentarea')}]//div{with_class('thing')}"
+    f"[parent::*/@id='siteTable' or self::*{with_class('link')}]",
     replies=f"//div{with_class('commentarea')}//div{with_class('comment')}",
     body=(f".//div{with_class('usertext-body')}", f".//div{with_class('md')}"),
     author=("@data-author", f".//*{with_class('author')}"),
@@ -83,8 +84,9 @@ MASTODON_UNLOADED = Layout(
     more=("//div[@id='mastodon']/@id",),
 )
 GITHUB = Layout(
-    marker=b"js-discussion",
-    opening=f"//div{with_class('js-discussion')}//{_GITHUB_POST}",
+    marker=b"timeline-comment",
+    # Some blogs show their comments in GitHub's markup.
+    opening=f"/html[.//div{with_class('js-discussion')} or not(.//article)]//{_GITHUB_POST}",
     replies=f"//{_GITHUB_POST}",
     body=(f".//*{with_class('comment-body')}",),
     author=(_GITHUB_AUTHOR,),
@@ -108,11 +110,11 @@ DISCOURSE = Layout(
     opening=f"//div{with_class('crawler-post')}[.//*[@itemprop='author']]",
     replies=f"//div{with_class('crawler-post')}[.//*[@itemprop='author']]",
     body=(f".//div{with_class('post')}",),
-    author=_MICRODATA_AUTHOR,
+    author=MICRODATA_AUTHOR,
     score=(f".//span{with_class('post-likes')}",),
     accepted=("@itemprop[contains(., 'acceptedAnswer')]",),
     title=("//*[@id='topic-title']//h1",),
-    more=(_OTHER_PAGES,),
+    more=(OTHER_PAGES,),
 )
 DISCOURSE_LOADED = Layout(
     marker=b"topic-post",
@@ -134,7 +136,7 @@ STACK_EXCHANGE = Layout(
     replies=f"//div[@data-answerid]{with_class('answer')} | //li[@data-comment-id]",
     body=(f".//*{with_class('js-post-body', 'post-text', 'comment-copy')}",),
     author=(
-        *_MICRODATA_AUTHOR[:2],
+        *MICRODATA_AUTHOR[:2],
         f".//*{with_class('comment-user')}",
         f"(.//div{with_class('user-details')})[last()]/a",  # an editor's name comes first
     ),
@@ -173,21 +175,4 @@ XENFORO = Layout(
 LAYOUTS = (
     *(HACKER_NEWS, OLD_REDDIT, REDDIT, MASTODON, MASTODON_UNLOADED, GITHUB, GITHUB_ISSUE),
     *(DISCOURSE, DISCOURSE_LOADED, STACK_EXCHANGE, PHPBB, XENFORO),
-)
-# For any other forum that describes itself with schema.org's attributes.
-MICRODATA = Layout(
-    marker=b"itemtype",
-    opening=f"//*{with_type('DiscussionForumPosting')}"
-    f" | //*{with_type('QAPage')}//*{with_type('Question')}",
-    replies=f"//*{with_type('DiscussionForumPosting', 'Comment', 'Answer')}",
-    body=(
-        ".//*[@itemprop='text' or @itemprop='articleBody']/@content",
-        ".//*[@itemprop='text' or @itemprop='articleBody']",
-    ),
-    author=_MICRODATA_AUTHOR,
-    time=(".//time/@datetime", ".//*[starts-with(@itemprop, 'date')]/@content"),
-    score=(".//*[@itemprop='upvoteCount']/@content", ".//*[@itemprop='upvoteCount']"),
-    accepted=("@itemprop[contains(., 'acceptedAnswer')]",),
-    reply_count=("//*[@itemprop='answerCount']/@content", "//*[@itemprop='answerCount']"),
-    more=(_OTHER_PAGES,),
 )

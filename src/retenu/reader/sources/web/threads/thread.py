@@ -44,7 +44,7 @@ class Thread:
         absent = self.declared_replies - (len(self.posts) - 1)
         if absent > 0:
             counted = f"{absent:,} of the {self.declared_replies:,} replies that the page counts"
-            return (f"{counted}, which it had not loaded", *self.missing)
+            return (f"{counted} but does not hold", *self.missing)
         if self.has_more:
             return ("further replies, which the page had not loaded", *self.missing)
         return self.missing
@@ -60,6 +60,12 @@ class Thread:
             "published": opening.day or page.published,
         }
         return page.model_copy(update=own)
+
+
+def fullest(threads: list[Thread | None]) -> Thread | None:
+    """A saved page may hold a thread twice: as it was sent, and as scripts then extended it."""
+    with_text = (each for each in threads if each and any(post.text for post in each.posts))
+    return max(with_text, key=lambda each: len(each.posts), default=None)
 
 
 def day_of(timestamp: str) -> date | None:
