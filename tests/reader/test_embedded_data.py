@@ -73,6 +73,11 @@ def test_what_the_page_shows_is_not_repeated():
     assert read(article(), f"<article><p>{FIRST}</p></article>").text == BODY
 
 
+def test_an_exponent_in_rich_text_stays_one():
+    spans = [{"text": f"{FIRST} 10"}, {"text": "6", "marks": ["sup"]}]
+    assert "10⁶" in read(next_data([{"_type": "block", "children": spans}])).text
+
+
 @pytest.mark.parametrize(
     "page",
     [

@@ -206,3 +206,9 @@ def test_comments_marked_up_like_a_forum_stay_out_too(around):
 
 def test_a_reply_in_unexpected_markup_is_kept():
     assert SECOND in read(PAGES["Reddit"].replace('slot="comment"', "")).text
+
+
+def test_a_reply_keeps_its_figures_and_links():
+    reply = '10<sup>6</sup> spores, <s>40</s> 30 days: <a href="/lime">lime</a>'
+    text = read(hacker_news(reply), '<link rel="canonical" href="https://a.example/item">').text
+    assert "10⁶ spores, ~~40~~ 30 days: [lime](https://a.example/lime)" in text

@@ -9,6 +9,7 @@ from retenu.spool.links.decoding import decode
 from retenu.spool.links.link import Link
 from retenu.spool.links.remarks import join_reasons
 from retenu.system.errors import Code, Failure
+from retenu.system.text import one_line
 
 MAX_EXPORT_BYTES = 32 << 20
 _MAX_BYTES_WITHOUT_ICONS = 8 << 20
@@ -49,7 +50,7 @@ def _merged(bookmarks: Iterable[Link]) -> list[Link]:
     return [
         Link(
             address,
-            join_reasons(" ".join(each.why.split()) for each in same),
+            join_reasons(one_line(each.why) for each in same),
             tuple(dict.fromkeys(tag for each in same for tag in each.tags)),
         )
         for address, same in by_address.items()

@@ -6,6 +6,7 @@ import re
 from lxml.html import HtmlElement, builder
 
 from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.markup import normalise_markup
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.tree import parse, strip_unseen
 
@@ -39,5 +40,6 @@ def as_html(text: str) -> str:
 
 
 def _markdown(root: HtmlElement, url: str | None) -> str:
+    normalise_markup(root, url)
     strip_unseen(root)
     return to_markdown(split_blocks(root))

@@ -11,6 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.web.addresses import set_base
 from retenu.reader.sources.web.fragments import as_html, element_markdown, html_markdown
 from retenu.reader.sources.web.threads.layout import Layout
 from retenu.reader.sources.web.threads.thread import Post, Thread, count_in, day_of
@@ -20,6 +21,8 @@ def read_layout(page: HtmlElement, layout: Layout, url: str | None) -> Thread | 
     if not _compiled(layout.opening)(page):
         return None
     root = deepcopy(page)  # the posts are taken out of it
+    set_base(root, url)
+    url = root.getroottree().docinfo.URL  # a saved page may name its own address
     title = field(_string(root, layout.title))
     declared_replies = count_in(_string(root, layout.reply_count))
     has_more = bool(_string(root, layout.more))
