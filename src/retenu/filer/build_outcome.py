@@ -1,7 +1,7 @@
 """Fills in a deposit's outcome from its card, and from what was filed before it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from retenu.filer.archive import Archive
@@ -24,12 +24,16 @@ def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Ou
     return replace(
         blank,
         summary=one_line(card.synthesis.summary),
-        tags=choose_tags.choose(deposit.tags, card.synthesis.tags, ledger.known_tag),
+        tags=_tags(deposit.tags, card, ledger),
         fingerprint=fingerprint(document.text),
         is_web_page=document.kind == "page" and bool(urls),
         links=list(dict.fromkeys(map(link_key, urls))),
         sha256=hashlib.sha256(card.download.content).hexdigest() if card.download else card.sha256,
     )
+
+
+def _tags(owners: Iterable[str], card: Card, ledger: Ledger) -> list[str]:
+    return choose_tags.choose(owners, card.synthesis.tags, ledger.known_tag, card.document.tags)
 
 
 def check_for_duplicate(
@@ -61,7 +65,7 @@ def check_for_duplicate(
 
 def _words_not_in_note(new: Outcome, earlier: Outcome, card: Card, ledger: Ledger) -> list[str]:
     """Names what the owner typed with a repeat. It does not quote it: Prefect logs this line."""
-    suggested = choose_tags.choose((), card.synthesis.tags, ledger.known_tag)
+    suggested = _tags((), card, ledger)
     unused = []
     if new.why and new.why != earlier.why:
         unused.append("reason")

@@ -54,6 +54,37 @@ _WORD = re.compile(r"[^\W\d_]+")
 _SLICE_COUNT, _SLICE_LENGTH = 5, 600
 _MIN_COMMON_WORD_SHARE = 0.08  # with fewer, the text is a list, code or an unknown language
 _MIN_LEAD = 1.3  # the best language must beat the second by this factor
+# How many times more of another language's words it takes to overrule a declared language. It is
+# lower for English, which themes declare whatever the text.
+_LEAD_OVER_DECLARED, _LEAD_OVER_DECLARED_ENGLISH = 5, 2
+_MIN_DECLARED_SCRIPT_SHARE = 0.05  # a technical page in Chinese may be mostly code
+_NORWEGIAN = {"nb": "no", "nn": "no"}
+
+
+def choose_language(declared: str | None, text: str) -> str | None:
+    """The declared language, unless the text is clearly in another."""
+    guess = detect(text)
+    if not declared or not guess or guess == declared:
+        return declared or guess
+    return guess if _contradicts(text, _NORWEGIAN.get(declared, declared), guess) else declared
+
+
+def _contradicts(text: str, declared: str, guess: str) -> bool:
+    sample = _URL.sub(" ", _sample(text)).lower()
+    counts = Counter(_WORD.findall(sample))
+    scripts = {lang: script for lang, script, _ in _SCRIPTS}
+    if declared in scripts:
+        return len(scripts[declared].findall(sample)) < _MIN_DECLARED_SCRIPT_SHARE * counts.total()
+    if declared not in COMMON_WORDS:
+        # `detect` takes a language that it does not know for a relative: Catalan for Spanish.
+        return False
+    ours, theirs = COMMON_WORDS[declared], COMMON_WORDS.get(guess, frozenset())
+    for_declared = sum(counts[word] for word in ours - theirs)
+    if guess in scripts:
+        return for_declared < 2 * _MIN_COMMON_WORD_SHARE * counts.total()
+    for_guess = sum(counts[word] for word in theirs - ours)
+    lead = _LEAD_OVER_DECLARED_ENGLISH if declared == "en" else _LEAD_OVER_DECLARED
+    return for_guess > lead * max(for_declared, 1)
 
 
 def detect(text: str) -> str | None:

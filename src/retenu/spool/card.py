@@ -13,6 +13,16 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 
+# ASCII only, with no user name before the host, and nothing that could end a link or a tag.
+ADDRESS_PATTERN = (
+    r"^https?://[a-z0-9][a-z0-9._-]{0,252}(?::[0-9]{1,5})?"
+    r"(?:[/?#][A-Za-z0-9._~:/?#@!$&'()*+,;=%-]*)?$"
+)
+MAX_ADDRESS_LENGTH = 2_000
+Address = Annotated[str, StringConstraints(pattern=ADDRESS_PATTERN, max_length=MAX_ADDRESS_LENGTH)]
+MAX_TAGS, MAX_TAG_LENGTH = 30, 100
+Tag = Annotated[str, StringConstraints(max_length=MAX_TAG_LENGTH)]
+
 FORMAT: Final = 2
 MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE = "card.json", "text.txt", "download"
 MAX_ATTACHMENTS = 200
@@ -44,6 +54,9 @@ class DocumentDetails(Strict):
     unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
     mail_key: Line | None = None  # a hash of an e-mail's sender, recipients and time
+    # Any file can claim any address, so this is only shown: it never identifies a source.
+    saved_from: Address | None = None
+    tags: Annotated[tuple[Tag, ...], Field(max_length=MAX_TAGS)] = ()  # from its front matter
 
 
 class Document(DocumentDetails):

@@ -107,7 +107,7 @@ def _note_item(note: Note, id: str, body: str, notebook_id: str) -> Item:
         "title": note.outcome.title,
         "body": body,
         "author": one_line(note.card.document.author or ""),
-        "source_url": one_line(note.outcome.url or ""),
+        "source_url": one_line(note.outcome.url or note.saved_from or ""),
         "source": _source_field(notebook_id),
         "user_created_time": int(datetime.fromisoformat(note.outcome.at).timestamp() * 1000),
     }

@@ -20,6 +20,7 @@ from retenu.text.url_key import at_second
 
 _MAX_SECTIONS = 30
 _MAX_SECTION_TITLE = 120
+_MAX_WHOLE_MARKDOWN = 100_000  # characters; a longer text cannot fit in a summary
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,18 @@ class Note:
     def lang(self) -> str | None:
         return self.card.synthesis.lang or self.card.document.lang
 
+    @property
+    def saved_from(self) -> str | None:
+        """The address that a file claims, unless the owner gave one."""
+        return None if self.outcome.url else self.card.document.saved_from
+
     def properties(self) -> dict[str, Value]:
         outcome, document, synthesis = self.outcome, self.card.document, self.card.synthesis
         summariser = synthesis.model if synthesis.method == "model" else synthesis.method
-        escape_source = escape_property_link if outcome.url else escape_property
+        escape_source = escape_property_link if outcome.url or self.saved_from else escape_property
         return {
             "title": escape_property(outcome.title),
-            "source": escape_source(outcome.source),
+            "source": escape_source(self.saved_from or outcome.source),
             "author": escape_property(document.author) if document.author else None,
             "published": document.published,
             "deposited": datetime.fromisoformat(outcome.at),
@@ -83,13 +89,22 @@ class Note:
     def _summary(self, words: Wording) -> Iterator[str]:
         synthesis = self.card.synthesis
         yield from filter(None, map(escape_markdown, synthesis.summary.split("\n")))
-        label = {"excerpts": words.excerpts, "whole": words.whole, "model": words.model}
+        whole = self._whole_label(words) if synthesis.method == "whole" else ""
+        label = {"excerpts": words.excerpts, "whole": whole, "model": words.model}
         remarks = [label[synthesis.method].format(escape_markdown(synthesis.model or "?"))]
         if synthesis.dropped_points:
             remarks.append(words.dropped.format(synthesis.dropped_points))
         yield f"*{' '.join(remarks)}*"
         if synthesis.model_error:
             yield words.model_failed.format(escape_markdown(synthesis.model_error))
+
+    def _whole_label(self, words: Wording) -> str:
+        document, summary = self.card.document, self.card.synthesis.summary
+        if len(document.text) > _MAX_WHOLE_MARKDOWN or len(_letters_and_digits(summary)) < len(
+            _letters_and_digits(plain(document.text))
+        ):
+            return words.beginning
+        return words.all_that_was_read if document.unread else words.whole
 
     def _point(self, point: Point, locator: Locator, words: Wording) -> str:
         quoted, place = plain(point.quote), self._place(locator.place(point.offset))
@@ -132,6 +147,7 @@ class Note:
         )
         lines = [
             (words.deposited, source),
+            (words.saved_from, self.saved_from and link(self.saved_from, self.saved_from)),
             (words.revises if outcome.kind == OutcomeKind.REVISION else words.resembles, earlier),
             (words.kept, kept),
             (words.original, original),
@@ -142,7 +158,7 @@ class Note:
 
 
 def link(text: str, target: str) -> str:
-    """A Markdown link. `target` must come from the owner or the filer, never from a source."""
+    """A Markdown link. `target` must come from the owner or the filer, or be a card's `Address`."""
     return f"[{escape_markdown(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
 
 

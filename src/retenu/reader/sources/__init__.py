@@ -62,7 +62,9 @@ def read(raw: Raw) -> tuple[Document, str] | Detour:
             raise Failure(Code.CORRUPT, "the site sent neither captions nor sound for the video")
         raw.file.seek(0)
         found = kind.read(raw)
-        return found if isinstance(found, Detour) else (finish(found, raw), kind.suffix)
+        if isinstance(found, Detour):
+            return found
+        return finish(found, raw, is_picture=kind.suffix in sniff.IMAGES), kind.suffix
     except (Failure, MemoryError, ImportError):
         raise
     # Each parser has its own exceptions, and raises built-in ones on bad input too.

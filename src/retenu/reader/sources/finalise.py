@@ -1,37 +1,35 @@
-"""The last step for every document: normalise its text, and fill in its title and language."""
+"""The last step for every document: normalise its text, and check and fill in its metadata."""
 
 import re
-import textwrap
 import unicodedata
 from itertools import pairwise
-from urllib.parse import urlsplit
 
-from retenu.reader.language import detect
+from retenu.reader.language import choose_language
+from retenu.reader.sources.authors import clean_author
 from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.dates import is_plausible
+from retenu.reader.sources.fallback_title import fallback_title
 from retenu.reader.sources.input import Raw, check_length
-from retenu.reader.sources.sniff import file_name
 from retenu.spool.card import Document, Mark
 from retenu.system.errors import Code, Failure
-from retenu.text.markdown import headings
 
 _FORBIDDEN = re.compile("[\0\r\ud800-\udfff]")
-_EXTENSION = re.compile(r"(?<=.)\.[a-zA-Z][a-zA-Z0-9]{1,7}$")
 
 
-def finish(document: Document, raw: Raw) -> Document:
+def finish(document: Document, raw: Raw, *, is_picture: bool = False) -> Document:
     check_length(len(document.text))
     text, marks = _normalise(document.text, document.marks)
     if not text.strip():
         raise Failure(Code.EMPTY, "there is no text in it")
+    is_transcribed = is_picture or document.kind == "recording"
+    published = document.published
     changes = {
         "text": text,
         "marks": marks,
-        "title": field(document.title)
-        or _first_heading(text)
-        or _file_or_host_name(raw)
-        or _first_words(text),
-        "author": field(document.author or "") or None,
-        "lang": document.lang or detect(text),
+        "title": field(document.title) or fallback_title(text, raw, is_transcribed=is_transcribed),
+        "author": _author(document, raw),
+        "published": published if published and is_plausible(published) else None,
+        "lang": _language(document, text),
     }
     return document.model_copy(update=changes)
 
@@ -51,15 +49,15 @@ def _normalise(text: str, marks: tuple[Mark, ...]) -> tuple[str, tuple[Mark, ...
     )
 
 
-def _first_heading(text: str) -> str:
-    found = headings(text[:5_000])
-    return field(found[0].title) if found else ""
+def _language(document: Document, text: str) -> str | None:
+    # A site's theme declares one language for all its pages. A file's own field is believed.
+    if document.lang and document.kind != "page":
+        return document.lang
+    return choose_language(document.lang, text)
 
 
-def _file_or_host_name(raw: Raw) -> str:
-    stem = field(_EXTENSION.sub("", file_name(raw)))
-    return stem or field(urlsplit(raw.url or "").hostname or "")
-
-
-def _first_words(text: str) -> str:
-    return field(textwrap.shorten(text.strip()[:500].partition("\n")[0], 60, placeholder="…"))
+def _author(document: Document, raw: Raw) -> str | None:
+    # A channel's name and a sender's address are exact, whatever they look like.
+    if raw.video or document.mail_key:
+        return field(document.author or "") or None
+    return clean_author(document.author or "")

@@ -1,23 +1,25 @@
 """Reads plain text and Markdown."""
 
 import re
-from datetime import date
+from collections.abc import Iterator
 
-import yaml
-
-from retenu.reader.language import detect
+from retenu.reader.sources import front_matter
 from retenu.reader.sources.charset import decode
+from retenu.reader.sources.claimed_address import web_address
+from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.dates import find_date
+from retenu.reader.sources.front_matter import FrontMatter, split_front_matter
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.one_line_markdown import restore_breaks
-from retenu.spool.card import Document
+from retenu.spool.card import MAX_TAG_LENGTH, MAX_TAGS, Document
 from retenu.system.errors import Code, Failure
 from retenu.text.markdown import headings, plain
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{1,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _UNDERLINE = re.compile(r" {0,3}(={2,}|-{3,})[ \t]*")
 _NOT_A_TITLE = re.compile(r"\s*(?:[-+*] |[>|#<]|`{3}|~{3}|!\[|https?://)| {4}|\t")
+_TAG_GAP = re.compile(r"[,;]|(?:^| )#")
 _MAX_TITLE_LENGTH = 200
 _MAX_FIELD_LENGTH = 500
 
@@ -27,50 +29,42 @@ def read_text(raw: Raw) -> Document:
     whole = decode(raw.read(), charset[1] if charset else None).strip("\n").rstrip()
     if not any(c.isprintable() and not c.isspace() for c in whole):
         raise Failure(Code.EMPTY, "the file has no text in it")
-    fields, body = _split_front_matter(whole)
+    fields, body = split_front_matter(whole)
     # A file that is all front matter has nothing else to keep.
     text = _hash_headings(restore_breaks(body or whole))
+    lang = _language(fields.first(front_matter.LANGUAGE))
+    days = (find_date(value, lang) for value in fields.values(front_matter.PUBLISHED))
+    addresses = map(web_address, fields.values(front_matter.SOURCE))
+    saved_from, tags = next(filter(None, addresses), None), _tags(fields)
+    unused = fields.other_names()
+    if not saved_from:  # a source may be a book's title, for example
+        unused += [name for name in front_matter.SOURCE if fields.values((name,))]
     return Document(
         kind="document",
         text=text,
-        title=_field(fields, "title", "titre") or _title(text),
-        author=_field(fields, "author", "authors", "auteur") or None,
-        published=_date(_field(fields, "published", "date")),
-        lang=_language(_field(fields, "lang", "language", "langue")) or detect(text),
+        title=fields.first(front_matter.TITLE)[:_MAX_FIELD_LENGTH] or _title(text),
+        author=field(fields.first(front_matter.AUTHOR)) or None,
+        published=next(filter(None, days), None),
+        lang=lang,
+        saved_from=saved_from,
+        tags=tuple(tags[:MAX_TAGS]),
+        unread=tuple(_unread(text, unused if body else [], tags[MAX_TAGS:])),
     )
 
 
-def _split_front_matter(text: str) -> tuple[dict[str, object], str]:
-    match = _FRONT_MATTER.match(text)
-    if not match:
-        return {}, text
-    try:
-        # This loader builds only strings, lists and maps: `lang: no` stays Norwegian.
-        fields = yaml.load(match[1], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
-        return {}, text
-    if not isinstance(fields, dict):
-        return {}, text
-    return {key.lower(): value for key, value in fields.items()}, text[match.end() :].lstrip("\n")
+def _tags(fields: FrontMatter) -> list[str]:
+    """Tags come as a list, or in one string with commas or hash signs between them."""
+    parts = (part for value in fields.values(front_matter.TAGS) for part in _TAG_GAP.split(value))
+    return list(dict.fromkeys(part.strip()[:MAX_TAG_LENGTH] for part in parts if part.strip()))
 
 
-def _field(fields: dict[str, object], *names: str) -> str:
-    for name in names:
-        value = fields.get(name)
-        items = value[:20] if isinstance(value, list) else [value]
-        items = [item.get("name") if isinstance(item, dict) else item for item in items]
-        joined = ", ".join(item for item in items if isinstance(item, str))
-        # YAML's escapes can spell the control characters that decoding took out.
-        if line := " ".join(decode(joined.encode(errors="ignore")).split()):
-            return line[:_MAX_FIELD_LENGTH]
-    return ""
-
-
-def _date(value: str) -> date | None:
-    try:
-        return date.fromisoformat(value[:10].replace("/", "-"))
-    except ValueError:
-        return None
+def _unread(text: str, unused_fields: list[str], extra_tags: list[str]) -> Iterator[str]:
+    if unused_fields:
+        yield field(f"these fields of the front matter: {', '.join(unused_fields)}")
+    if extra_tags:
+        yield f"the tags after the first {MAX_TAGS}"
+    if damaged := text.count("\ufffd"):
+        yield f"characters that could not be decoded, shown as \ufffd: {damaged:,}"
 
 
 def _language(value: str) -> str | None:

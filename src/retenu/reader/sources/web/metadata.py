@@ -1,30 +1,41 @@
-"""Extract a page's title, author, date and language."""
+"""Extract a page's title, author, date, language and address."""
 
 import html
 import re
 from copy import deepcopy
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from htmldate import find_date
 from lxml.html import HtmlElement, builder
-from trafilatura.metadata import extract_author, extract_metadata
 
+from retenu.reader.sources.claimed_address import address_in_comment, web_address
 from retenu.reader.sources.clean_text import field
+from retenu.reader.sources.input import Raw
 from retenu.reader.sources.web.blocks import Block
 from retenu.reader.sources.web.boilerplate import letters
+from retenu.reader.sources.web.byline_area import BylineArea
+from retenu.reader.sources.web.declared import Declared
+from retenu.reader.sources.web.find_author import find_author
+from retenu.reader.sources.web.find_published import find_published
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_]|\s*$)")
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»/]|::)\s+")
-_DATE_HOLDERS = "//time/@datetime | //abbr/@title | //script/text() | //@content"
+_DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,6}")
+# Social networks quote the post after its author: `Name on Network: "…"`, `Name (@handle): "…"`.
+_QUOTED_POST = re.compile(r'[^:"]{1,60} (?:on \w+|\(@[\w.@-]+\)): ["“](.+)["”](?: [/|-] \w+)?')
+_PUBLIC_HOST = re.compile(r".+\.(?!(?:local|localhost|test|internal)$)[a-z][\w-]+")
 _UNTITLED = re.compile(r"untitled(?: \w+)?|document|sans titre|home|accueil|index", re.I)
+
+_HEAD_BYTES = 8_192  # browsers write the address in the first lines
 
 
 class Metadata(NamedTuple):
     title: str
     author: str | None
     published: date | None
-    lang: str | None
+    lang: str | None  # as declared
+    saved_from: str | None
 
 
 def declarations(root: HtmlElement) -> HtmlElement:
@@ -38,33 +49,52 @@ def declarations(root: HtmlElement) -> HtmlElement:
     return builder.HTML(head, builder.BODY(), lang=field(lang))
 
 
-def read_metadata(declared: HtmlElement, root: HtmlElement, opening: list[Block]) -> Metadata:
-    """`opening` runs from the top of the page to the first lines of its text.
-
-    The page's body is searched only for what it does not declare, because that is slow.
-    """
-    # The extensive search would take any year on the page for its date.
-    found = extract_metadata(declared, extensive=False)
+def read_metadata(
+    raw: Raw, head: HtmlElement, root: HtmlElement, blocks: list[Block], kept: list[Block]
+) -> Metadata:
+    """`head` comes from `declarations`. `kept` are the blocks of the main text, among `blocks`."""
+    declared, lang = Declared(head), _language(head)
+    address = raw.url or address_in_comment(raw.read(_HEAD_BYTES)) or _own_address(declared, root)
+    opening = blocks[: blocks.index(kept[0]) + 3]
     headings = [block for block in opening if block.element.tag in ("h1", "h2", "h3")]
-    published = _confirmed_date(declared, found.date) or _confirmed_date(
-        root, find_date(root, extensive_search=False, original_date=True)
+    tab_title = field(html.unescape(head.findtext(".//title") or ""))
+    title = field(_title(declared, tab_title, headings, address))
+    titled = [block for block in opening if block.text == title]
+    headlines = (
+        [block for block in titled if block.element.tag == "h1"]
+        or titled
+        or [block for block in headings if block.element.tag == "h1" and not block.linked]
     )
+    area = BylineArea(root, blocks, kept, headlines[-1] if headlines else None)
     return Metadata(
-        title=field(_title(declared, headings, found.title or "", found.sitename or "")),
-        author=field(html.unescape(found.author or extract_author(root) or "")) or None,
-        published=published,
-        lang=_language(declared),
+        title=title,
+        author=field(find_author(declared, root, area, tab_title or title) or "") or None,
+        published=find_published(declared, root, area, address, lang),
+        lang=lang,
+        saved_from=None if raw.url else address,
     )
 
 
-def _title(declared: HtmlElement, headings: list[Block], found: str, site: str) -> str:
+def _own_address(declared: Declared, root: HtmlElement) -> str | None:
+    """Careless themes give every page the address of the home page, or of a developer's machine."""
+    canonical = root.xpath("head/link[@rel = 'canonical']/@href")
+    for address in filter(None, map(web_address, (*canonical, *declared.meta("og:url")))):
+        parts = urlsplit(address)
+        if _PUBLIC_HOST.fullmatch(parts.hostname or "") and (parts.path.strip("/") or parts.query):
+            return address
+    return None
+
+
+def _title(declared: Declared, tab_title: str, headings: list[Block], address: str | None) -> str:
     """Prefer a heading that matches a declared title: other headings may be logos or sections."""
-    tab_title = field(declared.findtext(".//title") or "")
-    og_title = declared.xpath("//meta[@property = 'og:title']/@content")[:1]
-    claims = [field(html.unescape(claim)) for claim in (*og_title, tab_title)]
-    title = _without_site(
-        field(html.unescape(found)) if og_title or not tab_title else claims[-1], site
-    )
+    claims = [*declared.meta("og:title")[:1], tab_title]
+    others = declared.meta("twitter:title", "citation_title") + declared.of_works("headline")
+    host = (urlsplit(address or "").hostname or "").removeprefix("www.")
+    sites = [*declared.site_names(), *declared.meta("twitter:site"), host, host.rpartition(".")[0]]
+    site = sites[0]
+    if post := _QUOTED_POST.fullmatch(tab_title):
+        return post[1]
+    title = _without_site(next(filter(None, claims + others), ""), sites)
     named = [h for h in headings if _key(h.text) != _key(site)]
     confirmed = [h.text for h in named if any(_is_main_part(h.text, claim) for claim in claims)]
     if confirmed:
@@ -82,10 +112,11 @@ def _is_main_part(heading: str, title: str) -> bool:
     )
 
 
-def _without_site(title: str, site: str) -> str:
-    separators = list(_SEPARATOR.finditer(title))
-    if separators and _is_site_name(title[separators[-1].end() :], site):
-        return title[: separators[-1].start()]
+def _without_site(title: str, sites: list[str]) -> str:
+    if separators := list(_SEPARATOR.finditer(title)):
+        last = title[separators[-1].end() :]
+        if _DOMAIN.fullmatch(last) or any(_is_site_name(last, site) for site in sites):
+            return title[: separators[-1].start()]
     return title
 
 
@@ -95,21 +126,6 @@ def _is_site_name(name: str, site: str) -> bool:
 
 def _key(text: str) -> str:
     return letters(text).lower() or text
-
-
-def _confirmed_date(root: HtmlElement, found: str | None) -> date | None:
-    """The date, if the page gives it in full. htmldate also guesses from a year or a URL."""
-    if not found:
-        return None
-    day = date.fromisoformat(found)
-    written = re.compile(
-        rf"{day.year}\D{{0,2}}0?{day.month}\D{{0,2}}0?{day.day}(?!\d)"
-        rf"|(?<!\d)0?{day.day}(?:\D{{1,20}}{day.year}|[./-]\s?\d\d?[./-]\s?(?:\d\d)?{day:%y})"
-        rf"|(?<!\d)0?{day.month}/0?{day.day}/(?:\d\d)?{day:%y}"
-    )
-    if any(map(written.search, root.xpath(_DATE_HOLDERS))):
-        return day
-    return day if written.search(" ".join(" ".join(root.itertext()).split())) else None
 
 
 def _language(root: HtmlElement) -> str | None:

@@ -2,6 +2,7 @@
 
 import io
 
+from retenu.reader.sources.claimed_address import web_address
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.mail import content, header, parse_message
 from retenu.reader.sources.web.read import read_html
@@ -17,7 +18,7 @@ def read_mhtml(raw: Raw) -> Document:
     # The other pages are its frames.
     start = archive.get_param("start")
     page = next((part for part in pages if start and part["content-id"] == start), pages[0])
-    location = header(page, "content-location")
+    location = header(page, "content-location") or header(archive, "snapshot-content-location")
     document = read_html(
         Raw(
             io.BytesIO(content(page)),
@@ -25,4 +26,8 @@ def read_mhtml(raw: Raw) -> Document:
             content_type=header(page, "content-type"),
         )
     )
-    return document.model_copy(update={"title": document.title or header(archive, "subject")})
+    changes = {
+        "title": document.title or header(archive, "subject"),
+        "saved_from": web_address(location) or document.saved_from,
+    }
+    return document.model_copy(update=changes)

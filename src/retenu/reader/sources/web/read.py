@@ -4,7 +4,6 @@ import io
 
 from lxml.html import HtmlElement
 
-from retenu.reader.language import detect
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.web import blocked_pages
@@ -49,7 +48,7 @@ def read_html(raw: Raw) -> Document:
 
 def _metadata_only(raw: Raw, root: HtmlElement) -> Document:
     blocks = [Block(root.find("body"), BlockKind.TEXT, "")]  # no block of the page is its text
-    metadata = read_metadata(declarations(root), root, blocks)
+    metadata = read_metadata(raw, declarations(root), root, blocks, kept=blocks)
     return Document(kind="page", text="", **metadata._asdict())
 
 
@@ -77,7 +76,7 @@ def _read_shown(raw: Raw, root: HtmlElement) -> Document:
     if not kept:
         raise Failure(Code.EMPTY, "the page has no text")
 
-    metadata = read_metadata(declared, root, blocks[: blocks.index(kept[0]) + 3])
+    metadata = read_metadata(raw, declared, root, blocks, kept)
     text = to_markdown(kept)
     return Document(
         kind="page",
@@ -86,8 +85,8 @@ def _read_shown(raw: Raw, root: HtmlElement) -> Document:
         title=metadata.title,
         author=metadata.author,
         published=metadata.published,
-        # The text comes first, since site themes declare English whatever the language.
-        lang=detect(text) or metadata.lang,
+        lang=metadata.lang,
+        saved_from=metadata.saved_from,
     )
 
 
