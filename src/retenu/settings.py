@@ -39,6 +39,14 @@ def _hosts(text: str) -> tuple[str, ...]:
     return tuple(text.lower().replace(",", " ").split())
 
 
+def _contact(text: str) -> str:
+    """It goes between the brackets of a User-Agent header."""
+    text = text.removeprefix("(").removesuffix(")")
+    if not (text.isascii() and text.isprintable() and re.search(r"\w[@.:]\w", text)):
+        raise ValueError("an e-mail address or a site's address, on one line, in plain ASCII")
+    return text
+
+
 def _block(text: str) -> str:
     if text.count("/") != 1:
         raise ValueError("a block's type and name, such as slack-webhook/team")
@@ -102,6 +110,7 @@ KEYS = {
     "ALERT_BLOCK": Key("both", _block, "slack-webhook/team", "A Prefect block told of the same"),
     "REQUIRE_CONFINEMENT": Key("both", _boolean, "true", "Stop if a protection is missing"),
     "ALLOW_HOSTS": Key("reader", _hosts, "wiki.lan,127.0.0.1:8000", "Private hosts to allow"),
+    "CONTACT": Key("reader", _contact, "you@example.org", "Sent to sites; Wikipedia asks for it"),
     "LLM_PROVIDER": Key("reader", _provider, "ollama", "ollama, openai or anthropic"),
     "LLM_URL": Key("reader", _url, "http://127.0.0.1:11434", "The model's server"),
     "LLM_MODEL": Key("reader", str, "qwen3:8b", "The model's name"),
@@ -133,6 +142,7 @@ class Settings:
     alert_block: str | None = None
     require_confinement: bool = False
     allow_hosts: tuple[str, ...] = ()
+    contact: str | None = None
     llm_provider: str | None = None
     llm_url: str | None = None
     llm_model: str | None = None

@@ -5,9 +5,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
+import httpx
 import pytest
 
-from retenu.reader import fetch, step_permissions
+from retenu.reader import step_permissions
+from retenu.reader.fetch import download as fetch
+from retenu.reader.fetch.file_links import arxiv_paper
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
 from retenu.spool.reader_lanes import ReaderLane
@@ -171,7 +174,7 @@ def test_the_bytes_win_over_a_wrong_character_set_in_the_header(web, retenu, hea
     ],
 )
 def test_an_arxiv_abstract_stands_for_its_paper(link, fetched):
-    assert fetch.address_to_fetch(link) == (fetched or link)
+    assert arxiv_paper(httpx.URL(link)) == fetched
 
 
 def test_a_link_to_a_pdf_is_read_as_one_whatever_its_type(owner, web):

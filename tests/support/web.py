@@ -44,7 +44,7 @@ class Request(NamedTuple):
 
 
 class Web:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.routes, self.requests = {}, []
         web = self
 
@@ -67,6 +67,8 @@ class Web:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.handle_error = lambda *_: None  # a client that hung up
         self.host = f"127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -36,15 +36,19 @@ def fetch(
     settings: Settings, out: BinaryIO, url: str, *, is_video: bool, may_take_long: bool
 ) -> Fetched | Detour:
     step = step_permissions.fetch(settings, may_take_long)
-    function = steps.fetch_video if is_video else steps.fetch
-    reply = call(
-        step_permissions.server(),
-        step,
-        function,
-        out.fileno(),
-        url=url,
-        may_take_long=may_take_long,
-    )
+    server, file = step_permissions.server(), out.fileno()
+    if is_video:
+        reply = call(server, step, steps.fetch_video, file, url=url, may_take_long=may_take_long)
+    else:
+        reply = call(
+            server,
+            step,
+            steps.fetch,
+            file,
+            url=url,
+            may_take_long=may_take_long,
+            contact=settings.contact,
+        )
     with invalid_reply_as_failure():
         return _detour(reply) or Fetched.model_validate(reply)
 

@@ -25,22 +25,23 @@ class ParseOptions(TypedDict):
 def warm_up() -> None:
     """Run once in the process from which the steps are forked."""
     import retenu.text.fingerprint  # noqa: F401
-    from retenu.reader import fetch, sources
+    from retenu.reader import sources
+    from retenu.reader.fetch.download import trusted_roots
     from retenu.reader.summarisers.excerpts import select
 
     sources.warm_up()
     datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
-    fetch.trusted_roots()
+    trusted_roots()
     text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
     select.summarise(Document(kind="document", text=text)).model_dump(mode="json")
     os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
 
 
-def fetch(out: int, *, url: str, may_take_long: bool) -> object:
-    from retenu.reader.fetch import download
+def fetch(out: int, *, url: str, may_take_long: bool, contact: str | None) -> object:
+    from retenu.reader.fetch.download import download
 
     with open(out, "wb") as file:
-        found = download(file, url, may_take_long)
+        found = download(file, url, may_take_long, contact)
     return found.model_dump() if isinstance(found, Detour) else found
 
 
