@@ -1,15 +1,17 @@
 import hashlib
 import json
 import os
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 
+import certifi
 import pytest
 
 from retenu.reader.detour import Need
 from retenu.reader.sources.input import Video
-from retenu.reader.sources.speech import transcribe
+from retenu.reader.sources.speech import transcribe, whisper_download
 from retenu.reader.sources.speech.whisper_download import download_model
 from retenu.system.errors import Failure
 from support.office import document, need, refusal
@@ -109,3 +111,13 @@ def test_model_that_the_hub_lacks_is_a_bad_setting(tmp_path, answers):
     with serve(answers) as site:
         assert "bad-setting: WHISPER_MODEL" in download(site.url, tmp_path).stderr
     assert not (tmp_path / "tiny").exists()
+
+
+def test_hubs_client_gets_certificates_that_it_can_read(monkeypatch, tmp_path):
+    own = tmp_path / "openssl.pem"
+    paths = ssl.get_default_verify_paths()._replace(cafile=str(own))
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
+    monkeypatch.setattr(whisper_download, "_SYSTEM_CERTIFICATES", str(tmp_path / "system.pem"))
+    assert whisper_download._readable_certificates() == certifi.where()
+    own.touch()
+    assert whisper_download._readable_certificates() == str(own)

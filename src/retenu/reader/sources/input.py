@@ -24,6 +24,7 @@ class Video(Strict):
     published: date | None = None
     lang: Language | None = None
     chapters: tuple[Chapter, ...] = ()
+    captions_withheld: bool = False  # it has some, but the site gave only the sound
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Copy a track into an open file. yt-dlp's own downloaders need a folder to write in."""
 
 import re
+import time
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 from urllib.parse import urljoin
@@ -13,6 +14,7 @@ from retenu.reader.video.tracks import Info
 from retenu.system.errors import Code, Failure
 
 _BLOCK_BYTES = 1 << 20
+_MAX_WAIT_SECONDS = 600
 
 
 def download(out: BinaryIO, downloader: Any, track: Info, limit: int) -> None:
@@ -21,11 +23,21 @@ def download(out: BinaryIO, downloader: Any, track: Info, limit: int) -> None:
             raise Failure(Code.TOO_LARGE, f"the video's track is over {limit // 1_000_000:,} MB")
 
     check(track.get("filesize") or 0)
+    _wait_until_available(track)
     size = 0
     for block in _Track(downloader, track).blocks():
         size += len(block)
         check(size)
         out.write(block)
+
+
+def _wait_until_available(track: Info) -> None:
+    """YouTube refuses a track until the advertisements before it would have ended."""
+    seconds = (track.get("available_at") or 0) - time.time()
+    if seconds > _MAX_WAIT_SECONDS:
+        message = f"the site holds the video back for {seconds / 60:.0f} minutes"
+        raise Failure(Code.FETCH_FAILED, message, temporary=True, retry_after=seconds)
+    time.sleep(max(0, seconds))
 
 
 class _Track:

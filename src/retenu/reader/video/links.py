@@ -1,7 +1,7 @@
 """Tell from its address alone that a link is one video on a well-known site."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 # A host or any of its subdomains, and how the path and query of its video pages begin.
 _VIDEO_PAGES = {
@@ -28,6 +28,10 @@ _VIDEO_PAGES = {
     "france.tv": r"/.+/\d+-[^/]+\.html",
     "media.ccc.de": r"/v/[^/?]+",
 }
+_VIMEO_VIDEO = re.compile(
+    r"/(?:video/|channels/[\w-]+/|(?:groups|showcase|album)/[\w-]+/videos?/)?"
+    r"(?P<id>\d+)(?:/(?P<hash>[\da-f]{10}))?/?"
+)
 
 
 def is_video_link(url: str) -> bool:
@@ -40,3 +44,15 @@ def is_video_link(url: str) -> bool:
         host.endswith(f".{site}") and re.match(page, f"{parts.path}?{parts.query}")
         for site, page in _VIDEO_PAGES.items()
     )
+
+
+def address_for_yt_dlp(url: str) -> str:
+    """yt-dlp needs a login for a video's page on Vimeo, but not for its player."""
+    parts = urlsplit(url)
+    video = _VIMEO_VIDEO.fullmatch(parts.path)
+    if not video or parts.hostname not in ("vimeo.com", "www.vimeo.com"):
+        return url
+    # An unlisted video opens only with the hash that its link carries.
+    unlisted = video["hash"] or parse_qs(parts.query).get("h", [""])[0]
+    query = f"?h={unlisted}" if unlisted.isalnum() else ""
+    return f"https://player.vimeo.com/video/{video['id']}{query}"

@@ -10,6 +10,7 @@ from retenu.reader.extras import install_command
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Chapter, Video
 from retenu.reader.sources.speech.transcribe import check_duration, require_whisper
+from retenu.reader.video.links import address_for_yt_dlp
 from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
 from retenu.system.errors import Code, Failure
 
@@ -31,25 +32,28 @@ def fetch_video(out: BinaryIO, url: str, *, audio: bool) -> Video | Detour:
     log = Log()
     try:
         with Downloader(log) as downloader:
-            info = _one_video(downloader.extract_info(url, download=False))
+            info = _one_video(downloader.extract_info(address_for_yt_dlp(url), download=False))
             if captions := best_captions(info):
                 track = {"http_headers": info.get("http_headers"), **captions.track}
                 download(data := io.BytesIO(), downloader, track, MAX_CAPTIONS)
                 out.write(_as_vtt_or_srt(data.getvalue(), track["ext"]))
-            elif refusal := log.withheld_captions():
+            elif (refusal := log.withheld_captions()) and not log.captions_need_a_token():
                 raise refusal
             elif sound := smallest_sound(info):
                 check_duration(info.get("duration") or 0)
                 if not audio:
-                    return takes_long("transcribing a video that has no captions")
+                    return takes_long("transcribing a video that gives no captions")
                 require_whisper()
                 download(out, downloader, sound, MAX_SOUND)
             else:
                 raise log.withheld_video()
     except YoutubeDLError as error:
-        raise explain(error) from error
+        raise explain(error, log) from error
     out.flush()
-    return _metadata(info, url, captions.lang if captions else spoken_language(info))
+    if captions:
+        return _metadata(info, url, captions.lang)
+    video = _metadata(info, url, spoken_language(info))
+    return video.model_copy(update={"captions_withheld": log.captions_need_a_token()})
 
 
 def _one_video(found: Any) -> Info:

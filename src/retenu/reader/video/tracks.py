@@ -11,6 +11,8 @@ CAPTION_FORMATS = ("vtt", "srt", "ttml", "dfxp", "tt")
 _PROTOCOLS = ("https", "http", "http_dash_segments", "m3u8_native", "m3u8")
 _NOT_SPEECH = re.compile("chat|danmaku|comments|forced", re.I)
 _MIN_BITRATE = 30  # kbit/s, under which words blur
+_TWO_LETTERS = {"eng": "en", "fra": "fr", "fre": "fr", "deu": "de", "spa": "es", "heb": "he"}
+_WITHDRAWN = {"iw": "he", "in": "id", "ji": "yi"}  # from ISO 639, but sites still use them
 
 
 class Captions(NamedTuple):
@@ -88,4 +90,4 @@ def _language(name: str) -> str | None:
     """`en` for `en-US`, `en_GB` or `en-orig`."""
     match = re.match(r"([a-z]{2,3})(?![a-z])", name.lower())
     code = match[1] if match and match[1] not in ("und", "mul", "zxx") else None
-    return {"eng": "en", "fra": "fr", "fre": "fr", "deu": "de", "spa": "es"}.get(code or "", code)
+    return (_TWO_LETTERS | _WITHDRAWN).get(code or "", code)

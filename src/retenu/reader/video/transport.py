@@ -27,12 +27,15 @@ class Downloader(YoutubeDL):  # type: ignore[misc]
         plugin_dirs.value = []
         # Deno runs YouTube's scripts. It needs a cache path, but works if it cannot write there.
         os.environ.update(DENO_DIR=os.devnull, DENO_NO_UPDATE_CHECK="1")
+        has_own_roots = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
         super().__init__(
             {
                 "logger": log,
                 "color": "never",
                 "cachedir": False,
                 "proxy": "",
+                # With certifi's roots, yt-dlp ignores those two variables.
+                "compat_opts": ["no-certifi"] if has_own_roots else [],
                 "socket_timeout": 30,
                 "extractor_retries": 1,
                 "noplaylist": True,

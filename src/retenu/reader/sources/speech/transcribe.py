@@ -55,7 +55,8 @@ def read_speech(raw: Raw) -> Document | Detour:
             update={
                 "title": document.title or sound.tag("title"),
                 "author": document.author or sound.tag("artist") or None,
-                "unread": ("damaged parts of the recording",) if sound.is_damaged else (),
+                "unread": document.unread
+                + (("damaged parts of the recording",) if sound.is_damaged else ()),
             }
         )
 

@@ -16,6 +16,7 @@ _SOUND_LABEL = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _PAUSE_SECONDS = 2
 _PARAGRAPH_LENGTH = 500  # characters
 _SENTENCE_DELAY = 5  # seconds for which a chapter's heading waits for a sentence to end
+_WITHHELD_CAPTIONS = "the captions, which the site withheld; the sound was transcribed instead"
 
 
 class Segment(NamedTuple):
@@ -58,7 +59,9 @@ def transcript(segments: Iterable[Segment], video: Video | None, lang: str | Non
     if not has_words:
         raise Failure(Code.EMPTY, "nothing is said in the recording")
     document = builder.document(video.title, video.author, video.published, kind="recording")
-    return document.model_copy(update={"lang": video.lang or lang or detect(document.text)})
+    unread = (_WITHHELD_CAPTIONS,) if video.captions_withheld else ()
+    lang = video.lang or lang or detect(document.text)
+    return document.model_copy(update={"lang": lang, "unread": unread})
 
 
 def _is_paragraph_over(

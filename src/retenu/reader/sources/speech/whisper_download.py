@@ -1,13 +1,18 @@
 """Download a Whisper model from the hub, once."""
 
+import contextlib
 import os
 import re
+import ssl
 from pathlib import Path
+
+import certifi
 
 from retenu.reader.sources.speech.transcribe import MODEL_FILES, require_whisper
 from retenu.system.errors import Code, Failure
 
 _NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+_SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 
 
 def download_model(name: str, folder: str) -> str:
@@ -35,6 +40,8 @@ def _download(name: str, folder: Path) -> None:
     os.environ.update(
         HF_HOME=str(folder / ".cache"), HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1"
     )
+    if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+        os.environ["SSL_CERT_FILE"] = _readable_certificates()
     import faster_whisper  # type: ignore[import-untyped]
 
     if "/" not in name and name not in (sizes := faster_whisper.available_models()):
@@ -46,6 +53,17 @@ def _download(name: str, folder: Path) -> None:
         if isinstance(error, OSError) and error.errno:
             raise
         raise _explain(name, error) from error
+
+
+def _readable_certificates() -> str:
+    """The hub's client would load OpenSSL's own, which under conda lie outside the sandbox.
+
+    The system's come first where they can be read, since they may hold a company's own root.
+    """
+    for path in (ssl.get_default_verify_paths().cafile, _SYSTEM_CERTIFICATES):
+        with contextlib.suppress(OSError), open(path or "", "rb"):
+            return str(path)
+    return certifi.where()
 
 
 def _explain(name: str, error: Exception) -> Failure:
