@@ -9,6 +9,7 @@ from retenu.cli._protections import warn_of_gaps
 from retenu.home import Home
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.settings import SIDES, load
+from retenu.system.proxies import fork_safe_proxy_variables
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +30,7 @@ def main(arguments: argparse.Namespace) -> int:
         PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
         PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
     )
+    os.environ.update(fork_safe_proxy_variables())
     os.chdir(home.state(side))  # Prefect reads settings files from the working folder
     from retenu.deployments.worker_process import WorkerProcess
 

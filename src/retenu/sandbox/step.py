@@ -15,6 +15,7 @@ from retenu.sandbox.forkserver import ForkServer, describe_exit
 from retenu.sandbox.network_gate import Gate, closed
 from retenu.system.errors import Code, Failure
 from retenu.system.process import bare_environment
+from retenu.system.proxies import NO_PROXY
 from retenu.system.text import one_line
 
 P = ParamSpec("P")
@@ -60,7 +61,7 @@ def fork_server(module: str) -> ForkServer:
     """The process that imports `module` once, and from which its steps are forked."""
     with _fork_servers_lock:
         if module not in _fork_servers or not _fork_servers[module].is_alive():
-            environment = bare_environment(*TOOL_VARIABLES) | _LIBRARY_SETTINGS
+            environment = bare_environment(*TOOL_VARIABLES) | _LIBRARY_SETTINGS | NO_PROXY
             _fork_servers[module] = ForkServer.by_exec(
                 ["-m", "retenu.sandbox.child_main", module], environment
             )
