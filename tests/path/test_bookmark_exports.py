@@ -1,8 +1,12 @@
 """An export of bookmarks is a list of links, with its folders and tags as tags."""
 
+import json
+
 import pytest
 
 from retenu.spool.deposit import read_entry
+from retenu.spool.inbox import Inbox
+from support import hostile
 
 DOCTYPE = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
 BROWSER = f"""{DOCTYPE}<!-- Generated. -->
@@ -106,3 +110,13 @@ def test_an_export_that_cannot_be_taken_whole_is_refused(scan):
     assert scan(POCKET + 'a,https://a.example/\n"b,https://b.example/\n') == [("corrupt", "export")]
     assert scan(POCKET + "a,https://a.example/\n" * 20_001) == [("too-large", "export")]
     assert scan(DOCTYPE + " " * (32 << 20)) == [("too-large", "export")]
+
+
+def test_a_first_link_that_is_held_does_not_hide_the_others(tmp_path):
+    (folder := tmp_path / "0123456789ab.deposit").mkdir()
+    record = hostile.DEPOSIT_FILE | {"file": "bookmarks.html", "url": None}
+    (folder / "deposit.json").write_text(json.dumps(record))
+    (folder / "bookmarks.html").write_text(BROWSER)
+    first, *others = Inbox(tmp_path).scan().deposits
+    assert others
+    assert Inbox(tmp_path).scan(skip={first.id}).deposits[1:] == others

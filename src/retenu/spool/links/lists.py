@@ -47,7 +47,7 @@ def read_links(data: bytes) -> Links:
     Give it at least what `read_enough` returns: a list that is too long is then refused.
     """
     if exports.is_export(data):
-        return Links(exports.read_export(data), is_strict=False)
+        return Links(exports.read_export(data))
     if _HTML_OR_PDF.match(data):
         return Links()
     if shortcuts.is_plist(data):
