@@ -32,6 +32,11 @@ MARKS = [
     ("<del><p>one</p><p>two</p></del><p>three", "~~one~~\n\n~~two~~\n\nthree"),
     ("<span>12</span><span>34</span> <b>1</b>5 $19<span class=cents>99</span>", "12 34 15 $19 99"),
     ("Donau&shy;dampf 1990&shy;1995", "Donaudampf 1990-1995"),
+    ("<ul style=text-decoration:line-through><li>a<li>b</ul>", "- ~~a~~\n- ~~b~~"),
+    (
+        "<p>So<sup><a href=#x>1</a></sup><p><sup><a href=#y>1</a></sup> 1 litre or more.",
+        "So[^1]\n\n[^1]: 1 litre or more.",
+    ),
     ("in 2019<sup>[3]</sup>", "in 2019[^3]"),
     (
         "<p>in 2019<sup><a href=#n1>1</a></sup></p><ol><li id=n1><p>Or so. <a href=#r1>↩</a></ol>",
@@ -58,10 +63,13 @@ FORMULAS = [
         "$a<b$",
     ),
     ("<img class=latex alt='r = q / w'> <img alt='A cat' src=cat.png>", "$r = q / w$"),
+    (r"<img alt='\alpha + 1'><img alt='C:\Users\cat'>", r"$\alpha + 1$"),
     ("<img src='/latex.php?latex=a%2Bb&bg=fff'>", "$a+b$"),
     (r"so \(x^2\), not <code>\(a\)</code>", r"so $x^2$, not `\(a\)`"),
 ]
 LISTINGS = [
+    "<pre><div><div>Text</div><div><code>a = 1\n  b</code></div></div></pre>",
+    "<code class=block>a = <a href=/one>1</a>\n  b</code>",
     "<pre><span class=line><span class=ln>1</span>a = 1\n</span>"
     "<span class=line><span class=ln>2</span>  b\n</span></pre>",
     "<pre><code>a = <span class=num>1</span></code><code>  b</code></pre>",

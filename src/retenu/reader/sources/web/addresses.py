@@ -20,7 +20,8 @@ def set_base(root: HtmlElement, url: str | None) -> None:
 
 
 def resolve(element: HtmlElement, href: str) -> str:
-    return _join(element.getroottree().docinfo.URL or "", href)
+    base = element.getroottree().docinfo.URL or ""
+    return base + href if href.startswith("#") else _join(base, href)
 
 
 def link_target(link: HtmlElement) -> str:
@@ -28,7 +29,7 @@ def link_target(link: HtmlElement) -> str:
     href = link.get("href", "").strip()
     if href[:1] in ("", "#") or len(href) > _MAX_LENGTH:
         return ""
-    address = resolve(link, href)
+    address = href if _KEPT.match(href) else resolve(link, href)
     address = f"https:{address}" if address.startswith("//") else address
     return _quoted(address) if _KEPT.match(address) else ""
 

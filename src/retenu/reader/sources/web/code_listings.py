@@ -13,6 +13,8 @@ _GUTTER = re.compile(
 )
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none")
 _HIDDEN = re.compile(r"display\s*:\s*none")
+_KEEPS_LINES = re.compile(r"white-space\s*:\s*pre")
+_MAX_HEADER_WORDS = 3
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:(?:code|token|ec|cm|ace|view)[-_]?)?line(?:\s|$)", re.I)
 _LINE_TAGS = ("div", "li", "p", "tr", "pre")
@@ -37,14 +39,24 @@ def flatten_listings(root: HtmlElement, classes: set[str]) -> None:
         for element in root.xpath("//div[@class]"):
             if not _CONTAINERS.isdisjoint(element.get("class", "").split()):
                 _flatten(element, code_text(element), language(element))
-    for pre in root.xpath("//pre[not(ancestor::pre)]"):
+    for pre in root.xpath("//pre[not(ancestor::pre)]") if root.find(".//pre") is not None else ():
         if len(pre):
-            _flatten(pre, code_text(pre), language(pre))
+            listing = _without_header(pre)
+            _flatten(pre, code_text(listing), language(listing) or language(pre))
         _empty_gutter_beside(pre)
-    # A <code> of several lines, which a style shows as a block.
-    for code in root.xpath("//code[contains(@style, 'pre') or contains(@class, 'block')]"):
-        if "\n" in (text := code_text(code)).strip():
-            _flatten(code, text, language(code))
+    for code in list(root.iter("code")):
+        is_block = "block" in code.get("class", "").split()
+        if is_block or (_KEEPS_LINES.search(code.get("style", "")) and "\n" in code_text(code)):
+            _flatten(code, code_text(code), language(code))
+
+
+def _without_header(pre: HtmlElement) -> HtmlElement:
+    """Chat sites put a bar with the language's name inside the <pre>, above the real listing."""
+    inner = pre.xpath("div//pre | div//code")
+    if len(inner) != 1:
+        return pre
+    around = len(pre.text_content().split()) - len(inner[0].text_content().split())
+    return inner[0] if around <= _MAX_HEADER_WORDS and not (pre.text or "").strip() else pre
 
 
 def fenced(pre: HtmlElement) -> tuple[str, str]:
@@ -85,7 +97,11 @@ def code_text(listing: HtmlElement) -> str:
 def language(listing: HtmlElement) -> str:
     ancestors = (ancestor for _, ancestor in zip(range(3), listing.iterancestors(), strict=False))
     for element in (listing, *listing.findall("code")[:1], *ancestors):
-        declared = element.get("data-language") or element.get("data-lang")
+        if element.tag in ("body", "html"):  # their language is a human one
+            break
+        declared = (
+            element.get("data-language") or element.get("data-lang") or element.get("language")
+        )
         found = _LANGUAGE.search(element.get("class", ""))
         name = (declared or (found[1] if found else "")).lower()
         if re.fullmatch(r"[a-z][\w+#-]{0,15}", name) and name not in _NO_LANGUAGE:

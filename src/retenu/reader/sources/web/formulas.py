@@ -25,7 +25,8 @@ _PICTURE_SERVICE = re.compile(
     r"|/render/math|upmath\.me|/_images/math/"
 )
 _TEX_IN_ADDRESS = re.compile(r"[?&](?:latex|tex|chl|math)=([^&]+)|(?:\.latex|\.image|\.cgi)\?(.+)")
-_TEX_COMMAND = re.compile(r"\\(?:frac|sqrt|sum|int|displaystyle|begin)(?![a-z])|[_^]\{|^\$.+\$$")
+# A backslash after a colon or before a file's name is a path on Windows.
+_TEX_COMMAND = re.compile(r"^(?!.*:\\)(?!.*\.[a-z]{3,4}$).*?\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$", re.S)
 _PROSE = re.compile(r"(?<![\\\w{])[^\W\d_]{3,} [^\W\d_]{3,}|\.(?:png|gif|jpe?g|svg)$")
 
 
@@ -76,11 +77,12 @@ def _picture_tex(picture: HtmlElement) -> str:
         if (not alt or _PROSE.search(alt)) and (found := _TEX_IN_ADDRESS.search(address)):
             return tidy_tex(unquote(found[1].replace("+", " ") if found[1] else found[2]))
         return tidy_tex(alt)
-    if not alt:
-        return ""
+    if not alt:  # other services take the TeX as the last part of the address
+        name = unquote(address.rpartition("/")[2].rpartition("?")[2]) if "%5C" in address else ""
+        return tidy_tex(name) if "{" in name and _TEX_COMMAND.search(name) else ""
     parent = picture.getparent()
     names = f"{picture.get('class', '')} {'' if parent is None else parent.get('class', '')}"
-    is_formula = _TEX_COMMAND.search(alt) or (
+    is_formula = (any(sign in alt for sign in "\\{$") and _TEX_COMMAND.search(alt)) or (
         _PICTURE_CLASS.search(names) and (not _PROSE.search(alt) or "=" in alt)
     )
     return tidy_tex(alt) if is_formula else ""
@@ -93,7 +95,7 @@ def _replace(source: HtmlElement, tex: str) -> None:
         is_wrapper = ancestor.tag == "mjx-container" or not _WRAPPERS.isdisjoint(names)
         if is_wrapper and len(ancestor.findall(".//math")) <= 1:
             holders.append(ancestor)
-    is_display = any(
+    is_display = tex.startswith((r"\begin{align", r"\begin{equation")) or any(
         holder.get("display") in ("block", "true")
         or "mode=display" in holder.get("type", "")
         or (holder.tag != "img" and _DISPLAY_CLASS.search(holder.get("class", "")))

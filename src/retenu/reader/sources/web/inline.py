@@ -11,6 +11,7 @@ from retenu.reader.sources.web.formulas import TEX_TAG
 
 _STRUCK_TAGS = ("del", "s", "strike")
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
+_MEANINGFUL_TAGS = frozenset({"a", "br", "sup", "sub", TEX_TAG, *_STRUCK_TAGS, *_CODE_TAGS})
 _MAX_SHIFTED_LENGTH = 40  # longer raised text is small print, not an exponent
 _MAX_MARK_PIECES = 20
 _NOTE_LABEL = re.compile(
@@ -57,23 +58,25 @@ class InlineReader:
         return lines
 
     def start(self, element: HtmlElement, tag: str) -> None:
-        if tag in _STRUCK_TAGS or element.get("data-struck") is not None:
-            self._struck.append(element)
+        self._edges.append(element)
+        if tag not in _MEANINGFUL_TAGS:
+            return
         if tag == "br":
             self.lines.append([])
-        elif tag == TEX_TAG and element.get("display"):
-            self.lines += [[], []]
-        elif tag == "a" and element.get("href") is not None:
+        elif tag in _STRUCK_TAGS:
+            self._struck.append(element)
+        elif tag != "a":
+            self._code_depth += tag in _CODE_TAGS
+            if tag == TEX_TAG and element.get("display"):
+                self.lines += [[], []]
+            self._begin(element, "code" if tag in _CODE_TAGS else tag)
+        elif (href := element.get("href")) is not None:
             self._links.append(element)
-        role = tag if tag in ("sup", "sub", TEX_TAG) else element.get("data-shifted")
-        if tag in _CODE_TAGS:
-            role = "code"
-            self._code_depth += 1
-        elif not role and tag == "a" and "#" in element.get("href", ""):
-            role = "a"
-        if role:
-            self._open.append((element, role, self.lines[-1], len(self.lines[-1])))
-        self._edges.append(element)
+            if "#" in href:  # it may be a footnote's mark
+                self._begin(element, tag)
+
+    def _begin(self, element: HtmlElement, role: str) -> None:
+        self._open.append((element, role, self.lines[-1], len(self.lines[-1])))
 
     def end(self, element: HtmlElement) -> None:
         if self._open and self._open[-1][0] is element:
@@ -92,19 +95,18 @@ class InlineReader:
         if line or not text.isspace():
             if "\xad" in text:  # in HTML it is only a place where a word may break
                 text = _SOFT_HYPHEN_IN_RANGE.sub("-", text).replace("\xad", "")
-            if line and self._edges and self._would_glue(line[-1].text[-1:], text[:1]):
+            if line and _TWO_FIGURES.match(line[-1].text[-1:] + text[:1]) and self._are_apart():
                 line.append(Piece(" ", line[-1].link))
             line.append(Piece(text, self._links[-1] if self._links else None, bool(self._struck)))
         self._edges.clear()
 
-    def _would_glue(self, left: str, right: str) -> bool:
-        """Whether two figures meet that a style sheet probably sets apart."""
-        if self._code_depth or not _TWO_FIGURES.fullmatch(left + right):
+    def _are_apart(self) -> bool:
+        """Whether a style sheet probably sets the next text apart from the last."""
+        if self._code_depth or not self._edges:
             return False
         for edge in self._edges:
             names = f"{edge.get('class', '')} {edge.get('style', '')}".lower()
-            is_shifted = edge.tag in ("sup", "sub") or edge.get("data-shifted")
-            if is_shifted or edge.tag in ("wbr", "mark") or _SPLITS_WORDS.search(names):
+            if edge.tag in ("sup", "sub", "wbr", "mark") or _SPLITS_WORDS.search(names):
                 return False
         # One plain element, as in <b>1</b>5, only stresses a part of a number.
         first = self._edges[0]
@@ -132,6 +134,7 @@ class InlineReader:
             if element.get("display"):
                 self.lines += [[], []]
         elif role == "code":
+            new.link = link if all(piece.link is link for piece in pieces) else None
             if "`" not in words:
                 new.text, new.is_verbatim = text.replace(text.strip(), f"`{words}`"), True
         elif label := self._note_label(role, words, link):

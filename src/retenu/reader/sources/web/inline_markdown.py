@@ -6,7 +6,7 @@ from itertools import groupby
 from retenu.reader.sources.clean_text import collapse_spaces, escape
 from retenu.reader.sources.inline_marks import struck_out
 from retenu.reader.sources.web.addresses import link_target
-from retenu.reader.sources.web.inline import Line
+from retenu.reader.sources.web.inline import Line, Piece
 
 # TeX that a script would have drawn, had it run.
 _RAW_TEX = re.compile(r"\\\(((?:(?!\\[()]).)+)\\\)|\\\[((?:(?!\\[\[\]]).)+)\\\]", re.S)
@@ -14,6 +14,8 @@ _TAG = re.compile(r"<(?=[a-zA-Z/!])")
 
 
 def line_markdown(line: Line, with_links: bool = True) -> str:
+    if len(line) == 1 and line[0] == Piece(line[0].text) and "\\" not in line[0].text:
+        return escape(collapse_spaces(line[0].text))  # most lines are plain
     parts = []
     for is_struck, pieces in groupby(line, lambda piece: piece.is_struck):
         text = (_linked if with_links else _escaped)(list(pieces))

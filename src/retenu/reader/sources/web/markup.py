@@ -5,7 +5,7 @@ from lxml.html import HtmlElement
 from retenu.reader.sources.web.addresses import set_base
 from retenu.reader.sources.web.code_listings import flatten_listings
 from retenu.reader.sources.web.formulas import replace_formulas
-from retenu.reader.sources.web.styled_marks import flag_styled_marks
+from retenu.reader.sources.web.styled_marks import tag_styled_marks
 
 
 def normalise_markup(root: HtmlElement, url: str | None, stylesheet: str = "") -> None:
@@ -15,4 +15,4 @@ def normalise_markup(root: HtmlElement, url: str | None, stylesheet: str = "") -
     set_base(root, url)
     replace_formulas(root, classes)
     flatten_listings(root, classes)
-    flag_styled_marks(root, classes, stylesheet)
+    tag_styled_marks(root, classes, stylesheet)

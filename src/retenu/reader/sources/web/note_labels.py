@@ -1,6 +1,7 @@
 """Pair the marks of footnotes with their notes, and give each pair a label of its own."""
 
 import re
+import unicodedata
 from collections import Counter
 from itertools import islice
 from urllib.parse import unquote
@@ -13,6 +14,7 @@ from retenu.reader.sources.web.blocks import Block, BlockKind
 from retenu.reader.sources.web.inline import Line, Piece
 
 _BACK_ARROW = re.compile(r"[\s↩↑^⤴↵\ufe0e\ufe0f]+\d?")
+_NUMBER = re.compile(r"\s*(?:\[?(\w{1,4}))?[.:)\]]\s")
 _NOTE_DEPTH = 3  # how far above or below a paragraph the id of its note may be
 
 
@@ -48,34 +50,42 @@ class NoteLabels:
     def _begin_note(self, block: Block) -> HtmlElement | None:
         if block.kind == BlockKind.HEADING:
             return None
-        element, page = block.element, unquote(resolve(block.element, "#").partition("#")[0])
+        element, line = block.element, block.lines[0]
         holders = [element, *islice(element.iterancestors(), _NOTE_DEPTH - 1)]
         for candidate in (*holders, *islice(element.iterdescendants(), _NOTE_DEPTH)):
-            address = f"{page}#{candidate.get('id') or candidate.get('name')}"
-            if address in self._marks and address not in self._written:
-                self._written.add(address)
-                mark = self._marks[address]
-                _drop_own_number(block.lines[0], mark[2:-1].partition("-")[0])
-                block.lines[0].insert(0, Piece(f"{mark}: "))
+            name = candidate.get("id") or candidate.get("name")
+            mark = self._marks.get(unquote(resolve(element, f"#{name}"))) if name else None
+            if mark and self._write(mark, line):
                 return candidate if candidate in holders else element
-        return None
+        # Where the ids do not match, a paragraph that starts with a mark in use is its note.
+        first = next((piece for piece in line if piece.text.strip()), line[0])
+        is_known = first.is_note_mark and self._uses[first.text[2:-1]] == 1
+        return element if is_known and self._write(first.text, line) else None
+
+    def _write(self, mark: str, line: Line) -> bool:
+        """Begin the line with the note's label, unless an earlier paragraph has it."""
+        if mark in self._written:
+            return False
+        self._written.add(mark)
+        _drop_own_number(line, mark[2:-1].partition("-")[0])
+        line.insert(0, Piece(f"{mark}: "))
+        return True
 
 
 def _drop_own_number(line: Line, label: str) -> None:
-    """A note often begins with its number, which may be a link back to the text."""
-    number = re.escape(label)
-    while line and (not line[0].text.strip() or _is_back_arrow(line[0])):
-        del line[0]
-    if len(line) > 1 and (line[0].is_note_mark or _is_number(line[0].text, number)):
-        del line[0]
-        line[0].text = re.sub(r"^[.:)\]] ", "", line[0].text)
-    elif line:
-        line[0].text = re.sub(rf"^\s*(?:{number}[.)]|\[{number}\])\s", "", line[0].text)
+    """A note often begins with its number, or with links back to the text."""
+    first = next((n for n, piece in enumerate(line) if not _is_lead_in(piece, label)), 0)
+    del line[:first]
+    if line and (number := _NUMBER.match(line[0].text)) and number[1] in (label, None):
+        line[0].text = line[0].text[number.end() :]
 
 
-def _is_number(text: str, number: str) -> bool:
-    raised = number.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return bool(re.fullmatch(rf"\[?(?:{number}|{raised})[.\]]?", text.strip()))
+def _is_lead_in(piece: Piece, label: str) -> bool:
+    text = unicodedata.normalize("NFKC", piece.text).strip()
+    is_number = text.strip("[].") == label and (
+        piece.link is not None or piece.text.strip() != label
+    )
+    return text in ("", "^") or is_number or piece.is_note_mark or _is_back_arrow(piece)
 
 
 def _is_back_arrow(piece: Piece) -> bool:

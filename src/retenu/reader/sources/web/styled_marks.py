@@ -1,10 +1,13 @@
-"""Flag the text that CSS raises, lowers or strikes out, so that it reads like <sup> or <del>."""
+"""Put <sup>, <sub> or <del> around the text that CSS raises, lowers or strikes out."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
-from lxml.html import HtmlElement
+from lxml.html import Element, HtmlElement
+
+from retenu.reader.sources.clean_text import clean
 
 _DECLARATIONS = {
     "del": re.compile(r"text-decoration(?:-line)?\s*:[^;}]{0,40}line-through", re.I),
@@ -28,13 +31,14 @@ _MAX_RULE_LENGTH = 2_000
 _MAX_RULES_PER_CLASS = 20
 _MAX_ANCESTORS = 30
 _MAX_SHIFTED_LENGTH = 20
+_ROWS_AND_LISTS = ("table", "thead", "tbody", "tfoot", "tr", "ul", "ol")
 _INLINE_TAGS = ("span", "small", "a", "i", "em", "b", "strong", "font")
 
 # A selector, as the tag and the classes of each of its steps, the last step first.
 _Selector = list[tuple[str, set[str]]]
 
 
-def flag_styled_marks(root: HtmlElement, classes: set[str], stylesheet: str) -> None:
+def tag_styled_marks(root: HtmlElement, classes: set[str], stylesheet: str) -> None:
     rules: dict[str, list[tuple[_Selector, str]]] = defaultdict(list)
     for name in classes.intersection(_KNOWN_CLASSES):
         rules[name].append(([("", {name})], _KNOWN_CLASSES[name]))
@@ -49,12 +53,13 @@ def flag_styled_marks(root: HtmlElement, classes: set[str], stylesheet: str) -> 
                 if _matches(names.getparent(), selector):
                     marks[names.getparent()] = mark
     for style in root.xpath("body//@style"):
-        if mark := _mark(style):
+        if mark := _mark(str(style)):
             marks[style.getparent()] = mark
     for element, mark in marks.items():
-        _flag(element, mark)
+        _apply(element, mark)
 
 
+@lru_cache(maxsize=1024)
 def _mark(declarations: str) -> str:
     lowered = declarations.lower()
     if "line-through" not in lowered and "vertical-a" not in lowered and "position" not in lowered:
@@ -94,13 +99,24 @@ def _matches(element: HtmlElement, selector: _Selector) -> bool:
     )
 
 
-def _flag(element: HtmlElement, mark: str) -> None:
-    if mark == "del":
-        element.set("data-struck", "")
-    # These styles also line up icons and labels, which are not short pieces of text.
-    elif (
-        element.tag in _INLINE_TAGS
-        and len(element) <= 2
-        and 0 < len(element.text_content().strip()) <= _MAX_SHIFTED_LENGTH
-    ):
-        element.set("data-shifted", mark)
+def _apply(element: HtmlElement, mark: str) -> None:
+    if mark != "del":
+        # These styles also line up icons and labels, which are not short pieces of text.
+        is_plain = element.tag in _INLINE_TAGS and next(element.iter("sup", "sub"), None) is None
+        if is_plain and 0 < len(element.text_content().strip()) <= _MAX_SHIFTED_LENGTH:
+            _wrap_content(element, mark)
+    elif element.tag in _ROWS_AND_LISTS:
+        for part in element.xpath("li | td | th | tr/* | */tr/*"):
+            _wrap_content(part, mark)
+    else:
+        _wrap_content(element, mark)
+
+
+def _wrap_content(element: HtmlElement, tag: str) -> None:
+    if element.tag == "span":
+        element.tag = tag
+    elif element.tag != tag:
+        wrapper = Element(tag)
+        wrapper.text, element.text = clean((element.text or "").replace("\xad", "")), None
+        wrapper.extend(list(element))
+        element.append(wrapper)

@@ -16,7 +16,6 @@ def grid(table: HtmlElement) -> list[list[Line]]:
     rows: list[list[Line]] = []
     last_covered_row: dict[int, int] = {}
     group = None
-    is_struck = table.get("data-struck") is not None
     # A browser shows the footer last, wherever it is written.
     ordered = sorted(table.iter("tr"), key=lambda tr: _parent_tag(tr) == "tfoot")
     for number, tr in enumerate(ordered):
@@ -31,9 +30,6 @@ def grid(table: HtmlElement) -> list[list[Line]]:
             last_covered_row.update(dict.fromkeys(range(len(row), end), number + height - 1))
             row.append(cell_line(cell))
             row += [[] for _ in range(end - len(row))]
-        if is_struck or tr.get("data-struck") is not None:
-            for piece in (piece for line in row for piece in line):
-                piece.is_struck = True
         if any(row):
             rows.append(row)
     # A title that spans "99" columns does not make the table that wide.
@@ -43,6 +39,8 @@ def grid(table: HtmlElement) -> list[list[Line]]:
 
 def cell_line(cell: HtmlElement) -> Line:
     """All that a cell holds, on one line."""
+    if not len(cell) and "\xad" not in (text := cell.text or ""):  # most cells
+        return [Piece(text)] if text.strip() else []
     reader = InlineReader()
     for event, element in etree.iterwalk(cell, events=("start", "end")):
         if element.tag in _BOUNDARIES:
