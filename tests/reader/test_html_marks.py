@@ -31,6 +31,8 @@ MARKS = [
     ("<del>480</del><ins>520</ins>", "~~480~~ 520"),
     ("<del><p>one</p><p>two</p></del><p>three", "~~one~~\n\n~~two~~\n\nthree"),
     ("<span>12</span><span>34</span> <b>1</b>5 $19<span class=cents>99</span>", "12 34 15 $19 99"),
+    ("<b>10 €</b><b>20 €</b> 10<sup><span class=sup>6</span></sup>", "10 € 20 € 10⁶"),
+    ("<h2>C#<a href=#c>#</a></h2><p>is 10<sup>2.5</sup>", "## C#\n\nis 10^(2.5)"),
     ("Donau&shy;dampf 1990&shy;1995", "Donaudampf 1990-1995"),
     ("<ul style=text-decoration:line-through><li>a<li>b</ul>", "- ~~a~~\n- ~~b~~"),
     (
@@ -64,6 +66,7 @@ FORMULAS = [
     ),
     ("<img class=latex alt='r = q / w'> <img alt='A cat' src=cat.png>", "$r = q / w$"),
     (r"<img alt='\alpha + 1'><img alt='C:\Users\cat'>", r"$\alpha + 1$"),
+    ("so <mjx-container><svg></svg></mjx-container>.", "so [formula not read]."),
     ("<img src='/latex.php?latex=a%2Bb&bg=fff'>", "$a+b$"),
     (r"so \(x^2\), not <code>\(a\)</code>", r"so $x^2$, not `\(a\)`"),
 ]

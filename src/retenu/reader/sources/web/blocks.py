@@ -20,7 +20,7 @@ _BLOCK_TAGS = frozenset(
     figcaption figure footer form header hgroup hr html legend li main menu nav ol p pre section
     summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 ).union(HEADINGS)
-_PERMALINK_SIGNS = " ¶§#"
+_PERMALINK_SIGNS = ("¶", "§", "#")
 
 
 class BlockKind(Enum):
@@ -52,7 +52,7 @@ class Block:
             return self.own_markdown or escape(self.text)
         if self.kind == BlockKind.HEADING:
             title = " ".join(line_markdown(line, with_links=False) for line in self.lines)
-            return f"{'#' * int(self.element.tag[1])} {title.rstrip(_PERMALINK_SIGNS)}"
+            return f"{'#' * int(self.element.tag[1])} {title}"
         prose = "\n".join(map(line_markdown, self.lines))
         return f"{prose}\n\n{table_markdown(self.rows)}".lstrip() if self.rows else prose
 
@@ -99,15 +99,17 @@ def _code_or_table(element: HtmlElement) -> Block | None:
 
 def _paragraphs(owner: HtmlElement, lines: list[Line]) -> list[Block]:
     """Two line breaks in a row separate paragraphs, as on pages that have no <p>."""
+    if owner.tag in HEADINGS:
+        lines = [[p for p in line if p.text.strip() not in _PERMALINK_SIGNS] for line in lines]
     texts = list(map(plain_text, lines))
     length = sum(map(len, texts))
     if not length:
         return []
     linked = min(1, _linked_length(lines) / length)
     if owner.tag in HEADINGS:
-        title = " ".join(filter(None, texts)).rstrip(_PERMALINK_SIGNS)
+        title = " ".join(filter(None, texts))
         lines = [line for line, text in zip(lines, texts, strict=True) if text]
-        return [Block(owner, BlockKind.HEADING, title, linked, lines=lines)] if title else []
+        return [Block(owner, BlockKind.HEADING, title, linked, lines=lines)]
     kind = BlockKind.ITEM if owner.tag == "li" else BlockKind.TEXT
     if len(lines) == 1:
         return [Block(owner, kind, texts[0], linked, lines=lines)]

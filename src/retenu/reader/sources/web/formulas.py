@@ -44,6 +44,10 @@ def replace_formulas(root: HtmlElement, classes: set[str]) -> None:
     for source in sources:
         if tex := _tex(source):
             _replace(source, tex)
+    # MathJax 3 can be told to write no MathML, and its drawing has no text.
+    for drawing in (source for source in sources if source.tag == "mjx-container"):
+        if not drawing.text_content().strip():
+            drawing.text = "[formula not read]"
     if not classes.isdisjoint(_WRAPPERS | {"MathJax_Preview"}):
         etree.strip_elements(root, "replaced", with_tail=False)
         _keep_drawings_without_source(root)

@@ -18,7 +18,8 @@ _NOTE_LABEL = re.compile(
     r"[\[(]?((?:[nN]ote )?\d{1,4}[a-z]?|[a-zA-Z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?"
 )
 _NOTE_NAME = re.compile(r"noteref|footnote|endnote|(?<![a-z])(?:fn|ftn|edn)|cite[-_]note", re.I)
-_TWO_FIGURES = re.compile(r"[\d%]\d|\d[$£]")
+_FIGURE_START = frozenset("0123456789$£")
+_FIGURE_END = re.compile(r"\d(?:\s?[%€])?\Z")
 # Markup that may cut a number in two: a word processor's runs, a drop cap, a search's highlight.
 _SPLITS_WORDS = re.compile(r"mso-|font-family|letter-spacing|drop-?cap|first-?letter|highlight")
 _SOFT_HYPHEN_IN_RANGE = re.compile(r"(?<=\d)\xad(?=\d)")
@@ -95,7 +96,10 @@ class InlineReader:
         if line or not text.isspace():
             if "\xad" in text:  # in HTML it is only a place where a word may break
                 text = _SOFT_HYPHEN_IN_RANGE.sub("-", text).replace("\xad", "")
-            if line and _TWO_FIGURES.match(line[-1].text[-1:] + text[:1]) and self._are_apart():
+            follows_figure = (
+                line and text[:1] in _FIGURE_START and _FIGURE_END.search(line[-1].text[-3:])
+            )
+            if follows_figure and self._are_apart():
                 line.append(Piece(" ", line[-1].link))
             line.append(Piece(text, self._links[-1] if self._links else None, bool(self._struck)))
         self._edges.clear()
@@ -116,6 +120,9 @@ class InlineReader:
     def _rewrite(self, element: HtmlElement, role: str, line: Line, first: int) -> None:
         """Replace the pieces that an element gave by one that has its mark."""
         if role == "code" and self._code_depth:
+            return
+        # A tag and a style often raise the same text twice.
+        if self._open and self._open[-1][1] == role and self._open[-1][3] == first:
             return
         if role != "code" and len(line) - first > _MAX_MARK_PIECES:
             return
