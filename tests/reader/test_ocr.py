@@ -35,6 +35,21 @@ def tools(tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_text_too_unclear_to_keep_is_reported(tools):
+    words = [(1, 90, "Bees"), (1, 90, "dance."), *[(2, 20, "wnrds")] * 6]
+    rows = "".join(
+        f"5\t1\t{block}\t1\t1\t1\t0\t{block * 50}\t90\t20\t{confidence}\t{word}\n"
+        for block, confidence, word in words
+    )
+    script = f'[ "$1" = --list-langs ] && printf "List\\neng\\n" && exit\nprintf "{rows}"'
+    (tools / "tesseract").write_text(f"#!/bin/sh\n{script}\n")
+    (tools / "tesseract").chmod(0o755)
+    for data in (saved(picture(), "PNG"), saved(picture(), "PDF", resolution=300)):
+        found = document(data)
+        assert found.text == "Bees dance."
+        assert found.unread == ("page 1, where some text was too unclear to recognise",)
+
+
 @pytest.fixture
 def failing_tesseract(tools):
     script = '[ "$1" = --list-langs ] && printf "List\\neng\\n" && exit\necho no memory >&2; exit 3'

@@ -98,6 +98,18 @@ def test_ruled_table_keeps_a_cell_of_two_lines_whole():
     assert text_of(grid + cells).endswith("| --- |\n| Drone | A male bee, with no sting |")
 
 
+def test_cell_that_spans_rows_is_in_the_first_of_them():
+    grid = [rule(70, y, 400, y) for y in (615, 595, 555)] + [rule(195, 575, 400, 575)]
+    grid += [rule(x, 615, x, 555) for x in (70, 195, 400)]
+    cells = table([["Area", "Hives"], ["", "12"], ["North", "7"]], XS[:2], step=20)
+    assert text_of(grid + cells).endswith("| North | 12 |\n|  | 7 |")
+
+
+def test_centred_header_stays_over_its_cells():
+    cells = table(LEDGER[:1], (130, 200, 300)) + table(LEDGER[1:], XS, y=582)
+    assert text_of(cells) == LEDGER_TEXT
+
+
 def test_table_runs_on_across_pages():
     more = table([["Rope", "1", "2"], ["Tar", "", "3"], ["Oil", "4", ""]], XS, y=740)
     assert text_of(table(LEDGER, XS, y=120), more).startswith(f"{LEDGER_TEXT}\n| Rope | 1 | 2 |\n")
@@ -117,6 +129,11 @@ def test_table_runs_on_across_pages():
 )
 def test_lists_labels_and_narrow_columns_are_not_tables(rows):
     assert "|" not in text_of(table(rows, XS[:2]))
+
+
+def test_narrow_columns_drawn_one_after_the_other_are_not_a_table():
+    lines = ["Die Biene tanzt", "Richtung und", "Entfernung der"]
+    assert "|" not in text_of([line for x in XS for line in column(lines, x=x)])
 
 
 def tick(name, state, x, y, flags=0):

@@ -40,12 +40,14 @@ def read_image(raw: Raw) -> Document | Detour:
     if not text:
         raise Failure(Code.EMPTY, "no text was recognised in the picture")
     blank = [page.number for page in pages if not page.lines]
+    unclear = [page.number for page in pages if page.lines and page.has_unclear_text]
+    unread = {"where no text was recognised": blank, ocr.UNCLEAR: unclear}
     return Document(
         kind="document",
         text=text,
         title=field(scanned_title(paragraphs)),
         marks=marks if len(pages) > 1 else (),
-        unread=(f"{format_page_numbers(blank)}, where no text was recognised",) if blank else (),
+        unread=tuple(f"{format_page_numbers(on)}, {why}" for why, on in unread.items() if on),
     )
 
 
@@ -62,7 +64,7 @@ def _recognise_pages(image: Image.Image, raw: Raw) -> list[Page] | Detour:
     for index in range(count):
         image.seek(index)
         picture = _prepared(image)
-        pages.append(Page(index + 1, picture.height, ocr.recognise(picture, installed)))
+        pages.append(Page(index + 1, picture.height, *ocr.recognise(picture, installed)))
     return pages
 
 

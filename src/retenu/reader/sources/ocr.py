@@ -18,12 +18,14 @@ from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Code, Failure
 
 INSTALL_ADVICE = tesseract_advice()
+UNCLEAR = "where some text was too unclear to recognise"
 LONGEST_SIDE = 4_200  # pixels; more is slower and no better
 _QUICK_PAGES = 3
 _SECONDS_PER_PAGE = 180
 # Tesseract's confidence, out of 100.
 _NOISE_CONFIDENCE = 45  # a paragraph at or under this is dropped
 _DOUBTFUL_CONFIDENCE = 65  # a page under this is also tried upside down
+_UNCLEAR_WORDS = 5  # fewer dropped words are the grain of a photograph
 _TSV_COLUMNS, _WORD_LEVEL = 12, "5"
 
 
@@ -50,15 +52,15 @@ def detour_if_slow(pages: int, raw: Raw) -> Detour | None:
     return takes_long(f"text recognition on {pages} pages") if is_long else None
 
 
-def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
-    """The lines in reading order, with positions in pixels."""
+def recognise(image: Image.Image, installed: list[str]) -> tuple[list[Line], bool]:
+    """The lines in reading order, with positions in pixels, and whether any were too unclear."""
     available = [name for name in installed if name != "osd"]
     chosen = "+".join([name for name in ("fra", "eng") if name in available] or available[:2])
     words = _words(image, chosen)
     # Tesseract handles a 90° rotation itself, but misses 180° on short texts.
     if words and _confidence(words) < _DOUBTFUL_CONFIDENCE:
         words = max(words, _words(image.rotate(180), chosen), key=_confidence)
-    lines = []
+    lines, dropped = [], 0
     for number, (_, group) in enumerate(groupby(words, lambda word: word.paragraph)):
         paragraph = list(group)
         has_word = any(sum(map(str.isalnum, word.text)) > 1 for word in paragraph)
@@ -66,7 +68,9 @@ def recognise(image: Image.Image, installed: list[str]) -> list[Line]:
         if has_word and _confidence(paragraph) > _NOISE_CONFIDENCE:
             rows = groupby(paragraph, lambda word: word.line)
             lines += [_line(list(row), number) for _, row in rows]
-    return lines
+        else:
+            dropped += sum(sum(map(str.isalnum, word.text)) > 3 for word in paragraph)
+    return lines, dropped >= _UNCLEAR_WORDS
 
 
 def _words(image: Image.Image, language: str) -> list[_Word]:

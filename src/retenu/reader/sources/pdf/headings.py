@@ -67,6 +67,7 @@ def scanned_title(paragraphs: list[Paragraph]) -> str:
         for p in paragraphs[:_TITLE_PARAGRAPHS]
         if p.lines[0].scanned_paragraph is not None
         and len(p.lines) <= 3
+        and p.lines[0].right - p.lines[0].left > 2 * p.size  # not a stamp down the margin
         and len(p.text) <= _MAX_HEADING_LENGTH
         and _WORD.search(p.text)
         and not p.text.endswith((".", ",", ";", ":"))

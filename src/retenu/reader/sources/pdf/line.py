@@ -49,6 +49,7 @@ class Page:
     number: int
     height: float
     lines: list[Line]
+    has_unclear_text: bool = False  # which OCR left out
 
 
 class RowIndex:

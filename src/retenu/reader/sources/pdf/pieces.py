@@ -39,15 +39,19 @@ def _pieces(
     lefts = [min(glyphs.extent(start, axes)) for start, _ in words]
     rights = [max(glyphs.extent(end - 1, axes)) for _, end in words]
     baselines = [glyphs.baseline(start, axes) for start, _ in words]
-    cuts = [
-        n
-        for n in range(1, len(words))
-        if lefts[n] - rights[n - 1] > _WIDE_GAP * size
-        # PDFium sometimes gives only a space between two lines.
-        or (lefts[n] < lefts[n - 1] and baselines[n] - baselines[n - 1] > 0.8 * size)
-        # The next line may begin with a raised mark.
-        or (lefts[n] < rights[n - 1] - 4 * size and baselines[n] - baselines[n - 1] > 0.4 * size)
-    ]
+
+    def starts_piece(n: int) -> bool:
+        gap, step = lefts[n] - rights[n - 1], baselines[n] - baselines[n - 1]
+        if gap > _WIDE_GAP * size or abs(step) < 0.4 * size:
+            return gap > _WIDE_GAP * size
+        # PDFium sometimes gives only a space between two lines, and the second may begin raised.
+        if lefts[n] < lefts[n - 1] or gap < -4 * size:
+            return step > 0.8 * size or (step > 0 and gap < -4 * size)
+        # Beside a cell that spans rows, a cell is on a baseline of its own.
+        pair = words[n - 1 : n + 1]
+        return all(end - start > 2 and glyphs.size(start) == size for start, end in pair)
+
+    cuts = [n for n in range(1, len(words)) if starts_piece(n)]
     text_start, text_end = min(lefts) - size, max(rights) + size
     for first, after in pairwise([0, *cuts, len(words)]):
         spans = words[first:after]
@@ -106,8 +110,9 @@ def _runs(glyphs: Glyphs, words: list[Span], axes: Axes, crossing: list[Rule]) -
         if not crossing:
             return y, False
         middle = sum(glyphs.extent(index, axes)) / 2
-        low, high = (height * glyphs.size(index) for height in _STRIKE_HEIGHTS)
-        return y, any(r.start < middle < r.end and low < y - r.at < high for r in crossing)
+        heights = [y - rule.at for rule in crossing if rule.start < middle < rule.end]
+        low, high = _STRIKE_HEIGHTS
+        return y, any(low < height / glyphs.size(index) < high for height in heights)
 
     previous_right = float("-inf")
     for start, end in words:

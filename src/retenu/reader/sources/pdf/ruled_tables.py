@@ -33,7 +33,7 @@ def ruled_tables(
             for piece in index.between(ys[0], ys[-1])
             if xs[0] - _SNAP < piece.left and piece.right < xs[-1] + _SNAP
         ]
-        bands = _bands(inside, xs, ys, down)
+        bands = _bands(inside, xs, ys, across, down)
         rows = [row for band in bands for row in _rows(band, len(bands))]
         cells = [cell for row in rows for cell in row.values()]
         if (
@@ -97,7 +97,9 @@ def _edges(rules: set[Rule], crossing: set[Rule]) -> list[float]:
     return _distinct([*(rule.at for rule in rules), *ends])
 
 
-def _bands(pieces: list[Line], xs: list[float], ys: list[float], down: set[Rule]) -> list[_Band]:
+def _bands(
+    pieces: list[Line], xs: list[float], ys: list[float], across: set[Rule], down: set[Rule]
+) -> list[_Band]:
     bands: dict[int, _Band] = defaultdict(lambda: defaultdict(list))
     for piece in pieces:
         y = piece.y - piece.size / 3
@@ -107,7 +109,15 @@ def _bands(pieces: list[Line], xs: list[float], ys: list[float], down: set[Rule]
         for start, group in groupby(zip(starts, piece.words, strict=True), lambda pair: pair[0]):
             column = min(max(bisect(xs, start), 1), len(xs) - 1) - 1
             bands[bisect(ys, y)][column].append(piece.with_words([word for _, word in group]))
-    return [bands[number] for number in sorted(bands)]
+    ordered = [(number, bands[number]) for number in sorted(bands)]
+    # A cell that spans rows has its text in the first of them, too.
+    for (_, upper), (number, lower) in reversed(list(pairwise(ordered))):
+        ceiling = [rule for rule in across if abs(rule.at - ys[number - 1]) <= _SNAP]
+        for column in [column for column in lower if column not in upper]:
+            middle = (xs[column] + xs[column + 1]) / 2
+            if not any(rule.start < middle < rule.end for rule in ceiling):
+                upper[column] = lower.pop(column)
+    return [band for _, band in ordered if band]
 
 
 def _rows(band: _Band, band_count: int) -> list[_Band]:

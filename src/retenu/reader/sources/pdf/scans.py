@@ -55,7 +55,8 @@ def read_scans(pdf: pypdfium2.PdfDocument, scans: list[Page], is_all_scanned: bo
     for page in scans:
         try:
             _recognise(pdf, page, installed)
-            reason = "" if page.lines else "where no text was recognised"
+            reason = ocr.UNCLEAR if page.has_unclear_text else ""
+            reason = reason if page.lines else "where no text was recognised"
         except Failure as failure:
             if is_all_scanned and page is scans[-1] and not any(scan.lines for scan in scans):
                 raise
@@ -69,6 +70,6 @@ def _recognise(pdf: pypdfium2.PdfDocument, page: Page, installed: list[str]) -> 
     with closing(pdf[page.number - 1]) as source:
         scale = min(_PIXELS_PER_POINT, ocr.LONGEST_SIDE / max(*source.get_size(), 1))
         picture = source.render(scale=scale, grayscale=True).to_pil()
-    lines = ocr.recognise(picture, installed)
+    lines, page.has_unclear_text = ocr.recognise(picture, installed)
     if sum(len(line.text) for line in lines) > sum(len(line.text) for line in page.lines) * 1.2:
         page.lines, page.height = lines, picture.height
