@@ -58,7 +58,7 @@ def convert(
 def _reveal(root: HtmlElement) -> None:
     """Keep the text that would be stripped from a web page, but is content here."""
     for drawing in root.iter("svg"):  # a page with a fixed layout may be one drawing
-        drawing.tag = "div"
+        drawing.tag = "span" if drawing.find(".//text") is None else "div"
     for line in root.iter("text", "tspan"):
         line.tail = f" {line.tail or ''}"
     for note in root.iter("aside"):  # a book hides the notes that it shows in a pop-up
