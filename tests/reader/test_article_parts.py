@@ -42,6 +42,7 @@ PARTS = {
     "definition": f'<dl class="faq"><dt>Why smoke?</dt><dd hidden>{FACT}</dd></dl>',
     "accordion": '<div class="accordion"><button aria-expanded="false" aria-controls="a">Why smoke?'
     f'</button><div id="a" hidden><p>{FACT}</p></div></div>',
+    "show more": f"<div hidden><p>{FACT}</p></div><button>Show more</button>",
     "tab": f'<div role="tabpanel" style="display: none"><p>{FACT}</p></div>',
     "footnotes": f'<footer class="footnotes"><ol><li>{FACT}</li></ol></footer>',
     "ingredients": f"<aside><h2>Ingredients</h2><ul><li><label>{FACT}</label></li></ul></aside>",
@@ -79,6 +80,32 @@ def test_note_that_a_mark_points_to_stays_wherever_it_is():
 )
 def test_what_is_foreign_stays_out(inner):
     assert "Wasps" not in page(inner).text
+
+
+def test_link_to_another_site_is_a_source_and_one_to_the_same_site_is_not():
+    head = '<link rel="canonical" href="https://www.bees.example/smoke">'
+    link = '<p><a href="https://{}.example/a">A study of smoke</a></p>'
+    assert "A study" in page(link.format("journal"), head=head).text
+    assert "A study" not in page(link.format("news.bees"), head=head).text
+
+
+def test_slideshow_longer_than_the_article_is_left_out_and_said():
+    slides = paragraphs(f"Slide {n}. {FACT} {FACT}" for n in range(200))
+    found = page(f'<div class="gallery">{slides}</div>', length=20)
+    assert PROSE[19] in found.text
+    assert FACT not in found.text
+    assert found.unread == ("the captions of a slideshow",)
+
+
+def test_style_variable_hides_nothing():
+    assert FACT in page(f'<p style="--footer-display: none">{FACT}</p>').text
+
+
+def test_text_around_hidden_elements_keeps_its_order():
+    hidden = "<i hidden>x<b hidden>y</b>z</i>"
+    assert (
+        "One two three four." in page(f"<p>{hidden}One {hidden}two <b>three</b>{hidden} four.").text
+    )
 
 
 def test_pull_quote_is_not_repeated():

@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 
 from retenu.reader.sources.web.blocks import Block, BlockKind
 from retenu.reader.sources.web.boilerplate import (
+    SLIDESHOW_NAME,
     boilerplate_markers,
     is_call_to_action,
     is_filler,
@@ -25,8 +26,10 @@ from retenu.reader.sources.web.side_content import side_content
 # Sizes, in characters.
 _MAX_LABEL_LENGTH = 40  # a block this short may just be a date or a button
 _MIN_PROSE_LENGTH = 80
+_MAX_INTRO_LENGTH = 200
 _MAX_STANDFIRST_LENGTH = 800
 _SMALL_PAGE_LENGTH = 1_000
+_MIN_FULL_ARTICLE_LENGTH = 2_000
 
 _MIN_SEED_SHARE = 0.25  # the share of the seeds' text that an element needs to be the article
 
@@ -42,12 +45,15 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
     blocks = list(markers)
     seeds = find_seeds(root, markers) or set(blocks)
     wrappers = _wrapper_markers(markers, seeds)
+    wrappers -= _inset_slideshows(markers, wrappers)
     candidates = [block for block in blocks if markers[block] <= wrappers and not is_filler(block)]
     if not candidates:
         return []
     seeds = _with_lookalikes(candidates, seeds.intersection(candidates)) or set(candidates)
     container = _container(blocks, set(candidates), seeds)
     inside = [block for block in candidates if container in block.path]
+    if index := _index_around(inside, candidates):
+        return index
     unlinked = [block for block in inside if not _is_link(block)]
     if _size(unlinked) < _size(inside) / 2:
         # The page is mostly a list of links, so the links are its content.
@@ -57,6 +63,16 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
     kept = side_content(blocks, body, container, own_markers)
     kept.update(_standfirst(candidates, body[0]), body)
     return [block for block in blocks if block in kept]
+
+
+def _index_around(inside: list[Block], candidates: list[Block]) -> list[Block]:
+    """A blog's front page has no article: its few lines of text introduce a list of posts."""
+    main = next((e for e in inside[0].path if e.tag == "main"), None) if inside else None
+    if main is None or _size(block for block in inside if not _is_link(block)) > _MAX_INTRO_LENGTH:
+        return []
+    listed = [block for block in candidates if main in block.path]
+    titles = [block for block in listed if block.kind == BlockKind.HEADING and _is_link(block)]
+    return listed if len(titles) >= 3 else []
 
 
 def _inherited_markers(blocks: list[Block]) -> dict[Block, set[str]]:
@@ -85,6 +101,16 @@ def _wrapper_markers(markers: dict[Block, set[str]], seeds: set[Block]) -> set[s
     for block in seeds:
         weights.update(dict.fromkeys(markers[block], len(block.text)))
     return {marker for marker, weight in weights.items() if weight > total / 2} - {"<nav>"}
+
+
+def _inset_slideshows(markers: dict[Block, set[str]], wrappers: set[str]) -> set[str]:
+    """A slideshow's captions can outweigh the article that it is set in."""
+    slideshows = set(filter(SLIDESHOW_NAME.search, wrappers))
+    if not slideshows:
+        return set()
+    others = wrappers - slideshows
+    prose = (block for block in markers if markers[block] <= others and _is_prose(block))
+    return slideshows if _size(prose) > _MIN_FULL_ARTICLE_LENGTH else set()
 
 
 def _with_lookalikes(blocks: list[Block], seeds: set[Block]) -> set[Block]:

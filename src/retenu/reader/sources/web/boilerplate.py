@@ -37,6 +37,7 @@ _SET_APART_MARKERS = _words(
 )
 # After one of these words, a class name describes a property, as in "has-sidebar".
 _QUALIFIERS = _words("has with without no is tag category format type status")
+SLIDESHOW_NAME = re.compile(r"gallery|slideshow|carousel", re.I)
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _LABEL = re.compile(
@@ -74,10 +75,11 @@ def boilerplate_markers(element: HtmlElement) -> set[str]:
     """The tag, role, classes and id that mark an element as boilerplate. Most have none."""
     if element.tag in ("html", "body"):
         return set()
-    names = element.get("class", "").split()
+    markers = set(_boilerplate_classes(element.get("class", "")))
     if (name := element.get("id", "")) and _is_boilerplate_name(name) and not _is_anchor(element):
-        names.append(name)
-    markers = set(filter(_is_boilerplate_name, names))
+        markers.add(name)
+    if "menu" in markers and element.find("p") is not None and element.find(".//a") is None:
+        markers.remove("menu")  # with paragraphs and no link, it is a menu of dishes
     if markers and element.find("blockquote") is not None:  # a quoted post is part of the text
         markers = {marker for marker in markers if "social" not in marker.lower()}
     if element.tag in _BOILERPLATE_TAGS or (element.tag == "figure" and not _holds_text(element)):
@@ -119,6 +121,11 @@ def is_call_to_action(block: Block) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def _boilerplate_classes(classes: str) -> tuple[str, ...]:
+    return tuple(filter(_is_boilerplate_name, classes.split()))
+
+
+@lru_cache(maxsize=4096)
 def _is_boilerplate_name(name: str) -> bool:
     if "[" in name or ":" in name:  # a utility class: it says how the element looks
         return False
@@ -144,7 +151,9 @@ def _is_anchor(element: HtmlElement) -> bool:
 
 
 def _holds_text(figure: HtmlElement) -> bool:
-    return next(figure.iter("pre", "table", "blockquote"), None) is not None
+    if next(figure.iter("pre", "table", "blockquote"), None) is not None:
+        return True
+    return bool(figure.xpath("count(.//p[not(ancestor::figcaption)]) > 3"))
 
 
 def letters(text: str) -> str:

@@ -9,6 +9,11 @@ _FOLD_NAME = re.compile(
     r"|toggle[-_]*(?:content|body)|(?<![a-z])tabs?[-_]*(?:pane|content|item)|transcript",
     re.I,
 )
+_SHOW_MORE = re.compile(
+    r"\W*(?:(?:read|show|see) more|continue reading|(?:lire|voir|afficher) (?:la suite|plus)"
+    r"|mehr anzeigen|weiterlesen|(?:leer|ver) más)\W*",
+    re.I,
+)
 
 
 def is_fold(element: HtmlElement) -> bool:
@@ -26,6 +31,8 @@ def opens_on_click(hidden: HtmlElement, controlled_ids: set[str]) -> bool:
     if hidden.tag == "dd" or hidden.get("id") in controlled_ids or _is_in_fold(hidden):
         return True
     title = hidden.getprevious()
+    if hidden.find("p") is not None and any(map(_offers_more, (title, hidden.getnext()))):
+        return True
     return title is not None and ("aria-expanded" in title.attrib or _is_question(title))
 
 
@@ -42,6 +49,10 @@ def is_fold_title(button: HtmlElement) -> bool:
 def _is_in_fold(element: HtmlElement) -> bool:
     parent = element.getparent()
     return is_fold(element) or (parent is not None and is_fold(parent))
+
+
+def _offers_more(button: HtmlElement | None) -> bool:
+    return button is not None and bool(_SHOW_MORE.fullmatch(button.text_content()))
 
 
 def _is_question(element: HtmlElement) -> bool:

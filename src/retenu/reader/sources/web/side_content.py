@@ -21,6 +21,7 @@ from retenu.reader.sources.web.boilerplate import (
     points_to_other_stories,
 )
 from retenu.reader.sources.web.folded import is_fold
+from retenu.reader.sources.web.link_lists import is_outward_link, links_in_the_text
 
 _BOX_NAME = re.compile(
     r"(?<![a-z])(?:callout|admonition|warning|caution|danger|important|note|tip|fact-?box"
@@ -79,7 +80,7 @@ def side_content(
                 found.add(block)
     found = _without_repeats([block for block in others if block in found], body)
     unmarked = [block for block in blocks if container in block.path and not markers[block]]
-    return found | set(_links_in_the_text(unmarked, kept | found, span))
+    return found | set(links_in_the_text(unmarked, kept | found, span))
 
 
 def _is_inset(block: Block, around: list[HtmlElement], span: set[Block]) -> bool:
@@ -96,14 +97,10 @@ def _reads_as_text(box: list[Block]) -> bool:
     return not (
         is_linked
         or points_to_other_stories(box[0])
-        or any(block.kind == BlockKind.HEADING and _is_outward_link(block) for block in box)
+        or any(block.kind == BlockKind.HEADING and is_outward_link(block) for block in box)
         or any(map(is_call_to_action, box))
         or offers_the_rest(box)
     )
-
-
-def _is_outward_link(block: Block) -> bool:
-    return block.linked > 0.8 and not block.element.xpath(".//a[starts-with(@href, '#')]")
 
 
 def _is_named_box(element: HtmlElement) -> bool:
@@ -164,7 +161,7 @@ def _footnotes(body: list[Block], body_elements: set[HtmlElement]) -> Iterator[H
         for link in element.iter("a")
         if "#" in link.get("href", "") and _NOTE_MARK.fullmatch(link.text_content()[:20])
     } - {""}
-    for target in body[0].path[-1].xpath("//*[@id] | //a[@name]") if wanted else ():
+    for target in body[0].path[-1].xpath("//*[@id or @name]") if wanted else ():
         if target.get("id", target.get("name")) in wanted:
             note = target.getparent() if target.tag in ("a", "sup", "span") else target
             if note not in body_elements:
@@ -182,42 +179,3 @@ def _without_repeats(found: list[Block], body: list[Block]) -> set[Block]:
             new.add(block)
         seen.add(key)
     return new
-
-
-def _links_in_the_text(blocks: list[Block], kept: set[Block], span: set[Block]) -> Iterator[Block]:
-    """The lines that are only a link, where the text announces them or lists them with others."""
-    mixed_lists = {block.element.getparent() for block in kept if block.kind == BlockKind.ITEM}
-    paragraph_parents = {block.element.getparent() for block in kept if block.element.tag == "p"}
-    previous = None
-    for is_kept, group in groupby(blocks, key=kept.__contains__):
-        run = list(group)
-        if is_kept:
-            previous = run[-1]
-        elif previous and not points_to_other_stories(previous):
-            links = list(takewhile(lambda b: b.linked > 0.8 and not is_filler(b), run))
-            is_announced = previous.text.endswith((":", "\uff1a"))
-            for link in links:
-                is_in_first_list = link.element.getparent() is links[0].element.getparent()
-                if link.kind == BlockKind.ITEM:
-                    is_titled = is_announced or (
-                        previous.kind == BlockKind.HEADING
-                        and previous.element.getparent() in paragraph_parents
-                    )
-                    if link.element.getparent() in mixed_lists or (
-                        is_titled and (link in span or is_in_first_list) and _is_outward_link(link)
-                    ):
-                        yield link
-                elif (is_announced and is_in_first_list) or (link in span and _is_own_line(link)):
-                    yield link
-
-
-def _is_own_line(link: Block) -> bool:
-    """An address written out, the title of a fold, or a heading that links to its subject."""
-    if link.kind == BlockKind.HEADING:
-        following = link.element.getnext()
-        is_teaser = link.element.getparent().tag in ("article", "li", "a") and (
-            link.element.getprevious() is None
-        )
-        return following is not None and following.tag == "p" and not is_teaser
-    is_question = link.text.endswith("?") and not _is_outward_link(link)
-    return is_question or link.text.startswith(("http://", "https://"))

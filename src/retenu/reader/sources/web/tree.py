@@ -1,6 +1,7 @@
 """Parse a page's bytes into a tree, and strip from it what a reader never sees."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from lxml import etree
@@ -24,13 +25,15 @@ _NEVER_TEXT = (
     *("script", "style", "template", "title", "svg", "canvas", "iframe", "object", "video"),
     *("audio", "select", "textarea", "map", "rt", "rp", "annotation", "annotation-xml"),
 )
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _HIDDEN_CLASS = re.compile(
     r"(?:^|\s)(?:hidden|hide|sr-only|visually-?hidden|screen-reader-text|element-invisible"
     r"|headerlink|linenos?|line-numbers-rows|mw-editsection|katex-html)(?:\s|$)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
 _INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:credits?|advertisement)(?![a-z])", re.I)
+# One path and not a union, which takes quadratic time to merge.
+_MAYBE_UNSEEN = "*/descendant::*[@class or @style or @hidden or self::button or self::noscript]"
 _MAX_HIDDEN_SHARE = 0.4  # a hidden element with more than this share of the text is kept
 _MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page itself
 
@@ -65,14 +68,28 @@ def strip_unseen(root: HtmlElement) -> None:
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     size = _size(root)
     controlled_ids = set(root.xpath("//@aria-controls", smart_strings=False))
-    for element in root.xpath("body//*[@style or @class or @hidden] | //button | //noscript"):
+    unseen = []
+    for element in root.xpath(_MAYBE_UNSEEN):
         # If most of a page is hidden, a script shows it after loading, so keep it.
         if _is_unseen(element, controlled_ids) and _size(element) <= max(
             size * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH
         ):
-            element.drop_tree()
+            unseen.append(element)
+    _drop(unseen)
     for element in root.iter("noscript", "button"):
         element.tag = "div" if element.tag == "noscript" else "span"
+
+
+def _drop(elements: list[HtmlElement]) -> None:
+    """Like `drop_tree` on each, which would copy the text around them again every time."""
+    tails: dict[tuple[HtmlElement, str], list[str]] = defaultdict(list)
+    for element in elements:
+        previous, parent = element.getprevious(), element.getparent()
+        if element.tail:
+            tails[(parent, "text") if previous is None else (previous, "tail")].append(element.tail)
+        parent.remove(element)
+    for (holder, place), texts in tails.items():
+        setattr(holder, place, "".join([getattr(holder, place) or "", *texts]))
 
 
 def _declared_charset(data: bytes, content_type: str | None) -> str | None:

@@ -9,6 +9,7 @@ from lxml.html import HtmlElement
 from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.web.blocked_pages import stops_at_paywall
 from retenu.reader.sources.web.blocks import Block, BlockKind
+from retenu.reader.sources.web.boilerplate import SLIDESHOW_NAME
 
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?false', re.I)
 _PAID_PART = re.compile(r'"cssSelector"\s*:\s*\[?\s*"[.#]([\w-]+)"')
@@ -82,6 +83,8 @@ def unread_parts(
         lines.append("perhaps the rest of the page: it is short, and declares a paywall")
     if other_pages := _other_pages(kept[0].path[-1], nearby, url):
         lines.append(other_pages)
+    if _has_long_slideshow(blocks, kept):
+        lines.append("the captions of a slideshow")
     if dropped := _dropped_paragraphs(blocks, kept):
         text = " ".join(block.text for block in kept)
         lines += missing_text(text, f"{text} {dropped}", _TOLERANCE)
@@ -144,6 +147,19 @@ def _place(url: str | None, address: str) -> str:
     except ValueError:
         return ""
     return f", from {absolute}" if re.fullmatch(r"https?://[^\s<>\[\]]{1,300}", absolute) else ""
+
+
+def _has_long_slideshow(blocks: list[Block], kept: list[Block]) -> bool:
+    """Whether a slideshow set within the text has more to say than a few captions."""
+    chosen, text_elements = set(kept), set(kept[0].path)
+    captions = {
+        block.text
+        for block in blocks[blocks.index(kept[0]) : blocks.index(kept[-1])]
+        if block not in chosen
+        and block.linked < 0.3
+        and any(SLIDESHOW_NAME.search(_names(e)) for e in block.path if e not in text_elements)
+    }
+    return sum(map(len, captions)) > _MAX_TEASER_LENGTH
 
 
 def _dropped_paragraphs(blocks: list[Block], kept: list[Block]) -> str:
