@@ -30,7 +30,7 @@ from retenu.text.resemblance import anchors
 Records = dict[str, dict[str, Any]]
 Scorer = Callable[..., tuple[dict[str, float], dict[str, float]]]
 
-LEAST_F1 = {"articles": 0.96, "multilingual": 0.92}
+LEAST_F1 = {"articles": 0.97, "multilingual": 0.92}
 ROUNDS = 3
 
 
@@ -82,6 +82,14 @@ def cpu_ms(pages: list[bytes]) -> list[float]:
     return [1000 * total / len(pages) for total in totals]
 
 
+def print_unread(found: Records) -> None:
+    """The corpus has no labels for these, so each is listed, to be checked against its page."""
+    said = {key: item["unread"] for key, item in found.items() if item.get("unread")}
+    print(f"  said to be read in part: {len(said)}")
+    for key, lines in said.items():
+        print(f"    {key}: {'; '.join(lines)}")
+
+
 def report_pages(folder: Path, score: Scorer) -> tuple[Records, list[str]]:
     """Each page's labels with what preview made of it, and the targets missed."""
     truth, files = load(folder)
@@ -99,6 +107,7 @@ def report_pages(folder: Path, score: Scorer) -> tuple[Records, list[str]]:
             print(f"  {label} exactly as labelled: {right} of {len(known)}")
     refused = [f"{key} refused: {item['error']}" for key, item in found.items() if "error" in item]
     print(f"  refused, as a blocked page or otherwise: {len(refused)}")
+    print_unread(found)
     least = LEAST_F1[folder.name]
     pages = {key: truth[key] | item for key, item in found.items()}
     return pages, refused + ([f"{folder.name}: F1 under {least}"] if ours["f1"] < least else [])

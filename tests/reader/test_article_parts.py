@@ -43,6 +43,10 @@ PARTS = {
     "accordion": '<div class="accordion"><button aria-expanded="false" aria-controls="a">Why smoke?'
     f'</button><div id="a" hidden><p>{FACT}</p></div></div>',
     "show more": f"<div hidden><p>{FACT}</p></div><button>Show more</button>",
+    "toggle": f'<div class="tabs"><p>Calm.</p><div hidden>{FACT}</div></div>',
+    "linked warning": f'<aside class="warning"><a href="/smoke">{FACT}</a></aside>',
+    "notes": f"<footer><h2>Notes</h2><ol><li>{FACT}</li></ol></footer>",
+    "further reading": f'<h2>Books</h2><ul><li><a href="https://a.example/">{FACT}</a></li></ul>',
     "tab": f'<div role="tabpanel" style="display: none"><p>{FACT}</p></div>',
     "footnotes": f'<footer class="footnotes"><ol><li>{FACT}</li></ol></footer>',
     "ingredients": f"<aside><h2>Ingredients</h2><ul><li><label>{FACT}</label></li></ul></aside>",

@@ -38,6 +38,7 @@ _SET_APART_MARKERS = _words(
 # After one of these words, a class name describes a property, as in "has-sidebar".
 _QUALIFIERS = _words("has with without no is tag category format type status")
 SLIDESHOW_NAME = re.compile(r"gallery|slideshow|carousel", re.I)
+WARNING_NAME = re.compile(r"warning|caution|danger|admonition", re.I)
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _LABEL = re.compile(
@@ -57,7 +58,7 @@ _READ_MORE = re.compile(
 _OTHER_STORIES = re.compile(
     r"\b(?:related|recommended|popular|trending|most read|latest|you (?:may|might) (?:also )?like"
     r"|more (?:from|on|stories|news|articles)|(?:other|previous|recent) (?:stories|posts|articles)"
-    r"|don.t miss|share|follow|tags|contents|similaires|aussi|ähnliche|empfohlene"
+    r"|don.t miss|share (?:this|on)|follow us|tags|contents|similaires|aussi|ähnliche|empfohlene"
     r"|weitere|relacionad\w+)\b",
     re.I,
 )
@@ -108,6 +109,8 @@ def points_to_other_stories(title: Block) -> bool:
 def only_sets_apart(marker: str) -> bool:
     """Whether a part of the article, such as a warning or a caption, may have this marker."""
     words = _BOILERPLATE_WORDS.intersection(map(str.lower, _NAME_WORD.findall(marker)))
+    if words == {"banner"} and WARNING_NAME.search(marker):
+        return True
     return marker in _SET_APART_MARKERS or (bool(words) and words <= _SET_APART_WORDS)
 
 

@@ -6,7 +6,8 @@ from lxml.html import HtmlElement
 
 _FOLD_NAME = re.compile(
     r"accord[ie]on|akkordeon|faq|answer|spoiler|collapsible|expandable|disclosure|callout"
-    r"|toggle[-_]*(?:content|body)|(?<![a-z])tabs?[-_]*(?:pane|content|item)|transcript",
+    r"|toggle[-_]*(?:content|body)|(?<![a-z])tabs?[-_]*(?:pane|content|item)|transcript"
+    r"|panel-collapse|(?:^|\s)tabs(?:\s|$)",
     re.I,
 )
 _SHOW_MORE = re.compile(
@@ -33,7 +34,7 @@ def opens_on_click(hidden: HtmlElement, controlled_ids: set[str]) -> bool:
     title = hidden.getprevious()
     if hidden.find("p") is not None and any(map(_offers_more, (title, hidden.getnext()))):
         return True
-    return title is not None and ("aria-expanded" in title.attrib or _is_question(title))
+    return title is not None and (_is_clickable(title) or _is_question(title))
 
 
 def is_fold_title(button: HtmlElement) -> bool:
@@ -49,6 +50,12 @@ def is_fold_title(button: HtmlElement) -> bool:
 def _is_in_fold(element: HtmlElement) -> bool:
     parent = element.getparent()
     return is_fold(element) or (parent is not None and is_fold(parent))
+
+
+def _is_clickable(title: HtmlElement) -> bool:
+    if "aria-expanded" in title.attrib or "onclick" in title.attrib:
+        return True
+    return title.tag in ("h2", "h3", "h4", "h5") and "toggle" in title.get("class", "")
 
 
 def _offers_more(button: HtmlElement | None) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby, takewhile
 
@@ -33,6 +33,8 @@ def links_in_the_text(blocks: list[Block], kept: set[Block], span: set[Block]) -
             previous = run[-1]
         if is_kept or previous is None or points_to_other_stories(previous):
             continue
+        if cited := _closing_list(run, paragraph_parents, own_site):
+            yield from cited
         links = list(takewhile(lambda block: block.linked > 0.8 and not is_filler(block), run))
         is_announced = previous.text.endswith((":", "\uff1a"))
         is_titled = (
@@ -49,6 +51,18 @@ def links_in_the_text(blocks: list[Block], kept: set[Block], span: set[Block]) -
                 or (link in span and (_is_own_line(link) or _cites_other_site(link, own_site())))
             ):
                 yield link
+
+
+def _closing_list(
+    run: list[Block], paragraph_parents: set[HtmlElement], own_site: Callable[[], str]
+) -> list[Block]:
+    """A list that cites other sites right after the paragraphs, as under "Further reading"."""
+    title = run[:1] if run[0].kind == BlockKind.HEADING else []
+    items = list(takewhile(lambda block: block.kind == BlockKind.ITEM, run[len(title) :]))
+    if not items or any(map(points_to_other_stories, title)) or items[0].linked <= 0.8:
+        return []
+    is_in_the_flow = not paragraph_parents.isdisjoint(items[0].path[2:3])
+    return title + items if is_in_the_flow and _cites_other_site(items[0], own_site()) else []
 
 
 def is_outward_link(block: Block) -> bool:

@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 from retenu.reader.sources.web.blocked_pages import offers_the_rest
 from retenu.reader.sources.web.blocks import Block, BlockKind
 from retenu.reader.sources.web.boilerplate import (
+    WARNING_NAME,
     is_call_to_action,
     is_filler,
     letters,
@@ -24,8 +25,8 @@ from retenu.reader.sources.web.folded import is_fold
 from retenu.reader.sources.web.link_lists import is_outward_link, links_in_the_text
 
 _BOX_NAME = re.compile(
-    r"(?<![a-z])(?:callout|admonition|warning|caution|danger|important|note|tip|fact-?box"
-    r"|claim|verdict|correction|key-?(?:points|facts|takeaways))(?![a-z])",
+    r"(?<![a-z])(?:callout|alert|important|note|tip|hint|fact|info(?=-?box)|claim|verdict"
+    r"|correction|references|key-?(?:points|facts|takeaways))(?:box)?(?![a-z])",
     re.I,
 )
 # These may stand outside the article's element, in a column or a section of their own.
@@ -35,6 +36,7 @@ _APPENDIX_TITLE = re.compile(
     r"(?: (?:for|pour|für) .{1,20}| \(.{1,20}\))?\s*(?::|$)",
     re.I,
 )
+_NOTES_TITLE = re.compile(r"(?:notes?|r[eé]f[eé]rences|sources|anmerkungen|quellen)\s*:?", re.I)
 _VERDICT_TITLE = re.compile(r"(?:our |the )?(?:rating|verdict|ruling|bewertung)\s*(?::|$)", re.I)
 _CAPTION_NAME = re.compile(r"caption|l[eé]gende", re.I)
 _CREDIT = re.compile(
@@ -67,13 +69,16 @@ def side_content(
     for _, group in groupby(others, key=lambda block: wrappers[block][-1:]):
         box = list(group)
         is_text = _reads_as_text(box)
+        has_notes = len(box) > 1 and bool(_NOTES_TITLE.fullmatch(box[0].text))
         for block in filterfalse(is_filler, box):
             around = wrappers[block]
             if any(e in appendices or _is_appendix(e) for e in around):
                 found.add(block)
             elif scope not in block.path:
                 continue
-            elif any(map(_is_caption, around)):
+            elif has_notes or any(_matches(WARNING_NAME, _names(e)) for e in around):
+                found.add(block)
+            elif block.kind == BlockKind.TEXT and any(map(_is_caption, around)):
                 if container in block.path and _says_something(block, block in span):
                     found.add(block)
             elif is_text and (any(map(_is_named_box, around)) or _is_inset(block, around, span)):
@@ -112,7 +117,9 @@ def _is_appendix(element: HtmlElement) -> bool:
 
 
 def _is_caption(element: HtmlElement) -> bool:
-    return element.tag == "figcaption" or _matches(_CAPTION_NAME, element.get("class", ""))
+    if element.tag in ("figure", "figcaption"):
+        return True
+    return any(_matches(_CAPTION_NAME, e.get("class", "")) for e in (element, *element[:3]))
 
 
 def _names(element: HtmlElement) -> str:
@@ -126,7 +133,7 @@ def _matches(pattern: re.Pattern[str], names: str) -> bool:
 
 def _says_something(caption: Block, is_within_text: bool) -> bool:
     text = caption.text
-    if _CREDIT.match(text) or caption.linked > 0.8:
+    if (_CREDIT.match(text) and not text.endswith(".")) or caption.linked > 0.8:
         return False
     if any(map(str.isdigit, text)) or _SENTENCE_END.search(text, _MIN_CAPTION_LENGTH):
         return True

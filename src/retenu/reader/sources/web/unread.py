@@ -19,7 +19,7 @@ _LOCKED = (
     " and @content='locked' or @itemprop='isAccessibleForFree' and"
     " (@content='false' or @content='False')]"
 )
-_WALL_NAME = re.compile(r"pay-?wall|reg-?wall|(?:content|premium|subscriber)[-_]*gate|piano", re.I)
+_WALL_NAME = re.compile(r"pay-?wall|reg-?wall|(?:content|premium|subscriber)[-_]*gate", re.I)
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.)[\])]?$")
 _PAGE_OF = re.compile(
     r"\b(?:page|seite|p[aá]gina|strona) (\d{1,3}) ?(?:of|sur|de|von|di|van|z|/) ?(\d{1,3})\b", re.I
@@ -129,7 +129,8 @@ def _other_pages(root: HtmlElement, nearby: list[Block], url: str | None) -> str
     nearby = [b for b in nearby if len(b.text) < 200 and not any(map(_is_comments, b.path[:4]))]
     for block in nearby:
         match = _PAGE_OF.search(block.text)
-        if match and int(match[2]) > 1 and len(block.text) < _MIN_PARAGRAPH_LENGTH:
+        is_label = len(block.text) < _MIN_PARAGRAPH_LENGTH and not block.text.endswith(".")
+        if match and int(match[2]) > 1 and is_label:
             return f"the other pages of the article: this is page {match[1]} of {match[2]}"
     links = [link for block in nearby if block.linked for link in block.element.iter("a")]
     for link in [*root.iterfind("head/link[@rel='next']"), *links]:
