@@ -88,7 +88,7 @@ class Ledger:
             datetime.fromisoformat(outcome.at).timestamp(),
             outcome.fingerprint,
             outcome.source_sha256,
-            outcome.to_json(),
+            outcome.to_json(indent=None),
         )
         execute("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         # The links of a duplicate lead to the note that it repeats.
@@ -110,7 +110,7 @@ class Ledger:
         with self.database:
             self.database.executemany(
                 "UPDATE outcomes SET state = ?, kind = ?, json = ? WHERE id = ?",
-                [(state, outcome.kind, outcome.to_json(), outcome.id) for outcome in outcomes],
+                [(state, each.kind, each.to_json(indent=None), each.id) for each in outcomes],
             )
 
     # Following a filing

@@ -74,9 +74,10 @@ class Outcome:
         text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text
 
-    def to_json(self) -> bytes:
+    def to_json(self, indent: int | None = 1) -> bytes:
+        """With no indent, Python uses an encoder that is several times faster."""
         fields = {"outcome" if key == "kind" else key: value for key, value in vars(self).items()}
-        text = json.dumps({"format": FORMAT, **fields}, indent=1, ensure_ascii=False)
+        text = json.dumps({"format": FORMAT, **fields}, indent=indent, ensure_ascii=False)
         # A file name may hold a lone surrogate. Its backslash escape is also valid JSON.
         return text.encode("utf-8", "backslashreplace")
 

@@ -3,12 +3,11 @@
 An anchor is the hash of a few consecutive words. Similar texts share some of their anchors.
 """
 
-import functools
 import sqlite3
 from collections import Counter
 
 from retenu.records.outcome import Outcome
-from retenu.text import resemblance
+from retenu.text.resemblance import anchors
 
 # Thousands of invoices can share an anchor. Reading only the newest keeps a lookup's cost fixed.
 _MAX_NOTES_PER_ANCHOR = 50
@@ -16,7 +15,7 @@ _MAX_NOTES_PER_ANCHOR = 50
 
 def add(database: sqlite3.Connection, outcome: Outcome, text: str) -> None:
     if text:
-        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in _anchors(text)]
+        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in anchors(text)]
         database.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
 
 
@@ -25,13 +24,7 @@ def closest_ids(database: sqlite3.Connection, text: str, count: int) -> list[str
     query = "SELECT id FROM anchors WHERE anchor = ? ORDER BY archived_at DESC LIMIT ?"
     shared_anchors = Counter(
         id
-        for anchor in _anchors(text)
+        for anchor in anchors(text)
         for (id,) in database.execute(query, (anchor, _MAX_NOTES_PER_ANCHOR))
     )
     return [id for id, _ in shared_anchors.most_common(count)]
-
-
-@functools.lru_cache(maxsize=1)
-def _anchors(text: str) -> tuple[int, ...]:
-    """Cached, because a new text is first looked up and then added, and this is the slow part."""
-    return tuple(resemblance.anchors(text))

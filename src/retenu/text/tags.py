@@ -1,5 +1,6 @@
 """Tags: how typed ones are split, how they are spelt in a vault, and when two are the same."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -95,6 +96,7 @@ def _unicode_name(sign: str) -> str:
     return unicodedata.name(sign, f"u{ord(sign):04x}").lower()
 
 
+@functools.lru_cache(maxsize=256)  # each tag of a note is compared with all the others
 def tag_key(tag: str) -> str:
     """The same for two tags that differ only by case, by a plural or by a missing accent."""
     return "-".join(map(_word_key, _words(tag)))
