@@ -1,6 +1,7 @@
 """The program from which steps are forked, and the child's side of a step."""
 
 import contextlib
+import gc
 import importlib
 import os
 import socket
@@ -12,6 +13,9 @@ from typing import Any
 from retenu.sandbox import channel, confine
 from retenu.sandbox.forkserver import serve
 from retenu.system.errors import as_failure
+
+# Python's default is 700. A step keeps most of what it allocates, and often ends before this many.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run_step(descriptors: list[int]) -> None:
@@ -67,5 +71,6 @@ if __name__ == "__main__":
     for preloaded in map(importlib.import_module, sys.argv[1:]):
         if hasattr(preloaded, "warm_up"):
             preloaded.warm_up()
-    confine.programs()
+    confine.prepare()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     serve(socket.socket(fileno=os.dup(0)), run_step)

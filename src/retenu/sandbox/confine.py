@@ -13,6 +13,7 @@ from pathlib import Path
 
 from retenu.sandbox import landlock, seccomp
 from retenu.system.errors import Code, Failure
+from retenu.system.process import libc
 
 MEMORY_BYTES = 4 << 30
 _MAX_FILE_BYTES = 4 << 30
@@ -61,6 +62,13 @@ def gaps() -> list[str]:
     return found
 
 
+def prepare() -> None:
+    """Work out once, before the fork, what is the same for every step."""
+    programs()
+    if seccomp.is_available():
+        seccomp.compile_filter(signals=landlock.version() < 6)
+
+
 def confine(read: Sequence[str], write: Sequence[str], remove: Sequence[str], links: bool) -> None:
     """Confine this process permanently, as far as the system can. It must have a single thread."""
     limits = {resource.RLIMIT_DATA: MEMORY_BYTES, resource.RLIMIT_CORE: 0}
@@ -83,7 +91,6 @@ def confine(read: Sequence[str], write: Sequence[str], remove: Sequence[str], li
 
 
 def _drop_privileges() -> None:
-    libc = ctypes.CDLL(None)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     # Root keeps one capability, to ignore file modes. Landlock still limits which files it reaches.
     kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0

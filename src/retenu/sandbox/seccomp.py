@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import functools
 import os
 import socket
 import struct
@@ -49,6 +50,7 @@ _REFUSED_WITH = [
     ((302, 261), 0, 0xFFFFFFFF),  # prlimit, of another process
 ]
 
+_INSTRUCTION = struct.Struct("HBBI")
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER_AT, _MACHINE_AT, _ARGUMENTS_AT = 0, 4, 16
 _ALLOW, _REFUSE = (_RETURN, 0, 0, 0x7FFF0000), (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
@@ -67,6 +69,15 @@ def is_available() -> bool:
 
 def restrict(*, signals: bool) -> None:
     """Install the filter. `signals` also refuses signals, for a Landlock too old to limit them."""
+    program = compile_filter(signals=signals)
+    code = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // _INSTRUCTION.size, ctypes.addressof(code))
+    if _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0):
+        raise OSError(ctypes.get_errno(), f"seccomp: {os.strerror(ctypes.get_errno())}")
+
+
+@functools.cache
+def compile_filter(*, signals: bool) -> bytes:
     machine = os.uname().machine
     column = list(_MACHINES).index(machine)
     program = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, _MACHINES[machine]), _REFUSE]
@@ -78,7 +89,4 @@ def restrict(*, signals: bool) -> None:
         program += [(_IF_EQUAL, 0, 4, pair[column]), (_LOAD, 0, 0, _ARGUMENTS_AT + 8 * argument)]
         program += [(_IF_ANY_BIT, 0, 1, bits), _REFUSE, _ALLOW]
     program.append(_ALLOW)
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
-    header = struct.pack("HP", len(program), ctypes.addressof(code))
-    if _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0):
-        raise OSError(ctypes.get_errno(), f"seccomp: {os.strerror(ctypes.get_errno())}")
+    return b"".join(_INSTRUCTION.pack(*line) for line in program)

@@ -8,6 +8,8 @@ import sys
 _PR_SET_PDEATHSIG = 1
 _SAFE_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
+libc = ctypes.CDLL(None)
+
 
 def bare_environment(*more: str) -> dict[str, str]:
     """The few variables that programs need, and none that may hold a secret."""
@@ -17,6 +19,6 @@ def bare_environment(*more: str) -> dict[str, str]:
 def die_with_parent(parent: int, how: signal.Signals) -> None:
     """Have Linux send this process the signal `how` when its parent ends."""
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(how), 0, 0, 0)
+        libc.prctl(_PR_SET_PDEATHSIG, int(how), 0, 0, 0)
     if os.getppid() != parent:  # the parent died before the call above
         os._exit(1)

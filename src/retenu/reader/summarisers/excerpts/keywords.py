@@ -91,8 +91,10 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
 
 def _is_byline(text: str) -> bool:
     """Detect a list of authors, whose early, capitalised names would otherwise become tags."""
+    if text.count(",") < 3:
+        return False
     words = re.findall(r"[^\W\d]+", text)
-    return text.count(",") >= 3 and sum(word[0].isupper() for word in words) > 0.85 * len(words) > 6
+    return sum(word[0].isupper() for word in words) > 0.85 * len(words) > 6
 
 
 def _score(text: _Text, positions: list[int]) -> float:
