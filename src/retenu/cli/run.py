@@ -79,12 +79,11 @@ class Run:
         from retenu.filer.lane import Filer
 
         skipped_before = self.counts[ResultKind.SKIPPED]
-        filer = Filer(settings)
-        filed_drops.bring_back_changed(
-            filer.home.inbox
-        )  # so that the reader's first scan sees them
+        # First, so that the reader's first scan sees them.
+        filed_drops.bring_back_changed(Home.of(settings).inbox)
         with ThreadPoolExecutor(1) as thread:
             reading = thread.submit(self._read, settings)
+            filer = Filer(settings, is_reading=reading.running)
             pause = _MIN_PAUSE_SECONDS
             while wait([reading], pause).not_done:
                 began = time.thread_time()

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -43,8 +43,9 @@ class OrphanState(Enum):
 class Filer:
     name, concurrency = "filer", 1
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, is_reading: Callable[[], bool] = lambda: False) -> None:
+        """`is_reading` says whether this same process is making cards, as `retenu run` does."""
+        self.settings, self._is_reading = settings, is_reading
         self.home = Home.of(settings)
         self.lock = self.home.state("filer") / "filer.lock"
         self.failures = FailureRecords(self.home.failures("filer"))
@@ -66,7 +67,8 @@ class Filer:
         # Single deposits go first, so that a long file of links does not hold them up.
         due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
         unread = len(in_inbox - jobs.keys())
-        return Survey(due, more_coming=not by_hand and unread >= _MIN_BATCH)
+        has_reader = not by_hand or self._is_reading()
+        return Survey(due, more_coming=has_reader and unread >= _MIN_BATCH)
 
     def sweep(self) -> None:
         vault = self.home.vault
