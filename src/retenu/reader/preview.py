@@ -36,7 +36,7 @@ def preview(settings: Settings, given: str) -> dict[str, Any]:
             {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
             for point in synthesis.points
         ],
-        "tags": list(synthesis.tags),
+        "tags": list(dict.fromkeys((*document.tags, *synthesis.tags))),
         "unread": list(document.unread),
     }
 

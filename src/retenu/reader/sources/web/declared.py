@@ -17,6 +17,7 @@ _WORK = re.compile(r"Article|Posting|Report|Recipe|Review|HowTo|Question|Book|Ep
 _PAGE = re.compile(r"Page\b")
 _WRAPPER = re.compile(r"^\s*(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?|\]\]>\s*(?:\*/)?\s*$")
 _MAX_DEPTH = 4
+_MAX_WORKS = 10
 
 
 class Declared:
@@ -37,7 +38,7 @@ class Declared:
         # Only these describe the page itself. Comments and lists of other stories are left out.
         self.works = [
             node for kind in (_WORK, _PAGE) for node in self._nodes if kind.search(type_of(node))
-        ]
+        ][:_MAX_WORKS]
 
     def meta(self, *keys: str) -> list[str]:
         """The contents of the meta tags with these names, in the order of `keys`."""

@@ -88,8 +88,9 @@ def _candidates(
     names = {name for line in signatures for name in _after_by(line) if looks_like_a_person(name)}
     yield list(names) if len(names) == 1 else []
     yield _beside_date(area)
+    sites = set(map(_key, declared.site_names()))
     for parties in credits:
-        yield [name for name, _ in parties if _key(name) not in map(_key, declared.site_names())]
+        yield [name for name, _ in parties if _key(name) not in sites]
 
 
 def _is_marked(element: HtmlElement) -> bool:
