@@ -63,6 +63,8 @@ def json_ld(value):
                 "Von Neumann, John",
                 "World Health Organization",
                 "bell hooks",
+                "A. Roy et al.",
+                "Institut national de la statistique",
                 "村上春樹",
             )
         ),
@@ -90,6 +92,8 @@ def test_an_author_is_only_names(byline, names):
     [
         {"byline": '<div class="byline">By Anne Roy <span>May 3, 2021</span> <a>Follow</a></div>'},
         {"byline": "<p>Posted on 3 May 2021 by Anne Roy</p>"},
+        {"byline": "<p><span>By Anne Roy</span><span>May 3, 2021</span></p>"},
+        {"byline": "<address>Anne Roy</address><p>Updated 9 May 2021 · Published 3 May 2021</p>"},
         {"byline": "<p>Anne Roy · 3 mai 2021</p>"},
         {"byline": "<p>03.05.2021</p><p>Anne Roy, Research Scientist</p>"},
         {
@@ -122,6 +126,7 @@ def test_a_page_gives_its_own_author_and_date(parts):
         {"before": f'<header><p class="date">{date.today():%d %B %Y}</p></header>'},
         {"byline": "<p>Last updated 3 May 2021</p><p>Photo by Paul Ott</p>"},
         {"byline": "<p>The hive swarmed on 3 May 2021, led by Queen Mab.</p>"},
+        {"byline": "<h2>By Design</h2><p>Deadline: 3 May 2021</p>"},
         {"byline": "<pre>start: 2021-05-03</pre>"},
         {"after": '<ol id="comments"><li><b class="author">Paul Ott</b><time>3 May 2021</time>'},
         {"head": '<meta name="copyright" content="2021"><meta name="date" content="2021">'},

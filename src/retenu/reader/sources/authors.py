@@ -16,7 +16,7 @@ _AFTER_NAMES = re.compile(
     r" ?[|•｜]| [-–—/·] | ?[(<（](?![^()]{1,20}\) \w)| @\w| \S+@\S| https?:"
     r"|\b(?:published|updated|posted|last (?:updated|modified)|follow|subscribe|publié|modifié"
     r"|mis à jour|suivre|aktualisiert|veröffentlicht|\d+ (?:min|comment|hours?|days?))"
-    r"(?:ute)?s?\b"
+    r"(?:ute)?s?\b| [\d.,]{1,9}k? followers|(?<=[a-z]{4})\. "
     r"|(?-i: (?:is|was|has|writes|covers|works|lives|on|in|at|est|pour|ist|am|für) )",
     re.I,
 )
@@ -41,8 +41,9 @@ _NOT_A_NAME = re.compile(
     re.I,
 )
 _PARTICLES = frozenset(
-    "de du des la le les van von der den da di do dos del y al bin of for the".split()  # noqa: SIM905
+    "de du des la le les van von der den da di do dos del y et al al. bin of for the".split()  # noqa: SIM905
 )
+_INSTITUTION = re.compile(r"(?:Institut|Minist|Universit|Conseil|Agen|Commiss|Cent|Associat)")
 _MAX_BYLINE_LENGTH = 2_000
 _MAX_NAME_LENGTH = 80
 _MAX_NAME_WORDS = 8  # enough for an institution
@@ -92,7 +93,7 @@ def _is_name(text: str) -> bool:
     return (
         len(text) <= _MAX_NAME_LENGTH
         and len(words) <= _MAX_NAME_WORDS
-        and not is_phrase
+        and (not is_phrase or bool(_INSTITUTION.match(text)))
         and sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
         and not _NOT_A_NAME.fullmatch(text)
     )

@@ -27,7 +27,8 @@ _FORMS = tuple(
     for form in (
         rf"{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)",
         rf"{_DAY}[ -]?(?:de |of )?{_MONTH},?[ -](?:de )?{_YEAR}",
-        rf"(?<![a-z]){_MONTH} {_DAY}(?:, ?| ){_YEAR}",
+        # Two elements side by side may leave no space, as in "Anne RoyMay 3, 2021".
+        rf"(?:(?<![a-z])|(?-i:(?=[A-Z]))){_MONTH} {_DAY}(?:, ?| ){_YEAR}",
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         rf"(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-]{_YEAR}",
     )

@@ -7,6 +7,7 @@ from lxml.html import HtmlElement
 
 from retenu.reader.sources.authors import BY, clean_author, looks_like_a_person
 from retenu.reader.sources.dates import find_date, without_date
+from retenu.reader.sources.web.blocks import Block
 from retenu.reader.sources.web.byline_area import BylineArea, labels, texts
 from retenu.reader.sources.web.declared import Declared
 
@@ -26,6 +27,7 @@ _MARKED = (
 _PROFILE = re.compile(r"/(?:(?:authors?|auteurs?|autor|by|people|profile|users?|u)/|@)[^/]+/?$")
 _BY_IN_LINE = re.compile(r"\b(?:[Bb]y|[Pp]ar|[Vv]on|[Pp]or) (?=\w)")
 _POSTED = re.compile(r"posted|publi|written|\d", re.I)
+_BESIDE_NAME = re.compile(rf"{BY.pattern}|follow(?:ing)?|subscribe|suivre|[·•|]", re.I)
 _CREDIT = re.compile(r"photo|image|illustrat|powered|sponsor|translat|tradu|edited|review", re.I)
 # How social networks title a post: `Name (@handle)` and `Name on Network: "…"`.
 _POST_TITLE = re.compile(r"(?:\(\d+\) )?([^:|()]{1,50}?) (?:\(@[\w.@-]+\)|on \w+: [\"“])")
@@ -74,7 +76,7 @@ def _candidates(
         alike = [e for e in marked if e.getparent() is element.getparent()]
         yield [_name_in(e) for e in alike if labels(e) == labels(element)]
     for line in area.lines:
-        yield _after_by(line.text)
+        yield _after_by(line.text, may_be_one_word=line.linked > 0 or bool(find_date(line.text)))
     if post := _POST_TITLE.match(title):
         yield [post[1]]
 
@@ -85,9 +87,10 @@ def _candidates(
     signatures = (
         line.text for line in area.other_lines(BY) if len(line.text) <= _MAX_SIGNATURE_LENGTH
     )
-    names = {name for line in signatures for name in _after_by(line) if looks_like_a_person(name)}
+    names = {name for line in signatures for name in _after_by(line, may_be_one_word=False)}
     yield list(names) if len(names) == 1 else []
     yield _beside_date(area)
+    yield [line.text for line in area.lines if _is_signed(line)][:1]
     sites = set(map(_key, declared.site_names()))
     for parties in credits:
         yield [name for name, _ in parties if _key(name) not in sites]
@@ -113,9 +116,11 @@ def _innermost(elements: list[HtmlElement]) -> list[HtmlElement]:
 
 
 def _name_in(element: HtmlElement) -> str:
+    if element.tag in ("ul", "ol"):
+        return "; ".join(name for item in element[:20] for name in texts(item)[:1])
     named = element.find(".//*[@itemprop='name']")
     element = element if named is None else named
-    pieces = [piece for piece in texts(element) if not BY.fullmatch(piece)]
+    pieces = [piece for piece in texts(element) if not _BESIDE_NAME.fullmatch(piece)]
     if not pieces:
         return str(element.get("content", ""))
     # Separate pieces are separate things, unless a conjunction joins them.
@@ -125,7 +130,7 @@ def _name_in(element: HtmlElement) -> str:
     return " ".join(pieces[:length]).replace(" ,", ",")
 
 
-def _after_by(line: str) -> list[str]:
+def _after_by(line: str, *, may_be_one_word: bool) -> list[str]:
     """The names in "By Anne Roy" or "3 May 2020, by Anne Roy", but not in a sentence."""
     label = BY.match(line) or (_BY_IN_LINE.search(line) if find_date(line, "fr") else None)
     if not label or _CREDIT.search(line, 0, label.end()):
@@ -134,7 +139,7 @@ def _after_by(line: str) -> list[str]:
         return []
     name = clean_author(line[label.end() :]) or ""
     first = re.split(",| and | et | und | & ", name)[0]
-    is_name = looks_like_a_person(first) or (" " not in name and not line.endswith("."))
+    is_name = looks_like_a_person(first) or (may_be_one_word and " " not in name)
     return [name] if is_name else []
 
 
@@ -155,6 +160,11 @@ def _beside_date(area: BylineArea) -> list[str]:
             if neighbour.startswith(f"{name.split(',')[0]},") and name != neighbour:
                 return [name] if looks_like_a_person(name.split(",")[0]) else []
     return []
+
+
+def _is_signed(line: Block) -> bool:
+    """Whether the line is only a name in an `address` element, which HTML has for authors."""
+    return line.element.tag == "address" and looks_like_a_person(line.text)
 
 
 def _key(name: str) -> str:

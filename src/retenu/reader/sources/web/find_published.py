@@ -21,10 +21,12 @@ _PUBLISHED = (
 _VAGUE = ("dc.date", "dcterms.date", "dc.date.created", "dcterms.created", "date")
 _ANOTHER_DAY = re.compile(
     r"updat|modifi|edited|revised|reviewed|retrieved|accessed|saved|printed|today|copyright|©"
-    r"|current|mis à jour|mise à jour|consulté|aktualisiert|geändert|actualiza|更新",
+    r"|current|\bevent:|deadline|expires"
+    r"|mis à jour|mise à jour|consulté|aktualisiert|geändert|actualiza|更新",
     re.I,
 )
 _PUBLISHED_LABEL = re.compile(r"publi|posted|pubdate|veröffentlicht", re.I)
+_BEFORE_LABEL = re.compile(r"(?=Published|Posted|Publié|Veröffentlicht)")
 _DATE_LABEL = re.compile(r"date|datum|publish|posted|timestamp|\btime\b")
 _MARKED = (
     "body//time | body//*[@itemprop = 'datePublished' or @class[contains(., 'date')"
@@ -58,7 +60,8 @@ def _candidates(
     marked = (e for e in area.elements if e.tag == "time" or _DATE_LABEL.search(labels(e)))
     for element in area.own(marked):
         yield from _written_in(element)
-    yield from (line.text for line in area.lines if _is_dateline(line.text))
+    for line in area.lines:
+        yield from filter(_is_dateline, _BEFORE_LABEL.split(line.text))
     yield from declared.of_works("dateCreated")
     yield from _DAY_IN_PATH.findall(address or "")
     yield from declared.meta(*_VAGUE)
