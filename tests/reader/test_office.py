@@ -68,7 +68,8 @@ def test_docx_reads_as_its_author_sees_it():
         "</mc:AlternateContent></w:r></w:p></w:sdtContent></w:sdt><w:altChunk/>"
     )
     found = document(docx(body))
-    assert (found.text, found.unread) == ("Bees (1)/(2)\n\nIn a box", ("1 embedded document",))
+    assert found.text == "Bees $\\frac{1}{2}$\n\nIn a box"
+    assert found.unread == ("1 tracked deletion", "1 hidden passage", "1 embedded document")
 
 
 def test_pptx_gives_slides_in_the_order_shown_with_their_speaker_notes():
@@ -202,7 +203,7 @@ def test_rtf_keeps_its_structure_and_drops_what_is_not_text():
         "# Bees\n\nThey dance[^1].\n\n- Round\n\n| Hive | kg |\n| --- | --- |\n| A | 12 |\n\n"
         "End\n\n[^1]: In the dark."
     )
-    assert (found.title, found.author, found.unread) == ("The Hive", "Anne", ())
+    assert (found.title, found.author, found.unread) == ("The Hive", "Anne", ("1 picture",))
 
 
 def test_rtf_that_stops_short_says_so():

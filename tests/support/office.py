@@ -21,6 +21,8 @@ NAMESPACES = " ".join(
         "mc": f"{_OFFICE}/markup-compatibility/2006",
         "dc": "http://purl.org/dc/elements/1.1/",
         "office": "urn:oasis:names:tc:opendocument:xmlns:office:1.0",
+        "style": "urn:oasis:names:tc:opendocument:xmlns:style:1.0",
+        "xlink": "http://www.w3.org/1999/xlink",
         "text": "urn:oasis:names:tc:opendocument:xmlns:text:1.0",
         "table": "urn:oasis:names:tc:opendocument:xmlns:table:1.0",
         "draw": "urn:oasis:names:tc:opendocument:xmlns:drawing:1.0",
@@ -72,12 +74,32 @@ def paragraph(text: str, settings: str = "") -> str:
     return f"<w:p><w:pPr>{settings}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
-def docx(body: str, **parts: str) -> bytes:
+def docx(body: str, more: dict[str, str] | None = None, **parts: str) -> bytes:
     return zipped(
         {
             "word/document.xml": xml("w:document", f"<w:body>{body}</w:body>"),
             "word/_rels/document.xml.rels": links(*((kind, f"{kind}.xml") for kind in parts)),
             **{f"word/{kind}.xml": xml(f"w:{kind}", inner) for kind, inner in parts.items()},
+            **(more or {}),
+        }
+    )
+
+
+def run(text: str, settings: str = "") -> str:
+    return f"<w:r><w:rPr>{settings}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def xlsx(sheet: str, more: dict[str, str] | None = None, **parts: str) -> bytes:
+    """A workbook with one sheet, "May"."""
+    related = [("worksheet", "sheet.xml"), *((kind, f"{kind}.xml") for kind in parts)]
+    listing = '<sheets><sheet name="May" r:id="sheet.xml"/></sheets>'
+    return zipped(
+        {
+            "xl/workbook.xml": xml("workbook", listing),
+            "xl/_rels/workbook.xml.rels": links(*related),
+            "xl/sheet.xml": xml("worksheet", sheet),
+            **{f"xl/{kind}.xml": xml(kind, inner) for kind, inner in parts.items()},
+            **(more or {}),
         }
     )
 

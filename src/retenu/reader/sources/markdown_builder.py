@@ -1,10 +1,13 @@
 """Build a document's Markdown block by block, with its marks and a list of unread parts."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
-from retenu.reader.sources.clean_text import collapse_spaces, escape, field
+from retenu.reader.sources.clean_text import clean, collapse_spaces, escape, field
+from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.input import check_length
 from retenu.spool.card import Document, Mark
 
@@ -12,6 +15,10 @@ _MAX_UNREAD = 50
 _MAX_LIST_DEPTH = 5
 _MAX_HEADING_LENGTH = 300
 _CHARACTERS_PER_PICTURE = 200
+# In a wider table, padding the short rows could take more room than the cells themselves.
+_MAX_PADDED_WIDTH = 50
+_LIST_MARKER = re.compile(r"-|\d{1,9}[.)]")
+_INLINE_MARK = re.compile(r"[\^_]\(([^()]*)\)|~~")
 
 
 class MarkdownBuilder:
@@ -21,8 +28,8 @@ class MarkdownBuilder:
         self._pieces: list[str] = []
         self._marks: list[Mark] = []
         self._pending_mark: Mark | None = None
-        # The nesting depth of the last block, or -1 if it is not a list item.
-        self._depth = -1
+        # The source's depths of the last block and its parents, if that block is a list item.
+        self._depths: list[int] = []
 
     def mark(self, unit: Literal["slide", "second"], value: int) -> None:
         """Put a mark before the next text that is added, if any is."""
@@ -40,11 +47,12 @@ class MarkdownBuilder:
             )
         self._pieces += (separator, markdown)
         self.size += len(separator) + len(markdown)
-        self._pending_mark, self._depth = None, -1
+        self._pending_mark, self._depths = None, []
         check_length(self.size)
 
     def paragraph(self, text: str) -> None:
-        self.add(escape("\n".join(map(collapse_spaces, text.split("\n"))).strip()))
+        lines = "\n".join(map(collapse_spaces, text.split("\n"))).strip()
+        self.add(escape(re.sub("\n{3,}", "\n\n", lines)))
 
     def heading(self, text: str, level: int) -> None:
         # Text this long is a paragraph that was given a heading's style.
@@ -54,16 +62,30 @@ class MarkdownBuilder:
             self.add(f"{'#' * max(1, min(level, 6))} {escape(title)}")
 
     def item(self, text: str, depth: int = 0, marker: str = "-") -> None:
+        """A label that Markdown has no list for, such as "2.1" or "(a)", follows a bullet."""
         if line := collapse_spaces(text):
-            depth = min(depth, self._depth + 1, _MAX_LIST_DEPTH)
-            self.add(
-                f"{'    ' * depth}{marker} {escape(line)}", "\n\n" if self._depth < 0 else "\n"
-            )
-            self._depth = depth
+            if not _LIST_MARKER.fullmatch(marker):
+                marker, line = "-", collapse_spaces(f"{marker} {line}")
+            parents = [parent for parent in self._depths if parent < depth][:_MAX_LIST_DEPTH]
+            separator = "\n" if self._depths else "\n\n"
+            self.add(f"{'    ' * len(parents)}{marker} {escape(line)}", separator)
+            self._depths = [*parents, depth]
 
     def footnote(self, label: object, text: str) -> None:
         if line := collapse_spaces(text):
             self.add(f"[^{label}]: {escape(line)}")
+
+    def comment(self, origin: str, text: str) -> None:
+        if text.strip():
+            self.paragraph(f"Comment ({origin or '?'}): {text.strip()}")
+
+    def sparse_table(self, rows: list[dict[int, str]]) -> None:
+        """A table from each row's cells by column number. Empty columns are left out."""
+        used = sorted({column for row in rows for column in row})
+        ranks = {column: rank for rank, column in enumerate(used)}
+        self.table(
+            (row.get(column, "") for column in used[: ranks[max(row)] + 1]) for row in rows if row
+        )
 
     def table(self, cells: Iterable[Iterable[str]]) -> None:
         rows, size = [], self.size
@@ -84,6 +106,8 @@ class MarkdownBuilder:
             self.paragraph(values[-1])
         if rows := rows[start:]:
             width = max(map(len, rows))
+            if width <= _MAX_PADDED_WIDTH:
+                rows = [row + [""] * (width - len(row)) for row in rows]
             rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
             lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
             self.add(escape("\n".join(f"| {line} |" for line in lines)))
@@ -96,6 +120,13 @@ class MarkdownBuilder:
     def skip_pictures(self, count: int) -> None:
         """Record the pictures as unread, if there is so little text that they are the content."""
         self.skip(count if self.size < count * _CHARACTERS_PER_PICTURE else 0, "picture")
+
+    def report_missing(self, visible: str) -> None:
+        """Record it if much of `visible`, the source's text with no marks, was not added."""
+        kept = _INLINE_MARK.sub(r"\1", "".join(self._pieces))
+        # NFKC puts raised and lowered digits back on the line.
+        kept, visible = (unicodedata.normalize("NFKC", text) for text in (kept, clean(visible)))
+        self.unread += missing_text(kept, visible)
 
     def document(
         self,

@@ -1,22 +1,19 @@
 """Read a Word document, with its footnotes, endnotes, text boxes and comments."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
-from retenu.reader.sources.office.charts import add_drawings, drop_fallbacks
+from retenu.reader.sources.office.charts import add_drawings
+from retenu.reader.sources.office.docx_styles import Numbering, Styles, value
+from retenu.reader.sources.office.docx_text import ParagraphText
+from retenu.reader.sources.office.drawing_text import drop_fallbacks, stored_text
+from retenu.reader.sources.office.runs import without_marks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Left out of a paragraph's text: tracked deletions, properties, pronunciation guides, and text
-# boxes, which are read as separate blocks.
-_SKIPPED_IN_TEXT = {"del", "moveFrom", "pPr", "rPr", "rt", "txbxContent"}
-# How a formula's parts are written on one line.
-_FORMULA = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})"}
-_MAX_STYLE_DEPTH = 10
+_MAX_COLUMNS = 64  # Word allows 63
 
 
 def read_docx(raw: Raw) -> Document:
@@ -30,50 +27,52 @@ class _Reader:
         self.links = package.links(self.part)
         self.builder = MarkdownBuilder()
         self.title = ""
-        self.styles = {attribute(s, "styleId"): s for s in self._linked_elements("styles", "style")}
-        self.numbered = self._numbered_levels()
-        self.counts: Counter[tuple[str, int]] = Counter()
-        self.notes: dict[tuple[str, str], int] = {}
+        self.styles = Styles(self._linked_elements("styles", "style"))
+        self.numbering = Numbering(
+            self._linked_elements("numbering", "abstractNum"),
+            self._linked_elements("numbering", "num"),
+            self.styles,
+        )
+        self.text = ParagraphText(self.styles)
 
     def read(self) -> Document:
-        root = drop_fallbacks(self.package.xml(self.part))
+        root, builder = drop_fallbacks(self.package.xml(self.part)), self.builder
+        self.text.addresses = self.package.addresses(self.part)
         self._add_blocks(root)
-        notes = {
-            (kind, attribute(note, "id")): note
-            for kind in ("footnote", "endnote")
-            for note in self._linked_elements(f"{kind}s", kind)
-        }
-        for key, label in list(self.notes.items()):
-            if key in notes:
-                self.builder.footnote(label, self._all_text(notes[key]))
-            else:
-                self.builder.unread.append(f"note {label}, which is missing from the file")
+        self._add_notes()
+        self.text.addresses = self._addresses("comments")
         for comment in self._linked_elements("comments", "comment"):
-            if text := self._all_text(comment).strip():
-                self.builder.paragraph(f"Comment ({attribute(comment, 'author') or '?'}): {text}")
-        self.builder.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
-        self.builder.skip_pictures(len(list(root.iter("{*}blip", "{*}imagedata"))))
-        title, author, published = self.package.metadata()
-        return self.builder.document(self.title or title, author, published)
+            builder.comment(attribute(comment, "author"), self._all_text(comment))
+        deletions = (each for each in root.iter("{*}del") if each.find("{*}r") is not None)
+        builder.skip(len(list(deletions)), "tracked deletion")
+        builder.skip(self.text.hidden_passages, "hidden passage")
+        builder.skip(len(list(root.iter("{*}OLEObject", "{*}altChunk"))), "embedded document")
+        builder.skip_pictures(len(list(root.iter("{*}blip", "{*}imagedata"))))
+        builder.report_missing(stored_text(root))
+        metadata = self.package.metadata()
+        return builder.document(self.title or metadata.title, metadata.author)
 
     def _linked_elements(self, kind: str, name: str) -> list[Element]:
         """The `name` elements of the linked parts of this kind, such as the styles or footnotes."""
         parts = map(self.package.xml, self.package.linked(self.part, kind))
         return [e for root in parts for e in drop_fallbacks(root).iterchildren(f"{{*}}{name}")]
 
-    def _numbered_levels(self) -> dict[tuple[str, int], int]:
-        """The first number of each level of each list, unless it has bullets."""
-        definitions = {
-            attribute(definition, "abstractNumId"): definition
-            for definition in self._linked_elements("numbering", "abstractNum")
+    def _addresses(self, kind: str) -> dict[str, str]:
+        return next(map(self.package.addresses, self.package.linked(self.part, kind)), {})
+
+    def _add_notes(self) -> None:
+        addresses = {kind: self._addresses(f"{kind}s") for kind in ("footnote", "endnote")}
+        notes = {
+            (kind, attribute(note, "id")): note
+            for kind in addresses
+            for note in self._linked_elements(f"{kind}s", kind)
         }
-        starts = {}
-        for numbering in self._linked_elements("numbering", "num"):
-            for level in definitions.get(_value(numbering, "abstractNumId"), ()):
-                if _value(level, "numFmt") not in ("", "bullet", "none"):
-                    key = attribute(numbering, "numId"), number(attribute(level, "ilvl"))
-                    starts[key] = number(_value(level, "start"), 1)
-        return starts
+        for key, label in list(self.text.notes.items()):
+            if key in notes:
+                self.text.addresses = addresses[key[0]]
+                self.builder.footnote(label, self._all_text(notes[key]))
+            else:
+                self.builder.unread.append(f"note {label}, which is missing from the file")
 
     def _add_blocks(self, parent: Element) -> None:
         for block in _outermost(parent, "p", "tbl"):
@@ -83,84 +82,59 @@ class _Reader:
                 self._add_paragraph(block)
                 for box in _outermost(block, "txbxContent"):
                     self._add_blocks(box)
-            add_drawings(self.builder, self.package, self.links, block)
+            if tag(parent) != "txbxContent":  # a box's drawings are those of its paragraph
+                add_drawings(self.builder, self.package, self.links, block)
 
     def _add_paragraph(self, paragraph: Element) -> None:
-        text = self._text(paragraph)
+        text, item = self.text.read(paragraph), self._next_item(paragraph)
+        depth, label = item or (0, "")
         if not text.strip():
             return
-        style_chain = [paragraph]
-        style = self.styles.get(_value(paragraph, "pPr/{*}pStyle"))
-        while style is not None and len(style_chain) < _MAX_STYLE_DEPTH:
-            style_chain.append(style)
-            style = self.styles.get(_value(style, "basedOn"))
-
-        def setting(path: str) -> str:
-            return next(filter(None, (_value(parent, path) for parent in style_chain)), "")
-
         # A style's id is translated, but its name is always the English one.
-        name = (setting("name") or setting("pPr/{*}pStyle")).lower()
+        name = (self.styles.setting(paragraph, "name") or value(paragraph, "pPr/{*}pStyle")).lower()
         heading = re.fullmatch(r"heading ?(\d)", name)
-        level = int(heading[1]) if heading else number(setting("pPr/{*}outlineLvl"), 9) + 1
-        list_id = setting("pPr/{*}numPr/{*}numId")
+        outline_level = self.styles.setting(paragraph, "pPr/{*}outlineLvl")
+        level = int(heading[1]) if heading else number(outline_level, 9) + 1
         if name == "title":
-            self.title = self.title or re.sub(r"\[\^\d+\]", "", text)
-            self.builder.heading(text, 1)
+            self.title = self.title or without_marks(text)
+            self.builder.heading(f"{label} {text}", 1)
         elif level <= 9:
-            self.builder.heading(text, level)
-        elif list_id not in ("", "0"):
-            depth = number(setting("pPr/{*}numPr/{*}ilvl"))
-            self.builder.item(text, depth, self._marker(list_id, depth))
+            self.builder.heading(f"{label} {text}", level)
+        elif item:
+            self.builder.item(text, depth, label)
         else:
             self.builder.paragraph(text)
 
-    def _marker(self, list_id: str, depth: int) -> str:
-        del self.counts[list_id, depth + 1]
-        if (list_id, depth) not in self.numbered:
-            return "-"
-        self.counts[list_id, depth] += 1
-        return f"{self.numbered[list_id, depth] + self.counts[list_id, depth] - 1}."
+    def _next_item(self, paragraph: Element) -> tuple[int, str] | None:
+        # A deleted paragraph and a bare section break take no number, but an empty paragraph does.
+        endings = ("rPr/{*}del", "rPr/{*}moveFrom", "rPr/{*}vanish", "sectPr")
+        item_ends = (paragraph.find(f"{{*}}pPr/{{*}}{path}") is not None for path in endings)
+        runs = _outermost(paragraph, "r")
+        if any(item_ends) and all(self.styles.run_style(run, "").hidden for run in runs):
+            return None
+        return self.numbering.next_item(paragraph)
 
     def _cells(self, row: Element) -> Iterator[str]:
+        if row.find("{*}trPr/{*}del") is not None:
+            return
+        yield from [""] * min(number(value(row, "trPr/{*}gridBefore")), _MAX_COLUMNS)
         for cell in _outermost(row, "tc"):
             yield self._all_text(cell)
-            yield from [""] * (min(number(_value(cell, "tcPr/{*}gridSpan")), 64) - 1)
+            yield from [""] * (min(number(value(cell, "tcPr/{*}gridSpan")), _MAX_COLUMNS) - 1)
 
     def _all_text(self, parent: Element) -> str:
-        return " ".join(map(self._text, parent.iter("{*}p")))
-
-    def _text(self, element: Element) -> str:
-        name = tag(element)
-        if name == "t":
-            return element.text or ""
-        if name in _CHARACTERS:
-            return _CHARACTERS[name]
-        if name in ("footnoteReference", "endnoteReference"):
-            key = name.removesuffix("Reference"), attribute(element, "id")
-            return f"[^{self.notes.setdefault(key, len(self.notes) + 1)}]"
-        if name in _SKIPPED_IN_TEXT or (name == "r" and _is_hidden(element)):
-            return ""
-        text = "".join(map(self._text, element))
-        return _FORMULA[name].format(text) if text and name in _FORMULA else text
+        pieces = []
+        for paragraph in _outermost(parent, "p"):
+            _, label = self._next_item(paragraph) or (0, "")
+            pieces += [label, self.text.read(paragraph)]
+            pieces += map(self._all_text, _outermost(paragraph, "txbxContent"))
+        return " ".join(pieces)
 
 
 def _outermost(parent: Element, *names: str) -> Iterator[Element]:
     """The outermost descendants with one of these names, except in tracked deletions."""
     for child in parent:
-        if tag(child) in names:
+        if (name := tag(child)) in names:
             yield child
-        elif tag(child) not in ("del", "moveFrom"):
+        elif name not in ("del", "moveFrom", "pPr", "rPr") and len(child):
             yield from _outermost(child, *names)
-
-
-def _value(element: Element, path: str) -> str:
-    return attribute(element.find(f"{{*}}{path}"), "val")
-
-
-def _is_hidden(run: Element) -> bool:
-    vanish = next(run.iter("{*}vanish"), None)
-    return (
-        vanish is not None
-        and vanish.getparent() is run[0]
-        and attribute(vanish, "val") not in ("0", "false", "off")
-    )

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 
-from retenu.reader.sources.input import Raw
+from lxml import etree
+
+from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
+from retenu.reader.sources.office.opendocument_styles import Styles
+from retenu.reader.sources.office.opendocument_text import NOT_CONTENT, ParagraphText
+from retenu.reader.sources.office.runs import Style, formula, without_marks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
-_CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
-_NOT_CONTENT = {"tracked-changes", "annotation", "ruby-text", "binary-data", "desc", "forms"}
 _ON_EVERY_SLIDE = ("page-number", "date-time", "footer", "header")
-# Blank cells are stored as one, repeated to the end of the sheet.
-_MAX_REPEAT = 100
+# Equal cells or rows are stored as one, which may be repeated to the very end of the sheet.
+_MAX_REPEAT = {"rows": 10_000, "columns": 1_024}
+_STORED_VALUES = ("string-value", "date-value", "boolean-value", "value")
 
 
 def read_opendocument(raw: Raw) -> Document:
@@ -20,99 +24,153 @@ def read_opendocument(raw: Raw) -> Document:
     manifest = "META-INF/manifest.xml"
     if manifest in package and b"encryption-data" in package.read(manifest):
         raise Failure(Code.ENCRYPTED, "the document is protected by a password")
-    root = package.xml("content.xml")
-    reader = _Reader(root)
-    for body in root.iterfind("{*}body"):
-        reader.add(body)
-    for label, note in enumerate(reader.notes, 1):
-        reader.builder.footnote(label, reader.all_text(note))
-    reader.builder.skip(len(list(root.iter("{*}object", "{*}object-ole"))), "embedded object")
-    reader.builder.skip_pictures(len(list(root.iter("{*}image"))))
-    title, author, published = package.metadata("meta.xml")
-    return reader.builder.document(reader.title or title, author, published)
+    return _Reader(package).read()
 
 
 class _Reader:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.root = package.xml("content.xml")
         self.builder = MarkdownBuilder()
-        self.notes: list[Element] = []
+        self.styles = Styles([*self._shared_styles(), self.root])
+        self.text = ParagraphText(package, self.root, self.styles)
         self.title = ""
         self.slides = 0
-        self.title_styles = {"Title"} | {
-            attribute(style, "name")
-            for style in root.iterfind("{*}automatic-styles/{*}style")
-            if attribute(style, "parent-style-name") == "Title"
-        }
+        self.omitted_repeats = dict.fromkeys(_MAX_REPEAT, 0)
 
-    def add(self, element: Element, depth: int = -1) -> None:
+    def read(self) -> Document:
+        root, builder = self.root, self.builder
+        for body in root.iterfind("{*}body"):
+            self._add(body)
+        for label, note in enumerate(self.text.notes, 1):
+            builder.footnote(label, self.text.all_text(note, Style()))
+        for comment in root.iter("{*}annotation"):
+            author = comment.findtext("{*}creator") or ""
+            builder.comment(author, self.text.all_text(comment, Style()))
+        builder.skip(self.omitted_repeats["rows"], "more repeated row")
+        builder.skip(self.omitted_repeats["columns"], "more repeated cell")
+        builder.skip(len(root.findall(".//{*}changed-region/{*}deletion")), "tracked deletion")
+        builder.skip(self.text.hidden_passages, "hidden passage")
+        objects = self.text.objects
+        builder.skip(sum(content is None for content in objects.values()), "embedded object")
+        builder.skip_pictures(sum(i.getparent() not in objects for i in root.iter("{*}image")))
+        builder.report_missing(_stored_text(root))
+        metadata = self.package.metadata("meta.xml")
+        return builder.document(self.title or metadata.title, metadata.author)
+
+    def _shared_styles(self) -> list[Element]:
+        try:
+            return [self.package.xml("styles.xml")] if "styles.xml" in self.package else []
+        except etree.XMLSyntaxError:
+            self.builder.unread.append("the styles, which are damaged")
+            return []
+
+    def _add(self, element: Element, depth: int = -1) -> None:
         name = tag(element)
         role = attribute(element, "class") if name == "frame" else ""
         if name in ("p", "h"):
             self._add_paragraph(element, depth)
         elif name == "table":
-            if any(tag(parent) == "spreadsheet" for parent in element.iterancestors()):
-                has_text = element.find(".//{*}p") is not None
-                self.builder.heading(attribute(element, "name") if has_text else "", 2)
-            self.builder.table(self._rows(element))
+            self._add_table(element)
+        elif (content := self.text.objects.get(element)) is not None:
+            if tex := self.text.tex(element):
+                self.builder.paragraph(formula(tex, display=True).text)
+            else:
+                self._add(content)
         elif role == "title":
-            self.builder.heading(self.all_text(element), 2)
+            self.builder.heading(self.text.all_text(element, Style()), 2)
         elif role == "notes":
-            if text := self.all_text(element).strip():
+            if text := self.text.all_text(element, Style()):
                 self.builder.paragraph(f"Speaker notes: {text}")
-        elif name not in _NOT_CONTENT and role not in _ON_EVERY_SLIDE:
+        elif role in _ON_EVERY_SLIDE:
+            element.clear()  # so that its text is not counted as missing
+        elif name not in NOT_CONTENT:
             if name == "page":
                 self.slides += 1
                 self.builder.mark("slide", self.slides)
             for child in element:
-                self.add(child, depth + (name == "list"))
-
-    def all_text(self, parent: Element) -> str:
-        if tag(parent) in ("p", "h"):
-            frames: list[Element] = []
-            return " ".join([self._text(parent, frames), *map(self.all_text, frames)])
-        return "" if tag(parent) in _NOT_CONTENT else " ".join(map(self.all_text, parent))
+                self._add(child, depth + (name in ("list", "numbered-paragraph")))
 
     def _add_paragraph(self, paragraph: Element, depth: int) -> None:
         frames: list[Element] = []
-        text = self._text(paragraph, frames)
-        if attribute(paragraph, "style-name") in self.title_styles:
-            self.title = self.title or text.strip()
+        text = self.text.read(paragraph, frames, Style())
+        label, style = self.text.labels.get(paragraph, ""), attribute(paragraph, "style-name")
+        if (
+            "Title" in (style, *self.styles.ancestry("paragraph", style)[:2])
+            and style != "Subtitle"
+        ):
+            self.title = self.title or without_marks(text)
             self.builder.heading(text, 1)
         elif tag(paragraph) == "h":
-            self.builder.heading(text, number(attribute(paragraph, "outline-level"), 1))
+            level = number(attribute(paragraph, "outline-level"), 1)
+            self.builder.heading(f"{label} {text}" if text.strip() else "", level)
         elif depth >= 0:
-            self.builder.item(text, depth)
+            self.builder.item(text, depth, label)
+        elif len(paragraph) == 1 and (alone := formula(self.text.tex(paragraph[0])).text):
+            self.builder.paragraph(f"${alone}$" if text.strip() == alone else text)
         else:
             self.builder.paragraph(text)
         for frame in frames:
-            self.add(frame)
+            self._add(frame)
 
-    def _rows(self, parent: Element) -> Iterator[list[str]]:
-        for child in parent:
-            if tag(child) != "table-row":
-                yield from self._rows(child)
-                continue
-            row = []
-            for cell in child:
-                row += [self.all_text(cell)] * _repeats(cell, "columns")
-            if any(row):
-                yield from [row] * _repeats(child, "rows")
+    def _add_table(self, table: Element) -> None:
+        if next(table.iterancestors("{*}spreadsheet"), None) is None:
+            self.builder.sparse_table(list(self._rows(table)))
+            return
+        name = attribute(table, "name")
+        if self.styles.settings("table", attribute(table, "style-name")).get("display") == "false":
+            self.builder.unread.append(f"the hidden sheet {name}")
+            table.clear()
+            return
+        rows = list(self._rows(table))
+        self.builder.heading(name if rows or table.find("{*}shapes") is not None else "", 2)
+        self.builder.sparse_table(rows)
+        for shape in (*table.iterfind("{*}shapes"), *table.iterfind(".//{*}table-cell/{*}frame")):
+            if tag(shape) == "shapes" or shape in self.text.objects:
+                self._add(shape)
 
-    def _text(self, element: Element, frames: list[Element]) -> str:
-        """A paragraph's text. Frames and shapes anchored in it are appended to `frames`."""
-        pieces = [(element.text or "").replace("\n", " ")]
-        for child in element:
-            name = tag(child)
-            if name == "note":
-                self.notes.append(child)
-                pieces.append(f"[^{len(self.notes)}]")
-            elif name in ("frame", "custom-shape", "g", "p"):
-                frames.append(child)
-            elif name not in _NOT_CONTENT:
-                pieces.append(_CHARACTERS.get(name) or self._text(child, frames))
-            pieces.append((child.tail or "").replace("\n", " "))
-        return "".join(pieces)
+    def _rows(self, table: Element) -> Iterator[dict[int, str]]:
+        size = 0
+        for element in _row_elements(table):
+            row, column = {}, 0
+            for cell in element:
+                if text := self._cell_text(cell):
+                    copies = self._copies(cell, "columns")
+                    row.update(dict.fromkeys(range(column, column + copies), text))
+                    check_length(size + len(row))
+                column += number(attribute(cell, "number-columns-repeated"), 1)
+            if row:
+                copies = self._copies(element, "rows")
+                size += copies * sum(len(text) + 1 for text in row.values())
+                check_length(size)
+                yield from [row] * copies
+
+    def _cell_text(self, cell: Element) -> str:
+        if not len(cell):  # some libraries store a value without its text
+            return next(filter(None, (attribute(cell, name) for name in _STORED_VALUES)), "")
+        return self.text.all_text(cell, self.styles.apply(cell, "table-cell", Style()))
+
+    def _copies(self, element: Element, axis: str) -> int:
+        wanted = number(attribute(element, f"number-{axis}-repeated"), 1)
+        self.omitted_repeats[axis] += max(0, wanted - _MAX_REPEAT[axis])
+        return min(wanted, _MAX_REPEAT[axis])
 
 
-def _repeats(element: Element, axis: str) -> int:
-    return min(number(attribute(element, f"number-{axis}-repeated"), 1), _MAX_REPEAT)
+def _row_elements(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        if tag(child) == "table-row":
+            yield child
+        elif tag(child) != "shapes":
+            yield from _row_elements(child)
+
+
+def _stored_text(root: Element) -> str:
+    """All the text of the paragraphs, whatever their structure. This changes the tree."""
+    apart = ("tracked-changes", "annotation", "binary-data", "desc", "title", "math", "ruby-text")
+    etree.strip_elements(root, *(f"{{*}}{name}" for name in apart), with_tail=False)
+    for space in root.iter("{*}p", "{*}h", "{*}s", "{*}tab", "{*}line-break", "{*}note"):
+        space.tail = f" {space.tail or ''}"
+    etree.strip_elements(root, "{*}note-citation", with_tail=False)
+    for note in root.iter("{*}note"):
+        note.text = " "
+    return etree.tostring(root, method="text", encoding="unicode")

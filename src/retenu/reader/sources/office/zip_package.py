@@ -60,15 +60,26 @@ class Package:
 
     def links(self, name: str = "") -> dict[str, Link]:
         """The parts that an Office part refers to, by id; with no name, those of the package."""
-        folder, base = posixpath.split(name)
-        listing = posixpath.join(folder, "_rels", f"{base}.rels")
         return {
             link.get("Id", ""): Link(
                 link.get("Type", "").rpartition("/")[2], resolve(name, link.get("Target", ""))
             )
-            for link in (self.xml(listing) if listing in self else ())
+            for link in self._relationships(name)
             if link.get("TargetMode") != "External"
         }
+
+    def addresses(self, name: str) -> dict[str, str]:
+        """The targets of the hyperlinks of an Office part, by id."""
+        return {
+            link.get("Id", ""): link.get("Target", "")
+            for link in self._relationships(name)
+            if link.get("Type", "").endswith("/hyperlink")
+        }
+
+    def _relationships(self, name: str) -> list[Element]:
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return list(self.xml(listing)) if listing in self else []
 
     def linked(self, name: str, kind: str) -> list[str]:
         found = self.links(name).values()
@@ -78,11 +89,12 @@ class Package:
         return next(iter(self.linked("", "officeDocument")), default)
 
     def metadata(self, name: str = "docProps/core.xml") -> "Metadata":
-        """The Dublin Core fields of a part. They are left empty if the part is damaged."""
+        """An office file's title and author. Its dates only tell when it was made and saved."""
         try:
-            return read_metadata(self.xml(name)) if name in self else Metadata()
+            found = read_metadata(self.xml(name)) if name in self else Metadata()
         except etree.XMLSyntaxError:
             return Metadata()
+        return found._replace(published=None)
 
 
 class Metadata(NamedTuple):
@@ -98,8 +110,11 @@ _PLACEHOLDER_TITLE = re.compile(
     re.I,
 )
 _PLACEHOLDER_AUTHOR = re.compile(
-    r"(?:microsoft office |windows )?user|utilisateur.*|admin(?:istrat\w+)?|author|auteur|unknown"
-    r"|un-named|openpyxl|python-docx|apache poi",
+    r"(?:(?:microsoft|ms|office|windows|default|guest|authori[sz]ed|registered|valued)[ -])*"
+    r"(?:user|customer|account|benutzer|owner|guest|pc) ?\d*|(?:utilisateur|usuario|utente)\b.*"
+    r"|admin(?:istra\w+)?|author|auteur|autor|propriétaire|unknown(?: \w+)?|anonymous|un-named"
+    r"|hp|dell|lenovo|asus|acer|microsoft(?: office| corporation)?"
+    r"|openpyxl|python-docx|python-pptx|apache poi|pptxgenjs|sheetjs|php(?:word|excel)|\W+",
     re.I,
 )
 
@@ -109,20 +124,19 @@ def read_metadata(root: Element) -> Metadata:
         found = ([field(e.text or "") for e in root.iter(f"{{*}}{name}")] for name in names)
         return next((list(filter(None, texts)) for texts in found if any(texts)), [])
 
-    title = "".join(values("title")[:1])
-    authors = [
-        name
-        for name in values("initial-creator", "creator")
-        if not _PLACEHOLDER_AUTHOR.fullmatch(name)
-    ]
     try:
-        published = date.fromisoformat(values("created", "creation-date", "date")[0][:10])
+        published = date.fromisoformat(values("date")[0][:10])
     except (ValueError, IndexError):
         published = None
+    title, authors = "".join(values("title")[:1]), values("initial-creator", "creator")
+    return without_placeholders(title, authors)._replace(published=published)
+
+
+def without_placeholders(title: str, authors: list[str]) -> Metadata:
+    names = (name for name in authors if not _PLACEHOLDER_AUTHOR.fullmatch(name))
     return Metadata(
         "" if _PLACEHOLDER_TITLE.fullmatch(title) else title,
-        field(", ".join(authors)) or None,
-        published,
+        field(", ".join(names)) or None,
     )
 
 
