@@ -26,6 +26,7 @@ def patch_client() -> None:
 
 def patch_server() -> None:
     skip_storing_routine_events()
+    parse_each_event_once()
     slow_down_housekeeping()
 
 
@@ -77,6 +78,17 @@ def skip_storing_routine_events() -> None:
         await write_events(session, [each for each in events if each.event not in _ROUTINE_EVENTS])
 
     _replace(event_persister, "write_events", write_notable_events)
+
+
+def parse_each_event_once() -> None:
+    """Four of the server's services would each parse every event. None of them changes it.
+
+    Gain: three parses of the four, which together took 20 % of a profile of the server in a batch.
+    """
+    from prefect.server.events.schemas.events import ReceivedEvent
+
+    parse = functools.lru_cache(maxsize=128)(ReceivedEvent.model_validate_json)
+    _replace(ReceivedEvent, "model_validate_json", staticmethod(parse))
 
 
 def slow_down_housekeeping() -> None:
