@@ -21,7 +21,7 @@ from typing import Any
 
 import trafilatura
 
-from retenu.filer.duplicates.syndication import same_article
+from retenu.filer.duplicates.syndication import WebPage, same_page
 from retenu.reader import sources
 from retenu.reader.sources.input import Raw
 from retenu.system.errors import Failure
@@ -143,7 +143,9 @@ def report_duplicates(pages: Records) -> list[str]:
     index = {key: set(anchors(text)) for key, text in texts.items()}  # as the ledger looks them up
     pairs = list(combinations(texts, 2))
     candidates = [(a, b) for a, b in pairs if index[a] & index[b]]
-    same = [(a, b) for a, b in candidates if same_article(texts[a], texts[b], pages[a]["title"])]
+    # Each page counts as a site of its own, where the test for the same article is most lenient.
+    web_pages = {key: WebPage(key, pages[key]["title"], text) for key, text in texts.items()}
+    same = [(a, b) for a, b in candidates if same_page(web_pages[a], web_pages[b])]
     print(f"pairs of pages taken for duplicates: {len(same)} of {len(pairs):,}")
     missed = []
     for a, b in same:

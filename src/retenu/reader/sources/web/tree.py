@@ -34,6 +34,7 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
 _INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:credits?|advertisement)(?![a-z])", re.I)
 # One path and not a union, which takes quadratic time to merge.
 _MAYBE_UNSEEN = "*/descendant::*[@class or @style or @hidden or self::button or self::noscript]"
+_TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
 _MAX_HIDDEN_SHARE = 0.4  # a hidden element with more than this share of the text is kept
 _MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page itself
 
@@ -131,4 +132,4 @@ def _hides(classes: str) -> bool:
 
 
 def _size(element: HtmlElement) -> int:
-    return int(element.xpath("string-length(normalize-space())"))
+    return int(_TEXT_LENGTH(element))
