@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from typing import cast
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
@@ -132,4 +133,4 @@ def _hides(classes: str) -> bool:
 
 
 def _size(element: HtmlElement) -> int:
-    return int(_TEXT_LENGTH(element))
+    return int(cast(float, _TEXT_LENGTH(element)))
