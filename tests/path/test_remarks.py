@@ -113,6 +113,14 @@ def test_ids_are_those_that_version_1_gave(owner, drop):
     assert (deposit.id, deposit.url) == (short_id("remark.txt", text), A)
 
 
+def test_a_held_first_link_does_not_keep_the_others_of_its_list_waiting(owner, web):
+    dead, busy = web.serve("/dead", status=404), web.serve("/Bees", status=503)
+    owner.add(f"{dead} for Anne\n{busy} pour Paul\n")
+    assert sorted(owner.kinds()) == ["held", "waiting"]
+    web.serve("/Bees", page("Bees"))
+    assert owner.kinds() == ["filed"]
+
+
 def test_a_dropped_list_with_remarks_is_filed_and_cleared(owner, web, drop):
     links = [web.serve(f"/{name}", page(name)) for name in ("Bees", "Wasps")]
     drop("links.txt", f"{links[0]} for Anne\n{links[1]} pour Paul\n")

@@ -134,7 +134,9 @@ def _listed(whole: Deposit, found: Links) -> list[Deposit]:
         if not url:
             fields["fault"] = (refusal.code, refusal.message)
         deposits.append(Deposit(**fields))
-    if deposits and not found.is_strict:
+    # The scan skips a folder whose id is held, so that id must not be one link's among several.
+    is_folder_of_several = whole.file != whole.entry and len(deposits) > 1
+    if deposits and not found.is_strict and not is_folder_of_several:
         # Version 1 took this file for one text. Records and requests may still name that id.
         deposits[0] = replace(deposits[0], id=whole.id)
     return deposits
