@@ -41,9 +41,20 @@ def strip_margins(pages: list[Page], body_size: float) -> list[str]:
 def _is_own_number(page: Page, line: Line) -> bool:
     """Whether the line is a page number, going by this page alone."""
     if found := _PAGE_NUMBER.fullmatch(line.text):
-        return bool(found["word"]) or not found["number"] or int(found["number"]) == page.number
+        if found["word"] or not found["number"]:
+            return True
+        return int(found["number"]) == page.number and _is_at_the_edge(page, line)
     is_header = page.number > 1 and not line.bold and len(_DIGITS.findall(line.text)) == 1
     return is_header and page.number in _edge_numbers(page, line)
+
+
+def _is_at_the_edge(page: Page, line: Line) -> bool:
+    """A figure on a line of its own is content if it is in the body, with text beyond it."""
+    if _distance_from_edge(line, page) < _MARGIN:
+        return True
+    if line.y < page.height / 2:
+        return all(other.y > line.y - line.size for other in page.lines)
+    return all(other.y < line.y + line.size for other in page.lines)
 
 
 def _repeat_keys(page: Page, line: Line, body_size: float) -> Iterator[tuple[str, bool]]:
