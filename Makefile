@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: up test test-real parts lint bench bench-search pins
+.PHONY: up test test-real parts lint bench bench-growth bench-search pins
 
 up: .venv/installed
 	@[ "$$(command -v retenu)" -ef $(BIN)/retenu ] || \
@@ -28,6 +28,9 @@ lint: .venv/installed-dev
 # PAGES is a folder of real pages: see docs/measurements.md.
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed $(PAGES:%=--pages %) $(ONLY:%=--only %)
+
+bench-growth: .venv/installed-dev
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.growth $(ONLY)
 
 bench-search: .venv/installed-dev
 	$(BIN)/python benchmarks/search.py
