@@ -203,7 +203,11 @@ def test_rtf_keeps_its_structure_and_drops_what_is_not_text():
         "# Bees\n\nThey dance[^1].\n\n- Round\n\n| Hive | kg |\n| --- | --- |\n| A | 12 |\n\n"
         "End\n\n[^1]: In the dark."
     )
-    assert (found.title, found.author, found.unread) == ("The Hive", "Anne", ("1 picture",))
+    assert (found.title, found.author, found.unread) == (
+        "The Hive",
+        "Anne",
+        ("1 hidden passage", "1 picture"),
+    )
 
 
 def test_rtf_that_stops_short_says_so():

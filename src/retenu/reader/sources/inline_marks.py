@@ -7,7 +7,7 @@ _RAISED = str.maketrans(_SIGNS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽�
 _LOWERED = str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 # Endings of ordinals and abbreviations, and signs, that mean the same on the line.
 _SAME_ON_THE_LINE = re.compile(
-    r"st|nd|rd|th|(?:e|è|er|re|ère|ème|eme|nde?|me|lle|gr)s?|[®™©*†‡°ºª]+"
+    r"st|nd|rd|th|(?:e|è|er|re|ère|ème|eme|nde?|me|lle|gr)s?|[®™©*†‡°ºª′″‴]+"
 )
 
 

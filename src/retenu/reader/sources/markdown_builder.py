@@ -30,6 +30,7 @@ class MarkdownBuilder:
         self._pending_mark: Mark | None = None
         # The source's depths of the last block and its parents, if that block is a list item.
         self._depths: list[int] = []
+        self._ends_with_code = False
 
     def mark(self, unit: Literal["slide", "second"], value: int) -> None:
         """Put a mark before the next text that is added, if any is."""
@@ -47,12 +48,27 @@ class MarkdownBuilder:
             )
         self._pieces += (separator, markdown)
         self.size += len(separator) + len(markdown)
-        self._pending_mark, self._depths = None, []
+        self._pending_mark, self._depths, self._ends_with_code = None, [], False
         check_length(self.size)
 
     def paragraph(self, text: str) -> None:
         lines = "\n".join(map(collapse_spaces, text.split("\n"))).strip()
         self.add(escape(re.sub("\n{3,}", "\n\n", lines)))
+
+    def code(self, text: str) -> None:
+        """Add lines to the listing that the text ends with, or else begin one."""
+        lines = "\n".join(clean(line).rstrip() for line in text.replace("\xa0", " ").split("\n"))
+        # Four spaces keep a fence that is part of the code from closing the listing.
+        lines = re.sub("(?m)^(?= {0,3}```)", "    ", lines)
+        if self._ends_with_code:
+            self._pieces[-1] = self._pieces[-1].removesuffix("```")
+            self.size -= len("```")
+            self.add(f"{lines}\n```", separator="")
+        elif lines.strip():
+            self.add(f"```\n{lines}\n```")
+        else:
+            return
+        self._ends_with_code = True
 
     def heading(self, text: str, level: int) -> None:
         # Text this long is a paragraph that was given a heading's style.

@@ -9,7 +9,7 @@ from retenu.reader.sources.office.charts import add_drawings
 from retenu.reader.sources.office.docx_styles import Numbering, Styles, value
 from retenu.reader.sources.office.docx_text import ParagraphText
 from retenu.reader.sources.office.drawing_text import drop_fallbacks, stored_text
-from retenu.reader.sources.office.runs import without_marks
+from retenu.reader.sources.office.runs import is_code_style, without_marks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 
@@ -27,6 +27,7 @@ class _Reader:
         self.links = package.links(self.part)
         self.builder = MarkdownBuilder()
         self.title = ""
+        self.has_prose = True
         self.styles = Styles(self._linked_elements("styles", "style"))
         self.numbering = Numbering(
             self._linked_elements("numbering", "abstractNum"),
@@ -38,6 +39,8 @@ class _Reader:
     def read(self) -> Document:
         root, builder = drop_fallbacks(self.package.xml(self.part)), self.builder
         self.text.addresses = self.package.addresses(self.part)
+        # A text file that was opened in a word processor has the style of code throughout.
+        self.has_prose = not all(is_code_style(self._style_name(p)) for p in root.iter("{*}p"))
         self._add_blocks(root)
         self._add_notes()
         self.text.addresses = self._addresses("comments")
@@ -88,10 +91,12 @@ class _Reader:
     def _add_paragraph(self, paragraph: Element) -> None:
         text, item = self.text.read(paragraph), self._next_item(paragraph)
         depth, label = item or (0, "")
+        name = self._style_name(paragraph)
+        if self.has_prose and is_code_style(name) and not item:
+            self.builder.code(text)
+            return
         if not text.strip():
             return
-        # A style's id is translated, but its name is always the English one.
-        name = (self.styles.setting(paragraph, "name") or value(paragraph, "pPr/{*}pStyle")).lower()
         heading = re.fullmatch(r"heading ?(\d)", name)
         outline_level = self.styles.setting(paragraph, "pPr/{*}outlineLvl")
         level = int(heading[1]) if heading else number(outline_level, 9) + 1
@@ -104,6 +109,10 @@ class _Reader:
             self.builder.item(text, depth, label)
         else:
             self.builder.paragraph(text)
+
+    def _style_name(self, paragraph: Element) -> str:
+        # A style's id is translated, but its name is always the English one.
+        return (self.styles.setting(paragraph, "name") or value(paragraph, "pPr/{*}pStyle")).lower()
 
     def _next_item(self, paragraph: Element) -> tuple[int, str] | None:
         # A deleted paragraph and a bare section break take no number, but an empty paragraph does.

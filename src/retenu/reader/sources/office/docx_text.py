@@ -10,7 +10,7 @@ from retenu.reader.sources.office.omml import equation_runs
 from retenu.reader.sources.office.runs import Run, Style, field_link, field_symbol, join_runs
 from retenu.reader.sources.office.zip_package import Element, attribute, number, tag
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Left out of a paragraph's text: tracked deletions, properties, pronunciation guides, and text
 # boxes, which are read as separate blocks.
 _SKIPPED = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt", "txbxContent"}

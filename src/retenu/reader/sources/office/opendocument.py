@@ -8,7 +8,7 @@ from retenu.reader.sources.input import Raw, check_length
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.opendocument_styles import Styles
 from retenu.reader.sources.office.opendocument_text import NOT_CONTENT, ParagraphText
-from retenu.reader.sources.office.runs import Style, formula, without_marks
+from retenu.reader.sources.office.runs import Style, formula, is_code_style, without_marks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -35,6 +35,8 @@ class _Reader:
         self.styles = Styles([*self._shared_styles(), self.root])
         self.text = ParagraphText(package, self.root, self.styles)
         self.title = ""
+        # A text file that was opened in a word processor has the style of code throughout.
+        self.has_prose = not all(map(self._is_code, self.root.iter("{*}p", "{*}h")))
         self.slides = 0
         self.omitted_repeats = dict.fromkeys(_MAX_REPEAT, 0)
 
@@ -106,12 +108,18 @@ class _Reader:
             self.builder.heading(f"{label} {text}" if text.strip() else "", level)
         elif depth >= 0:
             self.builder.item(text, depth, label)
+        elif self.has_prose and self._is_code(paragraph):
+            self.builder.code(text)
         elif len(paragraph) == 1 and (alone := formula(self.text.tex(paragraph[0])).text):
             self.builder.paragraph(f"${alone}$" if text.strip() == alone else text)
         else:
             self.builder.paragraph(text)
         for frame in frames:
             self._add(frame)
+
+    def _is_code(self, paragraph: Element) -> bool:
+        style = attribute(paragraph, "style-name")
+        return any(map(is_code_style, (style, *self.styles.ancestry("paragraph", style))))
 
     def _add_table(self, table: Element) -> None:
         if next(table.iterancestors("{*}spreadsheet"), None) is None:
@@ -146,7 +154,8 @@ class _Reader:
                 yield from [row] * copies
 
     def _cell_text(self, cell: Element) -> str:
-        if not len(cell):  # some libraries store a value without its text
+        # Some libraries store a value without its text, and a number format may hide it.
+        if not any(len(child) or child.text for child in cell):
             return next(filter(None, (attribute(cell, name) for name in _STORED_VALUES)), "")
         return self.text.all_text(cell, self.styles.apply(cell, "table-cell", Style()))
 

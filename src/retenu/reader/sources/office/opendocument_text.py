@@ -10,10 +10,18 @@ from retenu.reader.sources.mathml import to_tex
 from retenu.reader.sources.office.opendocument_numbers import list_labels
 from retenu.reader.sources.office.opendocument_styles import Styles
 from retenu.reader.sources.office.runs import Run, Style, formula, join_runs
-from retenu.reader.sources.office.zip_package import Element, Package, attribute, resolve, tag
+from retenu.reader.sources.office.zip_package import (
+    Element,
+    Package,
+    attribute,
+    number,
+    resolve,
+    tag,
+)
 
 NOT_CONTENT = {"tracked-changes", "annotation", "ruby-text", "binary-data", "desc", "forms"}
-_CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
+_CHARACTERS = {"tab": "\t", "line-break": "\n"}
+_MAX_SPACES = 100
 
 
 class ParagraphText:
@@ -67,6 +75,9 @@ class ParagraphText:
                     yield from self._runs(child, frames, self._styles.apply(child, "text", style))
                 case "number":  # a copy of the automatic number, as it was last shown
                     self.labels[element] = child.text or ""
+                case "s":
+                    count = min(number(attribute(child, "c"), 1), _MAX_SPACES)
+                    yield Run(" " * max(count, 1), style._replace(font=""))
                 case _ if name in _CHARACTERS:
                     yield Run(_CHARACTERS[name], style._replace(font=""))
                 case _ if name not in NOT_CONTENT:

@@ -56,6 +56,7 @@ class _Reader:
         self.font_table: list[Run] = []
         self.font_names: dict[int | None, str] = {}
         self.counts: Counter[str] = Counter()
+        self.hidden_passages = 0
         # The target from before a group was skipped by `\*`. The next control word restores it if
         # the group is one that we read, such as a footnote or a text box.
         self.suspended_target: list[Run] | None = None
@@ -86,6 +87,7 @@ class _Reader:
         for author, comment in self.comments:
             builder.comment(author, _pop_text(comment))
         builder.skip(self.counts["deleted"], "tracked deletion")
+        builder.skip(self.hidden_passages, "hidden passage")
         builder.skip(self.counts["objdata"], "embedded object")
         builder.skip_pictures(self.counts["pict"])
         title, author = (_pop_text(self.fields[name]).strip() for name in ("title", "author"))
@@ -135,7 +137,7 @@ class _Reader:
             case "cellx" if group.target is self.line:
                 self.table.edges.append(value)
             case "cell" if group.target is self.line:
-                self.table.cells.append(_pop_text(self.line))
+                self.table.cells.append(self._pop_line())
             case "row" if group.target is self.line:
                 self.table.end_row()
             case "par" | "sect" | "page" | "\n" | "\r":
@@ -160,6 +162,10 @@ class _Reader:
             font = self.font_names.get(group.font, "") if in_font else ""
             group.target.append(Run(text, group.style._replace(font=font)))
 
+    def _pop_line(self) -> str:
+        self.hidden_passages += any(run.style.hidden and run.text.strip() for run in self.line)
+        return _pop_text(self.line)
+
     def _pop_label(self) -> str:
         label = _pop_text(self.fields["listtext"]).strip()
         # Word's second level of bullets is the letter "o".
@@ -168,7 +174,7 @@ class _Reader:
     def _end_paragraph(self) -> None:
         self.builder.sparse_table(self.table.pop_rows())
         is_item = bool(self.fields["listtext"])
-        text, label = _pop_text(self.line), self._pop_label()
+        text, label = self._pop_line(), self._pop_label()
         if self.group.heading_level and text.strip():
             self.builder.heading(f"{label} {text}", self.group.heading_level)
         elif is_item:

@@ -15,6 +15,7 @@ _ABSOLUTE_ADDRESS = re.compile(r"(?:https?|ftp)://|mailto:", re.I)
 _HYPERLINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"]+?)(?:"|\s+\\|\s*$)', re.I)
 _FIELD_ANCHOR = re.compile(r'\\l\s+"([^"]*)"')
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})\s+\\f\s+"([^"]*)"', re.I)
+_CODE_STYLE = re.compile(r"(?:html )?preformatted(?: text)?|(?:source ?)?code(?: ?block)?", re.I)
 _MAX_FIELD_LENGTH = 4_000
 # Text is also moved by a point or so to line it up, which does not make it an exponent.
 _MIN_SHIFT_IN_HALF_POINTS = 4
@@ -55,6 +56,11 @@ def formula(tex: str, display: bool = False) -> Run:
     tex = re.sub(r"<(?=\S)", "< ", tex.strip())
     fence = "$$" if display else "$"
     return Run(f"{fence}{tex}{fence}" if tex else "")
+
+
+def is_code_style(name: str) -> bool:
+    """Whether Word, LibreOffice or Pandoc gives this name to the paragraphs of a listing."""
+    return bool(_CODE_STYLE.fullmatch(name.replace("_20_", " ")))
 
 
 def shifted_by(half_points: int) -> Position:

@@ -106,7 +106,7 @@ class Metadata(NamedTuple):
 # Placeholders that programs write when the author gave no title or name.
 _PLACEHOLDER_TITLE = re.compile(
     r"(?:(?:powerpoint|word) )?(?:presentation|présentation|document|untitled|sans titre|title"
-    r"|slide|diapositive|unknown)(?: powerpoint)? ?\d*",
+    r"|slide|diapositive|unknown(?: title)?)(?: powerpoint)? ?\d*",
     re.I,
 )
 _PLACEHOLDER_AUTHOR = re.compile(

@@ -58,6 +58,12 @@ def _marked_boxes(annotation: Any, axes: Axes) -> Iterator[Box]:
 
 
 def _name_and_value(form: Any, widget: Any) -> tuple[str, str]:
+    # PDFium searches the whole form at each question, so a field that is complete is not asked for.
+    if _entry(widget, b"FT") == "Tx" and not pdfium.FPDFAnnot_HasKey(widget, b"Parent"):
+        flags = ctypes.c_float()
+        pdfium.FPDFAnnot_GetNumberValue(widget, b"Ff", flags)
+        value = "" if int(flags.value) & _PASSWORD else _entry(widget, b"V")
+        return _entry(widget, b"TU") or _entry(widget, b"T"), value
     kind = pdfium.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
     # Programs that merge PDFs often keep the widgets and lose the form that lists them.
     if kind < 0:

@@ -30,6 +30,10 @@ _TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f↵", "ﬀﬁﬃ�
 _UNMAPPED_GLYPH = re.compile(
     "[\x02\ufffe\x0b\x0c\x0e\x0f\x1b-\x1f↵](?:(?<=[a-zA-Zé].)(?=[a-zé -])|(?<=[\\s].)(?=[a-z]{2}))"
 )
+# TeX's font of symbols has no digits or small letters. With no Unicode map, it gives their codes.
+_TEX_SYMBOL_FONT = re.compile(rb"CMB?SY\d+|LMMathSymbols.*|[tp]xb?sy")
+_TEX_SYMBOLS = dict(zip("0123456789fghijkp", "′∞∈∋△▽\u0338↦∀∃{}⟨⟩|‖√", strict=True))
+_NEGATED = re.compile("\u0338 ?([=<>∈∋≡∼≈≤≥⊂⊃⊆⊇∃])")  # the stroke is drawn before its sign
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-medii|bx|\.B\b", re.I)
 
 
@@ -50,6 +54,9 @@ class Glyphs:
             self.text = "".join(chr(code if code <= 0x10FFFF else 0xFFFD) for code in codes)
         self.text = _UNMAPPED_GLYPH.sub(self._ligature, self.text)
         self.text = re.sub("\xad", self._soft_hyphen, self.text)
+        # Asking for a glyph's font is slow, so letters are checked only where a digit was wrong.
+        if (mended := re.sub("[0-9]", self._tex_symbol, self.text)) != self.text:
+            self.text = re.sub("[f-kp]", self._tex_symbol, mended)
 
     def rows(self) -> Iterator[list[Span]]:
         """The words of each line."""
@@ -83,6 +90,10 @@ class Glyphs:
         index = glyph.start()
         left, right = self.extent(index, self.axes(index))
         return "-" if abs(right - left) > 0.1 * self.size(index) else glyph[0]
+
+    def _tex_symbol(self, glyph: re.Match[str]) -> str:
+        is_symbol = _TEX_SYMBOL_FONT.fullmatch(self._font_name(glyph.start()))
+        return _TEX_SYMBOLS[glyph[0]] if is_symbol else glyph[0]
 
     def _ligature(self, glyph: re.Match[str]) -> str:
         """Guess which ligature a glyph with no Unicode value is, from its code or its width."""
@@ -126,14 +137,18 @@ class Glyphs:
         return self.text[index] in " \xa0" and not pdfium.FPDFText_IsGenerated(self._page, index)
 
     def is_bold(self, index: int) -> bool:
+        return bool(_BOLD.search(self._font_name(index)))
+
+    def _font_name(self, index: int) -> bytes:
         name = ctypes.create_string_buffer(128)
         pdfium.FPDFText_GetFontInfo(self._page, index, name, len(name), None)
-        return bool(_BOLD.search(name.value.rpartition(b"+")[2]))
+        return name.value.rpartition(b"+")[2]
 
 
 def normalise(text: str) -> str:
     if not text.isascii() or "`" in text or "\x02" in text:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         text = re.sub("\xad$", "-", text.translate(_REPLACEMENTS))
+        text = _NEGATED.sub("\\1\u0338", text)
         text = _LOOSE_ACCENT.sub(lambda m: m[0][1].replace("ı", "i") + _ACCENTS[m[0][0]], text)
     return collapse_spaces(text)

@@ -14,10 +14,14 @@ _DECLARATIONS = {
     "sup": re.compile(r"(?:vertical-align|font-variant-position)\s*:\s*super", re.I),
     "sub": re.compile(r"(?:vertical-align|font-variant-position)\s*:\s*sub\b", re.I),
 }
-_KEYWORD = re.compile(r"line-through|vertical-align: ?su|font-variant-position")
+_KEYWORD = re.compile(
+    r"line-through|vertical-align\s*:\s*(?:su|baseline|-?[\d.])|font-variant-position"
+)
 # Small text moved off the line by a length, as word processors and typesetters export it.
 _OFFSET = re.compile(r"(?<![\w-])(vertical-align|top|bottom)\s*:\s*(-?)0*\.?0*[1-9]", re.I)
 _SMALL = re.compile(r"font-size\s*:\s*(?:0?\.\d+r?em|[4-8]\d(?:\.\d+)?%|(?:x+-)?small)", re.I)
+# LibreOffice's export of text that is raised or lowered at its full size.
+_LARGE_OFFSET = re.compile(r"relative;\s*top:\s*-?0?\.[3-6]\d*em;\s*vertical-align:\s*baseline")
 # Names that say what they do, for pages whose style sheet is in another file.
 _KNOWN_CLASSES = {
     **dict.fromkeys(("sup", "super", "superscript", "supscript", "align-super", "exponent"), "sup"),
@@ -67,7 +71,8 @@ def _mark(declarations: str) -> str:
     for mark, pattern in _DECLARATIONS.items():
         if pattern.search(lowered):
             return mark
-    if "absolute" not in lowered and _SMALL.search(lowered) and (offset := _OFFSET.search(lowered)):
+    is_off_line = _SMALL.search(lowered) or _LARGE_OFFSET.search(lowered)
+    if "absolute" not in lowered and is_off_line and (offset := _OFFSET.search(lowered)):
         goes_up = (offset[1] == "top") == (offset[2] == "-")
         return "sup" if goes_up else "sub"
     return ""
@@ -78,9 +83,10 @@ def _rules(css: str) -> Iterator[tuple[_Selector, str]]:
     if "line-through" not in css and "vertical-align" not in css:
         return
     for keyword in _KEYWORD.finditer(css):
-        before = css[max(0, keyword.start() - _MAX_RULE_LENGTH) : keyword.end() + 10]
-        head, _, declarations = before[:-10].rpartition("{")
-        if mark := _mark(declarations + before[-10:].partition("}")[0]):
+        before = css[max(0, keyword.start() - _MAX_RULE_LENGTH) : keyword.end()]
+        head, _, declarations = before.rpartition("{")
+        after = css[keyword.end() : keyword.end() + _MAX_RULE_LENGTH]
+        if mark := _mark(declarations + after.partition("}")[0]):
             selectors = head.rpartition("}")[2].rpartition("{")[2].rpartition("*/")[2]
             for selector in selectors.rpartition(";")[2].split(","):
                 words = selector.replace(">", " ").split()[::-1]
