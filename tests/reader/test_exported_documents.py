@@ -64,3 +64,9 @@ def test_signs_of_an_old_tex_font_are_not_digits():
     # The name keeps its length, so that the file's offsets hold.
     pdf = build_pdf([[line]]).replace(b"Helvetica-Bold", b"ABCDEFG+CMSY10")
     assert document(pdf).text == "Let m′ be 10 if n ≠ ∞"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_rtf_with_unescaped_characters(encoding):
+    source = r"{\rtf1\ansi\ansicpg1252 Caf\'e9: 18 µm² for 5 €\par}"
+    assert document(source.encode(encoding), "a.rtf").text == "Café: 18 µm² for 5 €"

@@ -44,9 +44,18 @@ def tokens(data: bytes) -> Iterator[Token]:
     encodings, undecoded = [_Encoding()], bytearray()  # one character may take several bytes
     code_page, fonts = 1252, dict[int, int]()
     position = bytes_to_skip = default_font = 0
+    # Scripts put UTF-8 into RTF as it is, whatever code page the file declares.
+    is_utf8 = not data.isascii() and data.decode(errors="ignore").encode() == data
     while token := _TOKEN.search(data, position):
         position, encoding = token.end(), encodings[-1]
         name, argument, code, symbol, brace, text = token.groups()
+        if is_utf8 and text and not text.isascii():
+            if undecoded:
+                yield _decode(undecoded, fonts.get(encoding.font, code_page))
+            characters = text.decode(errors="ignore")
+            yield "text", 0, characters[bytes_to_skip:]
+            bytes_to_skip = max(0, bytes_to_skip - len(characters))
+            continue
         if code or text or symbol in (b"\\", b"{", b"}"):
             run = bytes([int(code, 16)]) if code else text or symbol
             undecoded += run[bytes_to_skip:]
