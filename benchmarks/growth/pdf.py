@@ -29,7 +29,10 @@ def _ruled_table(scale: int) -> tuple[str, bytes]:
 def _struck_lines(scale: int) -> tuple[str, bytes]:
     ys = range(700, 700 - 14 * 400 * scale, -14)
     return _file(
-        [[Text(f"Was {y} crowns", y=y) for y in ys] + [rule(72, y + 3, 120, y + 3) for y in ys]]
+        [
+            [Text(f"Was {y % 999:03} crowns", y=y) for y in ys]
+            + [rule(72, y + 3, 120, y + 3) for y in ys]
+        ]
     )
 
 
