@@ -16,9 +16,10 @@ pytestmark = pytest.mark.real
 # So short that the reader suggests no other tag: each would add the same two calls.
 TEXT = "# Bees\n\nSo it is.\n"
 FILER = """
+from retenu import settings
 from retenu.filer.lane import Filer
-from retenu.spool import drain, settings
-list(drain.drain(Filer(settings.load("filer")), by_hand=True))
+from retenu.spool.drain.loop import drain
+list(drain(Filer(settings.load("filer")), by_hand=True))
 """
 
 

@@ -112,7 +112,7 @@ def test_the_advice_for_an_extra_works_in_an_environment_with_no_pip(shell, tmp_
             wheel.writestr(f"{name}.py", "")
             wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 99")
             wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
-            wheel.writestr(f"{info}/DEPOSIT_FILE", "")
+            wheel.writestr(f"{info}/RECORD", "")
     prefix = tmp_path / "a venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
     site = Path(sysconfig.get_path("purelib", vars={"base": prefix}))
