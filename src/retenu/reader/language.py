@@ -38,6 +38,25 @@ _COMMON_WORDS = {
 }
 COMMON_WORDS = {lang: frozenset(words.split()) for lang, words in _COMMON_WORDS.items()}
 
+# Languages that would pass for one of those above, by words that give them away.
+_LOOKALIKE_WORDS = {
+    "ca": "els amb és dels però més això aquest aquesta també són seva molt pel als perquè",
+    "gl": "unha máis tamén xa coa pola polo súa cando dun dunha nun",
+    "af": "nie vir sy hulle ek baie deur gesê wees sal",
+    "sk": "sa sú ako pre aj alebo ktorý ktoré ktorá som sme bol bola však",
+    "hr": "su koji koja koje kao što nije ili će biti sam smo bio bila iz",
+    "sl": "ki tudi kot pa ali bo lahko sem smo bil zaradi ter",
+    "sr": "је су који која као што није или ће од из",
+    "mk": "во со ќе од дека што како кој која",
+    "be": "ў што гэта ён ад па яго быў таксама",
+    "et": "ka kui aga oma või ning siis nad",
+    "eo": "kaj estas ĉi ke kiu ankaŭ estis ili pri",
+    "la": "quod cum ad ut sed quae esse enim atque",
+    "ur": "کے کی میں ہے اور سے کا کو نے ہیں",
+}
+_LOOKALIKES = [frozenset(words.split()) for words in _LOOKALIKE_WORDS.values()]
+_MIN_LOOKALIKE_WORDS, _MIN_LOOKALIKE_SHARE = 3, 0.04
+
 # Each language, its script, and the share of the letters that must be in that script. The share is
 # low for Japanese, which mixes kana with Chinese characters.
 _SCRIPTS = (
@@ -49,6 +68,7 @@ _SCRIPTS = (
     ("hi", re.compile("[\u0900-\u097f]"), 0.5),
     ("th", re.compile("[\u0e00-\u0e7f]"), 0.5),
 )
+_ANY_SCRIPT = re.compile("[\u0370-\u0e7f\u3040-\ud7af]")  # one search spares most texts seven
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d_]+")
 _SLICE_COUNT, _SLICE_LENGTH = 5, 600
@@ -63,10 +83,16 @@ _NORWEGIAN = {"nb": "no", "nn": "no"}
 
 def choose_language(declared: str | None, text: str) -> str | None:
     """The declared language, unless the text is clearly in another."""
-    guess = detect(text)
-    if not declared or not guess or guess == declared:
-        return declared or guess
-    return guess if _contradicts(text, _NORWEGIAN.get(declared, declared), guess) else declared
+    if not declared:
+        return detect(text)
+    guess = _nearest(text)
+    if (
+        guess
+        and guess != declared
+        and _contradicts(text, _NORWEGIAN.get(declared, declared), guess)
+    ):
+        return detect(text)
+    return declared
 
 
 def _contradicts(text: str, declared: str, guess: str) -> bool:
@@ -76,7 +102,7 @@ def _contradicts(text: str, declared: str, guess: str) -> bool:
     if declared in scripts:
         return len(scripts[declared].findall(sample)) < _MIN_DECLARED_SCRIPT_SHARE * counts.total()
     if declared not in COMMON_WORDS:
-        # `detect` takes a language that it does not know for a relative: Catalan for Spanish.
+        # `_nearest` takes a language that it does not know for a relative: Catalan for Spanish.
         return False
     ours, theirs = COMMON_WORDS[declared], COMMON_WORDS.get(guess, frozenset())
     for_declared = sum(counts[word] for word in ours - theirs)
@@ -89,10 +115,27 @@ def _contradicts(text: str, declared: str, guess: str) -> bool:
 
 def detect(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text does not show one clearly."""
+    guess = _nearest(text)
+    if guess is not None and guess in COMMON_WORDS and _is_lookalike(text, COMMON_WORDS[guess]):
+        return None
+    return guess
+
+
+def _is_lookalike(text: str, common_words: frozenset[str]) -> bool:
+    counts = Counter(_WORD.findall(_URL.sub(" ", _sample(text)).lower()))
+    found = ((words - common_words).intersection(counts) for words in _LOOKALIKES)
+    return any(
+        len(words) >= _MIN_LOOKALIKE_WORDS
+        and sum(counts[word] for word in words) > _MIN_LOOKALIKE_SHARE * counts.total()
+        for words in found
+    )
+
+
+def _nearest(text: str) -> str | None:
     sample = _URL.sub(" ", _sample(text)).lower()
     words = _WORD.findall(sample)
     letters = sum(map(len, words))
-    for lang, script, share in _SCRIPTS:
+    for lang, script, share in _SCRIPTS if _ANY_SCRIPT.search(sample) else ():
         if len(script.findall(sample)) > share * letters:
             return lang
     return _by_common_words(Counter(words))

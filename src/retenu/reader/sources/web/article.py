@@ -59,7 +59,7 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[Block]:
         # The page is mostly a list of links, so the links are its content.
         return inside
     body = _without_header(_trim(unlinked, seeds))
-    own_markers = {block: markers[block] - wrappers for block in blocks}
+    own_markers = {block: markers[block] - wrappers for block in blocks} if wrappers else markers
     kept = side_content(blocks, body, container, own_markers)
     kept.update(_standfirst(candidates, body[0]), body)
     return [block for block in blocks if block in kept]

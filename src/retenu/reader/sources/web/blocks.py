@@ -45,6 +45,8 @@ class Block:
     own_markdown: str = ""  # its Markdown, if it is not made from `lines` and `rows`
     lines: list[Line] = field(default_factory=list)  # of a table, its caption
     rows: list[list[Line]] = field(default_factory=list)
+    # By parent. A page's blocks share it, so that siblings walk up the tree only once.
+    known_ancestors: dict[HtmlElement, list[HtmlElement]] = field(default_factory=dict, repr=False)
 
     @property
     def markdown(self) -> str:
@@ -59,7 +61,10 @@ class Block:
     @cached_property
     def path(self) -> list[HtmlElement]:
         """The element, then its ancestors."""
-        return [self.element, *self.element.iterancestors()]
+        parent = self.element.getparent()
+        if parent not in self.known_ancestors:
+            self.known_ancestors[parent] = list(self.element.iterancestors())
+        return [self.element, *self.known_ancestors[parent]]
 
 
 def split_blocks(root: HtmlElement) -> list[Block]:
@@ -87,7 +92,10 @@ def split_blocks(root: HtmlElement) -> list[Block]:
                 owners.pop()
         if text:
             reader.add(text)
-    return blocks + _paragraphs(root, reader.take_lines())
+    blocks += _paragraphs(root, reader.take_lines())
+    for block in blocks:
+        block.known_ancestors = blocks[0].known_ancestors
+    return blocks
 
 
 def _code_or_table(element: HtmlElement) -> Block | None:

@@ -39,6 +39,7 @@ _SET_APART_MARKERS = _words(
 _QUALIFIERS = _words("has with without no is tag category format type status")
 SLIDESHOW_NAME = re.compile(r"gallery|slideshow|carousel", re.I)
 WARNING_NAME = re.compile(r"warning|caution|danger|admonition", re.I)
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _LABEL = re.compile(
@@ -76,6 +77,7 @@ def boilerplate_markers(element: HtmlElement) -> set[str]:
     """The tag, role, classes and id that mark an element as boilerplate. Most have none."""
     if element.tag in ("html", "body"):
         return set()
+    tag, role = element.tag, element.get("role")
     markers = set(_boilerplate_classes(element.get("class", "")))
     if (name := element.get("id", "")) and _is_boilerplate_name(name) and not _is_anchor(element):
         markers.add(name)
@@ -83,10 +85,10 @@ def boilerplate_markers(element: HtmlElement) -> set[str]:
         markers.remove("menu")  # with paragraphs and no link, it is a menu of dishes
     if markers and element.find("blockquote") is not None:  # a quoted post is part of the text
         markers = {marker for marker in markers if "social" not in marker.lower()}
-    if element.tag in _BOILERPLATE_TAGS or (element.tag == "figure" and not _holds_text(element)):
-        markers.add(f"<{element.tag}>")
-    if element.get("role") in _BOILERPLATE_ROLES:
-        markers.add(f"role={element.get('role')}")
+    if tag in _BOILERPLATE_TAGS or (tag == "figure" and not _holds_text(element)):
+        markers.add(f"<{tag}>")
+    if role in _BOILERPLATE_ROLES:
+        markers.add(f"role={role}")
     return markers
 
 
@@ -108,10 +110,25 @@ def points_to_other_stories(title: Block) -> bool:
 @lru_cache(maxsize=4096)
 def only_sets_apart(marker: str) -> bool:
     """Whether a part of the article, such as a warning or a caption, may have this marker."""
-    words = _BOILERPLATE_WORDS.intersection(map(str.lower, _NAME_WORD.findall(marker)))
+    words = _marker_words(marker)
     if words == {"banner"} and WARNING_NAME.search(marker):
         return True
     return marker in _SET_APART_MARKERS or (bool(words) and words <= _SET_APART_WORDS)
+
+
+@lru_cache(maxsize=4096)
+def may_hold_facts(marker: str) -> bool:
+    """Whether ingredients or a claim may have this marker: a shopping form, a box of details."""
+    is_details = _marker_words(marker) in ({"meta"}, {"metadata"}, {"postmeta"})
+    return is_details or marker == "<form>" or only_sets_apart(marker)
+
+
+def is_date_marker(marker: str) -> bool:
+    return _marker_words(marker) in ({"date"}, {"timestamp"})
+
+
+def _marker_words(marker: str) -> frozenset[str]:
+    return _BOILERPLATE_WORDS.intersection(map(str.lower, _NAME_WORD.findall(marker)))
 
 
 def is_call_to_action(block: Block) -> bool:
@@ -161,4 +178,4 @@ def _holds_text(figure: HtmlElement) -> bool:
 
 def letters(text: str) -> str:
     """The text without spaces or punctuation, for comparing two renderings of it."""
-    return re.sub(r"[\W_]+", "", text)
+    return _NOT_LETTERS.sub("", text)

@@ -15,12 +15,14 @@ _SHOW_MORE = re.compile(
     r"|mehr anzeigen|weiterlesen|(?:leer|ver) más)\W*",
     re.I,
 )
+_OPENED = "data-retenu-opened"
 
 
 def is_fold(element: HtmlElement) -> bool:
     return (
         element.tag == "details"
         or element.get("role") == "tabpanel"
+        or element.get(_OPENED) is not None
         or bool(_FOLD_NAME.search(element.get("class", "")))
     )
 
@@ -35,6 +37,15 @@ def opens_on_click(hidden: HtmlElement, controlled_ids: set[str]) -> bool:
     if hidden.find("p") is not None and any(map(_offers_more, (title, hidden.getnext()))):
         return True
     return title is not None and (_is_clickable(title) or _is_question(title))
+
+
+def mark_opened(body: HtmlElement) -> None:
+    """Make a fold known as one, with its question, even if it has no telling name."""
+    body.set(_OPENED, "")
+    if (title := body.getprevious()) is not None and _is_question(title):
+        title.set(_OPENED, "")
+        if title.tag in ("a", "span", "button", "b", "strong"):
+            title.tag = "div"
 
 
 def is_fold_title(button: HtmlElement) -> bool:

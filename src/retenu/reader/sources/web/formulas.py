@@ -28,6 +28,13 @@ _TEX_IN_ADDRESS = re.compile(r"[?&](?:latex|tex|chl|math)=([^&]+)|(?:\.latex|\.i
 # A backslash after a colon or before a file's name is a path on Windows.
 _TEX_COMMAND = re.compile(r"^(?!.*:\\)(?!.*\.[a-z]{3,4}$).*?\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$", re.S)
 _PROSE = re.compile(r"(?<![\\\w{])[^\W\d_]{3,} [^\W\d_]{3,}|\.(?:png|gif|jpe?g|svg)$")
+_NOT_READ = "[formula not read]"
+
+
+def unread_formulas(markdown: str) -> list[str]:
+    count = markdown.count(_NOT_READ)
+    what = "a formula" if count == 1 else f"{count} formulas"
+    return [f"{what} that the page has only as a drawing"] if count else []
 
 
 def replace_formulas(root: HtmlElement, classes: set[str]) -> None:
@@ -47,7 +54,7 @@ def replace_formulas(root: HtmlElement, classes: set[str]) -> None:
     # MathJax 3 can be told to write no MathML, and its drawing has no text.
     for drawing in (source for source in sources if source.tag == "mjx-container"):
         if not drawing.text_content().strip():
-            drawing.text = "[formula not read]"
+            drawing.text = _NOT_READ
     if not classes.isdisjoint(_WRAPPERS | {"MathJax_Preview"}):
         etree.strip_elements(root, "replaced", with_tail=False)
         _keep_drawings_without_source(root)

@@ -16,6 +16,7 @@ from retenu.reader.sources.web.boilerplate import (
 )
 
 _SITE = re.compile(r"(?:https?:)?//(?:[^/?#]*\.)?([^/?#.]+\.[^/?#.]+)(?:[/?#]|$)")
+_MIN_LIST_ITEMS = 4  # two or three links set in a text usually advertise other stories
 
 
 def links_in_the_text(blocks: list[Block], kept: set[Block], span: set[Block]) -> Iterator[Block]:
@@ -35,6 +36,7 @@ def links_in_the_text(blocks: list[Block], kept: set[Block], span: set[Block]) -
             continue
         if cited := _closing_list(run, paragraph_parents, own_site):
             yield from cited
+        yield from _list_in_the_flow(run, paragraph_parents, span)
         links = list(takewhile(lambda block: block.linked > 0.8 and not is_filler(block), run))
         is_announced = previous.text.endswith((":", "\uff1a"))
         is_titled = (
@@ -63,6 +65,31 @@ def _closing_list(
         return []
     is_in_the_flow = not paragraph_parents.isdisjoint(items[0].path[2:3])
     return title + items if is_in_the_flow and _cites_other_site(items[0], own_site()) else []
+
+
+def _list_in_the_flow(
+    run: list[Block], paragraph_parents: set[HtmlElement], span: set[Block]
+) -> list[Block]:
+    """A list that the author typed: between the paragraphs, or under a heading after them.
+
+    A theme's list of other stories has classes, a wrapper or a title that says what it is.
+    """
+    title = run[:1] if run[0].kind == BlockKind.HEADING else []
+    rest = run[len(title) :]
+    if not rest or rest[0].kind != BlockKind.ITEM or any(map(points_to_other_stories, title)):
+        return []
+    holder = rest[0].element.getparent()
+    items = list(takewhile(lambda block: block.element.getparent() is holder, rest))
+    if len(items) < _MIN_LIST_ITEMS or not all(map(is_outward_link, items)):
+        return []
+    if holder.get("class", "") not in ("", "wp-block-list") or items[0].element.get("class"):
+        return []
+    if title:
+        is_in_flow = title[0].element.getnext() is holder and not title[0].linked
+        is_in_flow &= holder.getparent() in paragraph_parents or holder.getparent().tag == "article"
+    else:
+        is_in_flow = items[0] in span and holder.getparent() in paragraph_parents
+    return title + items if is_in_flow else []
 
 
 def is_outward_link(block: Block) -> bool:

@@ -54,7 +54,7 @@ def read_metadata(
 ) -> Metadata:
     """`head` comes from `declarations`. `kept` are the blocks of the main text, among `blocks`."""
     declared, lang = Declared(head), _language(head)
-    address = raw.url or address_in_comment(raw.read(_HEAD_BYTES)) or _own_address(declared, root)
+    address = known_address(raw) or _own_address(declared, root)
     opening = blocks[: blocks.index(kept[0]) + 3]
     headings = [block for block in opening if block.element.tag in ("h1", "h2", "h3")]
     tab_title = field(html.unescape(head.findtext(".//title") or ""))
@@ -73,6 +73,11 @@ def read_metadata(
         lang=lang,
         saved_from=None if raw.url else address,
     )
+
+
+def known_address(raw: Raw) -> str | None:
+    """Where the page was fetched, or where the browser that saved it says it was."""
+    return raw.url or address_in_comment(raw.read(_HEAD_BYTES))
 
 
 def _own_address(declared: Declared, root: HtmlElement) -> str | None:

@@ -11,8 +11,9 @@ from retenu.reader.sources.web.article import main_blocks
 from retenu.reader.sources.web.blocks import Block, BlockKind, split_blocks
 from retenu.reader.sources.web.embedded import read as embedded
 from retenu.reader.sources.web.embedded.scripts import Scripts
+from retenu.reader.sources.web.formulas import unread_formulas
 from retenu.reader.sources.web.markup import normalise_markup
-from retenu.reader.sources.web.metadata import declarations, read_metadata
+from retenu.reader.sources.web.metadata import declarations, known_address, read_metadata
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.threads.find import find_thread
 from retenu.reader.sources.web.tree import parse, strip_unseen
@@ -29,20 +30,26 @@ _SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/
 
 
 def read_html(raw: Raw) -> Document:
+    document = _read(raw, known_address(raw))
+    unread = (*document.unread, *unread_formulas(document.text))
+    return document.model_copy(update={"unread": unread})
+
+
+def _read(raw: Raw, url: str | None) -> Document:
     data = raw.read()
     root = parse(data, raw.content_type)
     scripts = Scripts(root)
-    if thread := find_thread(data, root, scripts, raw.url):
+    if thread := find_thread(data, root, scripts, url):
         return thread.as_document(_metadata_only(raw, root))
     titles = embedded.page_titles(root)
     try:
-        shown = _read_shown(raw, root)
+        shown = _read_shown(raw, root, url)
     except Failure as refusal:
-        if found := embedded.instead_of(refusal, scripts, titles, raw.url):
+        if found := embedded.instead_of(refusal, scripts, titles, url):
             # Reading has stripped the tree of its title and its scripts.
             return found.as_document(_metadata_only(raw, parse(data, raw.content_type)))
         raise
-    found = embedded.complete(scripts, shown.text, titles, raw.url)
+    found = embedded.complete(scripts, shown.text, titles, url)
     return found.as_document(shown) if found else shown
 
 
@@ -52,13 +59,13 @@ def _metadata_only(raw: Raw, root: HtmlElement) -> Document:
     return Document(kind="page", text="", **metadata._asdict())
 
 
-def _read_shown(raw: Raw, root: HtmlElement) -> Document:
+def _read_shown(raw: Raw, root: HtmlElement, url: str | None) -> Document:
     declared = declarations(root)
     access = declared_access(root)
     tab_title = field(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
     fallbacks = blocked_pages.fallback_blocks(root)
-    normalise_markup(root, raw.url)
+    normalise_markup(root, url)
     strip_unseen(root)
     blocks = split_blocks(root)
     kept = main_blocks(root, blocks)
@@ -81,7 +88,7 @@ def _read_shown(raw: Raw, root: HtmlElement) -> Document:
     return Document(
         kind="page",
         text=text,
-        unread=unread_parts(access, blocks, kept, raw.url),
+        unread=unread_parts(access, blocks, kept, url),
         title=metadata.title,
         author=metadata.author,
         published=metadata.published,

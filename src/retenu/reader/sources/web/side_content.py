@@ -7,7 +7,7 @@ boilerplate. What tells them apart is their name, or their place within the arti
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import filterfalse, groupby, takewhile
+from itertools import filterfalse, groupby, pairwise, takewhile
 
 from lxml.html import HtmlElement
 
@@ -16,8 +16,10 @@ from retenu.reader.sources.web.blocks import Block, BlockKind
 from retenu.reader.sources.web.boilerplate import (
     WARNING_NAME,
     is_call_to_action,
+    is_date_marker,
     is_filler,
     letters,
+    may_hold_facts,
     only_sets_apart,
     points_to_other_stories,
 )
@@ -38,6 +40,10 @@ _APPENDIX_TITLE = re.compile(
 )
 _NOTES_TITLE = re.compile(r"(?:notes?|r[eé]f[eé]rences|sources|anmerkungen|quellen)\s*:?", re.I)
 _VERDICT_TITLE = re.compile(r"(?:our |the )?(?:rating|verdict|ruling|bewertung)\s*(?::|$)", re.I)
+_AMENDMENT = re.compile(
+    r"(?:update|correction|clarification|editor.s note|rectificatif|korrektur)\b[^:]{0,30}:.{20}",
+    re.I,
+)
 _CAPTION_NAME = re.compile(r"caption|l[eé]gende", re.I)
 _CREDIT = re.compile(
     r"\W*(?:©|\(c\)|(?:photo(?:graph)?|image|picture|foto|bild|illustration|cr[eé]dit|copyright)s?"
@@ -76,7 +82,7 @@ def side_content(
                 found.add(block)
             elif scope not in block.path:
                 continue
-            elif has_notes or any(_matches(WARNING_NAME, _names(e)) for e in around):
+            elif has_notes or _is_amendment(block) or any(map(_is_warning, around)):
                 found.add(block)
             elif block.kind == BlockKind.TEXT and any(map(_is_caption, around)):
                 if container in block.path and _says_something(block, block in span):
@@ -84,8 +90,38 @@ def side_content(
             elif is_text and (any(map(_is_named_box, around)) or _is_inset(block, around, span)):
                 found.add(block)
     found = _without_repeats([block for block in others if block in found], body)
+    found.update(_facts_in_forms(blocks, markers, appendices, body_elements))
+    found.update(_timeline_dates(blocks, markers, span & kept))
     unmarked = [block for block in blocks if container in block.path and not markers[block]]
     return found | set(links_in_the_text(unmarked, kept | found, span))
+
+
+def _facts_in_forms(
+    blocks: list[Block],
+    markers: dict[Block, set[str]],
+    appendices: set[HtmlElement],
+    body_elements: set[HtmlElement],
+) -> Iterator[Block]:
+    """Ingredients to tick in a form, or a claim and its rating among a post's details."""
+    for block in blocks:
+        own = markers[block]
+        if own and all(map(may_hold_facts, own)) and not all(map(only_sets_apart, own)):
+            around = takewhile(lambda element: element not in body_elements, block.path)
+            is_fact = any(e in appendices or _is_appendix(e) for e in around)
+            if is_fact and block.linked <= 0.8 and not is_filler(block):
+                yield block
+
+
+def _timeline_dates(
+    blocks: list[Block], markers: dict[Block, set[str]], body: set[Block]
+) -> list[Block]:
+    """Dates that each head a part of the text. One alone is the article's own date."""
+    dates = [
+        block
+        for block, following in pairwise(blocks)
+        if following in body and markers[block] and all(map(is_date_marker, markers[block]))
+    ]
+    return dates if len({block.text for block in dates}) > 1 else []
 
 
 def _is_inset(block: Block, around: list[HtmlElement], span: set[Block]) -> bool:
@@ -106,6 +142,14 @@ def _reads_as_text(box: list[Block]) -> bool:
         or any(map(is_call_to_action, box))
         or offers_the_rest(box)
     )
+
+
+def _is_amendment(block: Block) -> bool:
+    return block.linked < 0.5 and bool(_AMENDMENT.match(block.text))
+
+
+def _is_warning(element: HtmlElement) -> bool:
+    return _matches(WARNING_NAME, _names(element))
 
 
 def _is_named_box(element: HtmlElement) -> bool:
@@ -154,7 +198,7 @@ def _titled_boxes(blocks: list[Block], body_elements: set[HtmlElement]) -> Itera
         while outer and box.getnext() is None and box.getprevious() is None:
             box = outer.pop(0)
         yield box
-        if outer and box.getprevious() is None:
+        if outer and box.getprevious() is None and box.tag != "dt":
             yield outer[0]
         elif (following := box.getnext()) is not None:
             yield following

@@ -62,20 +62,13 @@ def _tree(markup: bytes) -> HtmlElement:
 
 
 def strip_unseen(root: HtmlElement) -> None:
-    etree.strip_elements(root, "script", "style", with_tail=False)
-    for formula in list(root.iter("math")):
-        if tex := formula.get("alttext") or formula.findtext(".//annotation"):
-            formula.clear(keep_tail=True)
-            formula.text = f"${tex.strip()}$"
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
-    size = _size(root)
+    max_size = max(_size(root) * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH)
     controlled_ids = set(root.xpath("//@aria-controls", smart_strings=False))
     unseen = []
     for element in root.xpath(_MAYBE_UNSEEN):
         # If most of a page is hidden, a script shows it after loading, so keep it.
-        if _is_unseen(element, controlled_ids) and _size(element) <= max(
-            size * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH
-        ):
+        if _is_unseen(element, controlled_ids) and _size(element) <= max_size:
             unseen.append(element)
     _drop(unseen)
     for element in root.iter("noscript", "button"):
@@ -113,8 +106,10 @@ def _close_head(root: HtmlElement) -> None:
 def _is_unseen(element: HtmlElement, controlled_ids: set[str]) -> bool:
     classes = element.get("class", "")
     if element.tag == "button":
-        return not folded.is_fold_title(element)
-    if element.tag == "noscript" or (element.tag == "span" and _INLINE_BOILERPLATE.search(classes)):
+        return not (folded.is_fold_title(element) or _is_in_a_sentence(element))
+    if element.tag == "noscript":
+        return True
+    if element.tag == "span" and _is_credit_or_advert(classes) and not _is_in_a_sentence(element):
         return True
     hidden = (
         element.get("hidden") not in (None, "until-found")
@@ -122,9 +117,22 @@ def _is_unseen(element: HtmlElement, controlled_ids: set[str]) -> bool:
         or _hides(classes)
     )
     if hidden and folded.opens_on_click(element, controlled_ids):
+        folded.mark_opened(element)
         return False
     # A hidden formula is the text of the picture shown in its place.
     return bool(hidden) and element.find("math") is None
+
+
+def _is_in_a_sentence(element: HtmlElement) -> bool:
+    """Whether words lead up to it and go on after it, as in "press <button>Save</button> twice"."""
+    previous = element.getprevious()
+    before = element.getparent().text if previous is None else previous.tail
+    return bool((before or "").rstrip()[-1:].isalnum() and (element.tail or "").strip())
+
+
+@lru_cache(maxsize=4096)
+def _is_credit_or_advert(classes: str) -> bool:
+    return bool(_INLINE_BOILERPLATE.search(classes))
 
 
 @lru_cache(maxsize=4096)

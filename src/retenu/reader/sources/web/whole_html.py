@@ -11,6 +11,7 @@ from lxml.html import HtmlElement, tostring
 from retenu.reader.sources.charset import decode
 from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.web.formulas import unread_formulas
 from retenu.reader.sources.web.markup import normalise_markup
 from retenu.reader.sources.web.note_labels import NoteLabels
 from retenu.reader.sources.web.render import to_markdown
@@ -52,7 +53,7 @@ def convert(
     kept, wanted = (
         unicodedata.normalize("NFKC", text) for text in (markdown, " ".join(visible.elements()))
     )
-    return Converted(markdown, missing_text(kept, wanted))
+    return Converted(markdown, missing_text(kept, wanted) + unread_formulas(markdown))
 
 
 def _reveal(root: HtmlElement) -> None:
