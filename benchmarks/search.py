@@ -14,8 +14,8 @@ import time
 from pathlib import Path
 
 from retenu.home import Home
-from retenu.owner.search import search
-from retenu.owner.search.index import NAME
+from retenu.owner.recall import search
+from retenu.owner.recall.index import NAME
 from retenu.records.ledger import Ledger
 from retenu.records.outcome import NOTE_FILE, TEXT_FILE, Outcome
 from retenu.records.schema import RowState

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from retenu.filer.destinations.vault import Vault
 from retenu.filer.filing import Filing
 from retenu.filer.inbox_entry import InboxEntry
-from retenu.owner.search import index, search
+from retenu.owner.recall import index, search
+from retenu.owner.recall.scope import Scope
 from retenu.records.ledger import Ledger
 from retenu.system.errors import Failure
 from support.owner import Owner
@@ -22,8 +23,9 @@ Une soeur aînée les nourrit. 蜜蜂在跳舞。
 """
 
 
-def titles(owner, query, **filters):
-    return [hit.outcome.title for hit in search(owner.home, query, **filters)]
+def titles(owner, query, limit=20, tags=(), **dates):
+    found = search(owner.home, query, Scope(tuple(tags), **dates), limit, close=False)
+    return [hit.outcome.title for hit in found.hits]
 
 
 def file(owner, *names):

@@ -5,7 +5,8 @@ import sqlite3
 import pytest
 
 from retenu.filer.note.choose_tags import choose, tag_key
-from retenu.owner.search import search
+from retenu.owner.recall import search
+from retenu.owner.recall.scope import Scope
 from support.web import essay
 
 
@@ -72,4 +73,6 @@ def test_search_by_tag_finds_the_one_and_not_the_other(owner):
     owner.run()
     for title, own in tags.items():
         for tag in own:
-            assert [hit.outcome.title for hit in search(owner.home, "", [tag])] == [title]
+            assert [hit.outcome.title for hit in search(owner.home, "", Scope((tag,))).hits] == [
+                title
+            ]

@@ -3,7 +3,7 @@
 import pytest
 
 from retenu.filer.duplicates.revisions import changes
-from retenu.owner.search.tokenise import words
+from retenu.owner.recall.tokenise import words
 from retenu.reader.summarisers.llm.unsourced_numbers import numbers_in, source_numbers
 from retenu.reader.summarisers.sentences import split_sentences
 from retenu.spool.card import Document

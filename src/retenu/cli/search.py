@@ -6,7 +6,8 @@ from datetime import datetime
 
 from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
 from retenu.cli._output import say, say_json, warn
-from retenu.owner.search import drop_index, search
+from retenu.owner.recall import drop_index, search
+from retenu.owner.recall.scope import Scope
 from retenu.system.text import one_line
 
 
@@ -37,11 +38,13 @@ def main(arguments: argparse.Namespace) -> int:
     home, query = owner_home(), " ".join(arguments.words)
     if arguments.rebuild:
         drop_index(home)
-    hits = search(home, query, arguments.tag, arguments.since, arguments.before, arguments.limit)
+    scope = Scope(tuple(arguments.tag), arguments.since, arguments.before)
+    hits = search(home, query, scope, arguments.limit).hits
     if arguments.rebuild and not query:
         warn("The index was remade.")
         return 0
-    for outcome, snippet in hits:
+    for hit in hits:
+        outcome, snippet = hit.outcome, hit.snippet
         note = outcome.note_in(home.root)
         if arguments.json:
             say_json({"id": outcome.id, "title": outcome.title, "note": note, "snippet": snippet})

@@ -7,7 +7,7 @@ from retenu.cli._protections import warn_of_gaps
 from retenu.filer.verify import run_steps
 from retenu.filer.verify.check import FindingKind
 from retenu.home import Home
-from retenu.owner.search import drop_index
+from retenu.owner.recall import drop_index
 from retenu.settings import load_readable
 from retenu.system.invocation import runnable
 from retenu.system.text import one_line

@@ -6,7 +6,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from retenu.home import Home
-from retenu.owner.search import search
+from retenu.owner.recall import search
 from retenu.owner.status import Item, State, status
 from retenu.records import read_archive
 from retenu.records.history import History
@@ -36,7 +36,9 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
 
 
 def search_results(home: Home, query: str) -> list[dict[str, Any]]:
-    return [_outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query)]
+    return [
+        _outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query).hits
+    ]
 
 
 def note(home: Home, id: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from retenu.home import Home
-from retenu.owner.search.tokenise import around, count_in
+from retenu.owner.recall.tokenise import around, count_in
 from retenu.records import read_archive
 from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.system.text import one_line

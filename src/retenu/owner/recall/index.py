@@ -8,13 +8,13 @@ from datetime import datetime
 from pathlib import Path
 
 from retenu.home import Home
-from retenu.owner.search import passages
-from retenu.owner.search.tokenise import words
+from retenu.owner.recall import snippets
+from retenu.owner.recall.scope import PRIVATE, Scope, tag_keys
+from retenu.owner.recall.tokenise import words
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
-from retenu.text.tags import owners_tag, split_tags, tag_key
 
-NAME = "search-2.sqlite"  # raise the number if the schema, `words` or `tag_key` changes
+NAME = "search-3.sqlite"  # raise the number if the schema, `words` or `tag_key` changes
 _BATCH_SIZE = 200
 _MAX_RANKED = 1000
 
@@ -56,19 +56,16 @@ class Index:
                 for row in rows:
                     self._add(home, *row)
 
-    def best(
-        self, wanted: list[str], tags: Iterable[str], since: float, before: float, limit: int
-    ) -> list[str]:
+    def best(self, wanted: list[str], scope: Scope, limit: int) -> list[str]:
         """The ids of the notes with every wanted phrase, best first; with none, newest first."""
-        tag_values = {
-            f"tag{n}": _delimited_tags([tag])
-            for n, tag in enumerate(map(owners_tag, split_tags(tags)))
-        }
+        tag_values = {f"tag{n}": f"<{tag}>" for n, tag in enumerate(scope.required_keys)}
         filters = " AND ".join(
             ["at >= :since AND at < :before", *(f"instr(tags, :{name})" for name in tag_values)]
         )
+        if scope.hide_private:
+            filters += f" AND NOT instr(tags, '<{PRIVATE}>')"
         match = " ".join(f'"{phrase}"' for phrase in wanted)  # phrases never contain a quote
-        values = {"since": since, "before": before, "limit": limit, **tag_values}
+        values = {"since": scope.since, "before": scope.before, "limit": limit, **tag_values}
         values |= {"match": match, "in_heading": f"{{title labels}}: ({match})"}
         if not wanted:
             query = f"SELECT id FROM notes WHERE ready AND {filters} ORDER BY at DESC LIMIT :limit"
@@ -112,8 +109,8 @@ class Index:
             column_texts = (
                 [outcome.title],
                 [*outcome.tags, outcome.why],
-                [outcome.source, *passages.of_note(home, outcome)],
-                passages.of_source(home, outcome),
+                [outcome.source, *snippets.of_note(home, outcome)],
+                snippets.of_source(home, outcome),
             )
             texts = (" ".join(" ".join(words(text)) for text in column) for column in column_texts)
             columns = "rowid, title, labels, note, source"
@@ -122,4 +119,4 @@ class Index:
 
 def _delimited_tags(tags: Iterable[str]) -> str:
     """Tags as `<one><two>`, so that a substring search matches only a whole tag."""
-    return "".join(f"<{tag_key(tag.replace('/', '-'))}>" for tag in tags)
+    return "".join(f"<{key}>" for key in tag_keys(tags))

@@ -1,14 +1,14 @@
 """Ranked search over what was deposited: the archive's copy of each note, and the kept text."""
 
-import math
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from retenu.home import Home
 from retenu.owner.private_folder import private_folder
-from retenu.owner.search.index import NAME, Index
-from retenu.owner.search.passages import snippet
-from retenu.owner.search.tokenise import phrases
+from retenu.owner.recall.index import NAME, Index
+from retenu.owner.recall.memory import load
+from retenu.owner.recall.passages import Span, cut
+from retenu.owner.recall.results import Hit, Match, Results
+from retenu.owner.recall.scope import EVERYTHING, Scope
+from retenu.owner.recall.snippets import snippet
+from retenu.owner.recall.tokenise import count_in, phrases
 from retenu.records.history import History
 from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.records.outcome import Outcome
@@ -17,31 +17,21 @@ from retenu.system.errors import Code, Failure
 _OLDER_INDEX = "search-1.sqlite"
 
 
-class Hit(NamedTuple):
-    outcome: Outcome
-    snippet: str
-
-
 def search(
-    home: Home,
-    query: str,
-    tags: Sequence[str] = (),
-    since: float = 0,
-    before: float = math.inf,
-    limit: int = 20,
-) -> list[Hit]:
+    home: Home, query: str, scope: Scope = EVERYTHING, limit: int = 20, *, close: bool = True
+) -> Results:
     """An empty query lists the newest notes; one with only punctuation finds nothing."""
     wanted = phrases(query)
     path = private_folder(home) / NAME
     if query.strip() and not wanted:
-        return []
+        return Results([])
     if not path.exists():
         path.with_name(_OLDER_INDEX).unlink(missing_ok=True)
 
     def best_ids(history: History) -> list[str]:
         with Index.open(path) as index:
             index.update(home, history)
-            return index.best(wanted, tags, since, before, limit)
+            return index.best(wanted, scope, limit)
 
     with History.open(home) as history:
         try:
@@ -54,7 +44,22 @@ def search(
             drop_index(home)
             ids = best_ids(history)
         outcomes = list(filter(None, map(history.get, ids)))
-    return [Hit(outcome, snippet(home, outcome, wanted)) for outcome in outcomes]
+    return Results([_hit(home, outcome, wanted) for outcome in outcomes])
+
+
+def recent(home: Home, scope: Scope = EVERYTHING, limit: int = 20) -> list[Outcome]:
+    """The newest notes first."""
+    return [hit.outcome for hit in search(home, "", scope, limit).hits]
+
+
+def _hit(home: Home, outcome: Outcome, wanted: list[str]) -> Hit:
+    memory = load(home, outcome)
+    text = memory.text
+    start, end = max(
+        cut(text), key=lambda span: count_in(text[slice(*span)], wanted), default=Span(0, 0)
+    )
+    place = memory.locator().place(start).label
+    return Hit(outcome, Match.EXACT, text[start:end], place, snippet(home, outcome, wanted))
 
 
 def drop_index(home: Home) -> None:
