@@ -238,3 +238,9 @@ def test_a_text_file_loses_nothing_in_silence():
     assert found.unread == ("these fields of the front matter: rating, source",)
     damaged = document(f"{FRENCH} 12\ufffd5 ruches")
     assert damaged.unread == ("characters that could not be decoded, shown as \ufffd: 1",)
+
+
+def test_a_blog_named_after_its_account_has_that_author():
+    site = '<meta property="og:site_name" content="{0}"><meta name="author" content="{1}">'
+    assert page(head=site.format("Mielle", "Mielle (mielle_42)")).author == "Mielle"
+    assert page(head=site.format("Mielle", "Mielle")).author is None

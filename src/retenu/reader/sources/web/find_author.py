@@ -31,6 +31,8 @@ _BESIDE_NAME = re.compile(rf"{BY.pattern}|follow(?:ing)?|subscribe|suivre|[·•
 _CREDIT = re.compile(r"photo|image|illustrat|powered|sponsor|translat|tradu|edited|review", re.I)
 # How social networks title a post: `Name (@handle)` and `Name on Network: "…"`.
 _POST_TITLE = re.compile(r"(?:\(\d+\) )?([^:|()]{1,50}?) (?:\(@[\w.@-]+\)|on \w+: [\"“])")
+# Blog hosts name an account as `Name (handle)`, and often give the blog that same name.
+_ACCOUNT = re.compile(r"([^()]{1,50}) \(@?[a-z][a-z0-9_.-]{2,30}\)")
 _PUBLICATION = re.compile(
     r"\b(?:the|le|la|der|die|el|news|times|post|daily|weekly|journal|magazine?|review|blog|notes"
     r"|media|press|online|today|tv|radio|group|company|inc|labs?|docs|project"
@@ -41,7 +43,8 @@ _MAX_SIGNATURE_LENGTH = 60
 
 
 def find_author(declared: Declared, root: HtmlElement, area: BylineArea, title: str) -> str | None:
-    sites = {_key(site) for site in declared.site_names()}
+    accounts = filter(None, map(_ACCOUNT.fullmatch, declared.meta("author")))
+    sites = set(map(_key, declared.site_names())) - {_key(account[1]) for account in accounts}
     for candidates in _candidates(declared, root, area, title):
         cleaned = filter(None, map(clean_author, candidates[:50]))
         names = list(dict.fromkeys(filter(None, (_without_site(name, sites) for name in cleaned))))
