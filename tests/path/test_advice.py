@@ -89,7 +89,7 @@ def test_the_readme_and_env_put_both_commands_on_the_path(shell, owner, tmp_path
 
 @pytest.mark.parametrize(("extra", "package"), [("speech", "faster-whisper"), ("video", "yt-dlp")])
 def test_the_advice_for_an_extra_names_its_packages_and_never_retenu(extra, package):
-    from retenu.reader.extras import install_command
+    from retenu.system.extras import install_command
 
     asked = install_command(extra).partition(" install ")[2]
     assert package in asked
@@ -121,7 +121,7 @@ def test_the_advice_for_an_extra_works_in_an_environment_with_no_pip(shell, tmp_
     (site / "retenu-0.dist-info/INSTALLER").write_text("uv")  # as by pipx, with its own uv
     (site / "retenu-0.dist-info/METADATA").write_text(distribution("retenu").read_text("METADATA"))
     python = shlex.quote(str(prefix / "bin/python"))
-    code = "from retenu.reader.extras import install_command as c; print(c('speech'))"
+    code = "from retenu.system.extras import install_command as c; print(c('speech'))"
     command = shell(f'{python} -c "{code}"')
     said = shell(
         command, PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path), PIP_CONFIG_FILE=os.devnull

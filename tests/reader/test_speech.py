@@ -11,8 +11,9 @@ import pytest
 
 from retenu.reader.detour import Need
 from retenu.reader.sources.input import Video
-from retenu.reader.sources.speech import transcribe, whisper_download
+from retenu.reader.sources.speech import transcribe
 from retenu.reader.sources.speech.whisper_download import download_model
+from retenu.system import model_hub
 from retenu.system.errors import Failure
 from support.office import document, need, refusal
 from support.video import ok, serve, silence, spoken
@@ -117,7 +118,7 @@ def test_hubs_client_gets_certificates_that_it_can_read(monkeypatch, tmp_path):
     own = tmp_path / "openssl.pem"
     paths = ssl.get_default_verify_paths()._replace(cafile=str(own))
     monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
-    monkeypatch.setattr(whisper_download, "_SYSTEM_CERTIFICATES", str(tmp_path / "system.pem"))
-    assert whisper_download._readable_certificates() == certifi.where()
+    monkeypatch.setattr(model_hub, "_SYSTEM_CERTIFICATES", str(tmp_path / "system.pem"))
+    assert model_hub._readable_certificates() == certifi.where()
     own.touch()
-    assert whisper_download._readable_certificates() == str(own)
+    assert model_hub._readable_certificates() == str(own)

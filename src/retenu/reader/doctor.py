@@ -9,9 +9,9 @@ from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check
 from retenu.home import Home
 from retenu.reader import step_permissions
-from retenu.reader.extras import install_command, tesseract_advice
 from retenu.sandbox import network_gate, self_test
 from retenu.settings import Settings
+from retenu.system.extras import install_command, tesseract_advice
 
 
 def run_checks(settings: Settings) -> Iterator[Check]:

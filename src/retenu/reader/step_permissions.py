@@ -8,6 +8,7 @@ from retenu.sandbox.forkserver import ForkServer
 from retenu.sandbox.step import Step, fork_server
 from retenu.settings import Settings
 from retenu.system.errors import Code, Failure
+from retenu.system.model_hub import linked_folders
 
 _MODULE = "retenu.reader.steps"
 FETCH_SECONDS, PARSE_SECONDS, MODEL_SECONDS, SLOW_SECONDS = 120, 600, 3 * 3600, 12 * 3600
@@ -34,10 +35,7 @@ def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> S
     if not speech_model:
         return Step(seconds, late)
     confine.refuse_if_exposed([settings.root, Path.home()], [speech_model])
-    # In a hub's cache, the files of `snapshots/X` are links into `blobs`.
-    blobs = speech_model.parent.parent / "blobs"
-    linked = (blobs,) if speech_model.parent.name == "snapshots" else ()
-    return Step(seconds, late, read=(speech_model, *linked))
+    return Step(seconds, late, read=(speech_model, *linked_folders(speech_model)))
 
 
 def model_url(settings: Settings) -> str:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from PIL import Image
 
 from retenu.reader.detour import Detour, takes_long
-from retenu.reader.extras import tesseract_advice
 from retenu.reader.sources.clean_text import collapse_spaces
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.pdf.line import Line
 from retenu.system.errors import Code, Failure
+from retenu.system.extras import tesseract_advice
 
 INSTALL_ADVICE = tesseract_advice()
 UNCLEAR = "where some text was too unclear to recognise"

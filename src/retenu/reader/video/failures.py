@@ -7,8 +7,8 @@ from yt_dlp.networking.exceptions import (  # type: ignore[import-untyped]
     TransportError,
 )
 
-from retenu.reader.extras import install_command
 from retenu.system.errors import Code, Failure
+from retenu.system.extras import install_command
 
 _NO_VIDEO = re.compile(r"unsupported url|no (?:\w+ )?(?:video|media)|not a video", re.I)
 _REFUSAL = re.compile(

@@ -6,13 +6,13 @@ from importlib.util import find_spec
 from typing import Any, BinaryIO
 
 from retenu.reader.detour import Detour, takes_long
-from retenu.reader.extras import install_command
 from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.input import Chapter, Video
 from retenu.reader.sources.speech.transcribe import check_duration, require_whisper
 from retenu.reader.video.links import address_for_yt_dlp
 from retenu.reader.video.tracks import Info, best_captions, smallest_sound, spoken_language
 from retenu.system.errors import Code, Failure
+from retenu.system.extras import install_command
 
 MAX_CAPTIONS = 200_000_000
 MAX_SOUND = 2_000_000_000

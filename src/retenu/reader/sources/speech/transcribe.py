@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from retenu.reader.detour import Detour, Need, takes_long
-from retenu.reader.extras import install_command
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.speech.transcript import Segment, transcript
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
+from retenu.system.extras import install_command
 
 MAX_HOURS = 6
 MODEL_FILES = ("model.bin", "tokenizer.json")
