@@ -109,6 +109,7 @@ KEYS = {
     "ALERT_URL": Key("both", _url, "https://example.org/hook", "A webhook told of each failure"),
     "ALERT_BLOCK": Key("both", _block, "slack-webhook/team", "A Prefect block told of the same"),
     "REQUIRE_CONFINEMENT": Key("both", _boolean, "true", "Stop if a protection is missing"),
+    "EMBEDDING_MODEL": Key("both", str, "none", "Search by meaning: a hub name, a folder or none"),
     "ALLOW_HOSTS": Key("reader", _hosts, "wiki.lan,127.0.0.1:8000", "Private hosts to allow"),
     "CONTACT": Key("reader", _contact, "you@example.org", "Sent to sites; Wikipedia asks for it"),
     "LLM_PROVIDER": Key("reader", _provider, "ollama", "ollama, openai or anthropic"),
@@ -141,6 +142,7 @@ class Settings:
     alert_url: str | None = None
     alert_block: str | None = None
     require_confinement: bool = False
+    embedding_model: str = "ibm-granite/granite-embedding-107m-multilingual"
     allow_hosts: tuple[str, ...] = ()
     contact: str | None = None
     llm_provider: str | None = None
@@ -217,8 +219,9 @@ def parse(root: Path, given: Mapping[str, str]) -> Settings:
 
 
 def _is_model_folder(key: str, path: Path) -> bool:
-    """WHISPER_MODEL is a path if a model is there, and otherwise a name on the hub."""
-    return key == "WHISPER_MODEL" and os.path.isfile(path / "model.bin")
+    """A model's setting is a path if a model is there, and otherwise a name on the hub."""
+    model_file = {"WHISPER_MODEL": "model.bin", "EMBEDDING_MODEL": "tokenizer.json"}.get(key)
+    return model_file is not None and os.path.isfile(path / model_file)
 
 
 def template(side: str) -> str:

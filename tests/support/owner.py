@@ -34,7 +34,8 @@ def no_quick_retries(job):
 
 class Owner:
     def __init__(self, root, **given):
-        self.root, self.given = root, given
+        # With a model, `search --rebuild` would download it.
+        self.root, self.given = root, {"EMBEDDING_MODEL": "none"} | given
         self.home.prepare()
 
     def set(self, **given):
