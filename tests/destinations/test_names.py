@@ -29,6 +29,6 @@ def test_a_name_that_differs_only_in_case_or_form_is_a_clash(tmp_path, existing,
 
 
 def test_an_unknown_destination_is_refused_by_name(owner):
-    with pytest.raises(Failure, match="note_index") as caught:
-        destinations.connect("note_index", owner.settings)
+    with pytest.raises(Failure, match="joplin_api") as caught:
+        destinations.connect("joplin_api", owner.settings)
     assert caught.value.code == Code.DESTINATION_REFUSED

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from retenu.filer.destinations.vault import Vault
 from retenu.filer.filing import Filing
 from retenu.filer.inbox_entry import InboxEntry
-from retenu.owner.recall import index, search
+from retenu.owner.recall import index, lookup, search
 from retenu.owner.recall.scope import Scope
 from retenu.records.ledger import Ledger
 from retenu.system.errors import Failure
@@ -54,7 +54,7 @@ def test_spelling_does_not_matter(filled, query):
 
 def test_command_gives_the_snippet_as_it_is_spelt(filled):
     [hit] = filled.json("search", "OEUFS")
-    assert hit.keys() == {"id", "title", "note", "snippet"}
+    assert hit.keys() == {"id", "title", "note", "snippet", "match", "source", "passage", "locator"}
     assert "la reine pond ses œufs" in hit["snippet"]
     assert hit["note"] == str(filled.home.vault / "Le cœur de la ruche.md")
     assert hit["note"] in filled.cli("search", "oeufs", "--since", "1d").stdout
@@ -63,7 +63,7 @@ def test_command_gives_the_snippet_as_it_is_spelt(filled):
 
 def test_title_outranks_text_even_when_too_many_match_to_rank_them_all(filled, monkeypatch):
     assert titles(filled, "swarm") == ["Swarms", "Orchards"]
-    monkeypatch.setattr(index, "_MAX_RANKED", 1)
+    monkeypatch.setattr(lookup, "_MAX_RANKED", 1)
     assert titles(filled, "swarm", limit=1) == ["Swarms"]
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "status": "show what is waiting or held, and why",
     "log": "list what went in",
     "search": "search the notes and their sources",
+    "show": "show a note, or the text kept of its source",
     "digest": "sum up what went in, as Markdown",
     "retry": "try waiting or held deposits again now",
     "dismiss": "archive deposits without filing them",

@@ -8,10 +8,19 @@ from retenu.owner.digest import digest
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    help = f"{SINCE_HELP}; by default 7d"
-    parser.add_argument("--since", type=point_in_time, default="7d", metavar="WHEN", help=help)
+    help = f"{SINCE_HELP}; by default 7d, or all time with --tag"
+    parser.add_argument("--since", type=point_in_time, metavar="WHEN", help=help)
+    parser.add_argument(
+        "--tag", action="append", default=[], metavar="T", help="only notes with this tag"
+    )
+    parser.add_argument(
+        "--quotes", action="store_true", help="give each source's citation and key quotes"
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
-    say(digest(owner_home(), arguments.since))
+    since = arguments.since
+    if since is None:
+        since = 0 if arguments.tag else point_in_time("7d")
+    say(digest(owner_home(), since, tuple(arguments.tag), quotes=arguments.quotes))
     return 0

@@ -1,4 +1,4 @@
-"""Search the notes and their kept sources, best first. Accents and case do not matter."""
+"""Search the notes and their kept sources: exact matches first, then close ones."""
 
 import argparse
 import math
@@ -7,13 +7,16 @@ from datetime import datetime
 from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
 from retenu.cli._output import say, say_json, warn
 from retenu.owner.recall import drop_index, search
+from retenu.owner.recall.entry import paragraphs
+from retenu.owner.recall.note_places import NotePlaces
+from retenu.owner.recall.results import Hit, Match
 from retenu.owner.recall.scope import Scope
 from retenu.system.text import one_line
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("words", nargs="*", metavar="WORD", help="all must be found; with none, the newest notes")
+    add("words", nargs="*", metavar="WORD", help="what you remember; with none, the newest notes")
     add("--tag", action="append", default=[], metavar="T", help="only notes with this tag")
     add("--since", type=point_in_time, default=0, metavar="WHEN", help=SINCE_HELP)
     add(
@@ -30,6 +33,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many at most; by default 20",
     )
+    kinds = parser.add_mutually_exclusive_group().add_argument
+    kinds("--exact", action="store_true", help="only notes with all the words, as with --json")
+    kinds("--close", action="store_true", help="close matches too, even with --json")
     add("--json", action="store_true", help="print a line of JSON for each")
     add("--rebuild", action="store_true", help="first remake the index from the archive")
 
@@ -39,21 +45,47 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.rebuild:
         drop_index(home)
     scope = Scope(tuple(arguments.tag), arguments.since, arguments.before)
-    hits = search(home, query, scope, arguments.limit).hits
+    close = arguments.close or not (arguments.exact or arguments.json)
+    results = search(home, query, scope, arguments.limit, close=close)
+    places = NotePlaces(home)
     if arguments.rebuild and not query:
         warn("The index was remade.")
-        return 0
-    for hit in hits:
-        outcome, snippet = hit.outcome, hit.snippet
-        note = outcome.note_in(home.root)
-        if arguments.json:
-            say_json({"id": outcome.id, "title": outcome.title, "note": note, "snippet": snippet})
-        else:
-            day = f"{datetime.fromisoformat(outcome.at).astimezone():%Y-%m-%d}"
-            say(f"{one_line(outcome.title, 200)} ({day})\n  {snippet}\n  {one_line(note or '')}\n")
-    if not hits and not arguments.json:
+    elif arguments.json:
+        for hit in results.hits:
+            say_json(_fields(hit, places))
+    elif results.hits:
+        for hit in results.hits:
+            say(_lines(hit, places, with_passage=bool(query.strip())))
+    else:
         warn("Nothing found.")
+    for notice in results.notices:
+        warn(notice)
     return 0
+
+
+def _fields(hit: Hit, places: NotePlaces) -> dict[str, object]:
+    return {
+        "id": hit.outcome.id,
+        "title": hit.outcome.title,
+        "note": places.last_known(hit.outcome),
+        "snippet": hit.snippet,
+        "match": hit.match,
+        "source": hit.outcome.source,
+        "passage": hit.passage,
+        "locator": hit.locator,
+    }
+
+
+def _lines(hit: Hit, places: NotePlaces, *, with_passage: bool) -> str:
+    outcome = hit.outcome
+    day = f"{datetime.fromisoformat(outcome.at).astimezone():%Y-%m-%d}"
+    mark = " [close match]" if hit.match is Match.CLOSE else ""
+    text = hit.snippet
+    if with_passage and hit.passage:
+        paragraphs_shown = (line for line in paragraphs(hit.passage) if line != outcome.title)
+        text = f"{' '.join(filter(None, paragraphs_shown))} ({hit.locator})"
+    heading = f"{one_line(outcome.title, 200)} ({day}, {outcome.id}){mark}"
+    return f"{heading}\n  {text}\n  {one_line(places.described(outcome))}\n"
 
 
 def _positive_number(text: str) -> int:

@@ -6,6 +6,10 @@ from datetime import datetime
 from itertools import groupby
 
 from retenu.home import Home
+from retenu.owner.recall.entry import paragraphs
+from retenu.owner.recall.memory import Memory, load
+from retenu.owner.recall.passages import cut
+from retenu.owner.recall.scope import Scope
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
@@ -16,7 +20,10 @@ from retenu.text.escape import escape_markdown
 _MAX_SUMMARY_LENGTH = 240
 
 
-def digest(home: Home, since: float) -> str:
+def digest(home: Home, since: float, tags: tuple[str, ...] = (), *, quotes: bool = False) -> str:
+    """With tags or quotes it has only notes: no duplicates, and nothing that is held."""
+    if tags or quotes:
+        return _of_notes(home, Scope(tags, since), quotes)
     unfinished = status(home)
     with History.open(home) as history:
         outcomes = history.since(since)
@@ -41,6 +48,42 @@ def digest(home: Home, since: float) -> str:
     blocks = [heading, totals or "Nothing went in."]
     blocks += [f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines]
     return "\n\n".join(blocks)
+
+
+def _of_notes(home: Home, scope: Scope, quotes: bool) -> str:
+    with History.open(home) as history:
+        outcomes = history.since(scope.since)
+    notes = [outcome for outcome in outcomes if outcome.has_own_note and scope.allows(outcome)]
+    heading = "# What went in"
+    if scope.tags:
+        heading += f" under {escape_markdown(', '.join(scope.tags))}"
+    if scope.since:
+        heading += f" since {datetime.fromtimestamp(scope.since):%Y-%m-%d %H:%M}"
+    blocks = [heading, f"Filed: {len(notes)}." if notes else "Nothing went in."]
+    if quotes:
+        blocks += [block for note in notes for block in _with_quotes(load(home, note))]
+    else:
+        for day, group in groupby(notes, _day):
+            blocks += [f"## {day}", "\n".join(map(_entry, group))]
+    return "\n\n".join(blocks)
+
+
+def _with_quotes(memory: Memory) -> Iterator[str]:
+    outcome, document, locator = memory.outcome, memory.document, memory.locator()
+    yield f"## {escape_markdown(outcome.title)}"
+    # A citation needs the whole address, but a password in it must not be shared.
+    address = re.sub(r"(?<=://)[^/]*@", "", outcome.url or document.saved_from or outcome.source)
+    citation = (document.author, outcome.title, document.published, address)
+    yield escape_markdown(", ".join(str(part) for part in citation if part))
+    if outcome.why:
+        yield f"*Why:* {escape_markdown(outcome.why)}"
+    quotes = [(point.quote, point.offset) for point in memory.synthesis.points]
+    if not quotes:  # a short source has no key points, so its opening is quoted
+        quotes = [(memory.text[start:end], start) for start, end in cut(memory.text)[:1]]
+    for quote, offset in quotes:
+        text = " ".join(line for line in paragraphs(quote) if line and line != outcome.title)
+        place = escape_markdown(locator.place(offset).label)
+        yield f"> {escape_markdown(text or outcome.title)} ({place})"
 
 
 def _day(outcome: Outcome) -> str:

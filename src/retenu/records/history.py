@@ -39,6 +39,9 @@ class History:
     def get(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("id = ?", id)), None)
 
+    def with_id_prefix(self, prefix: str) -> list[Outcome]:
+        return self._outcomes("id >= ? AND id < ?", prefix, prefix + "~")
+
     def of_deposit(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("deposit = ? ORDER BY number DESC", id)), None)
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from retenu.filer.destinations import Filed, NoteChange
-from retenu.filer.destinations.note_index import NoteIndex
 from retenu.filer.note.compose import Note, link
 from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes
 from retenu.filer.note.front_matter import front_matter
 from retenu.home import Home
 from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
+from retenu.records.note_index import NoteIndex
 from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.system import durable, untrusted_files

@@ -1,67 +1,82 @@
-"""Ranked search over what was deposited: the archive's copy of each note, and the kept text."""
+"""Finds what was deposited: exact matches first, then close ones."""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from retenu.home import Home
 from retenu.owner.private_folder import private_folder
+from retenu.owner.recall.hits import hit_of
 from retenu.owner.recall.index import NAME, Index
+from retenu.owner.recall.lookup import Lookup
 from retenu.owner.recall.memory import load
-from retenu.owner.recall.passages import Span, cut
-from retenu.owner.recall.results import Hit, Match, Results
+from retenu.owner.recall.results import Results, Score
 from retenu.owner.recall.scope import EVERYTHING, Scope
-from retenu.owner.recall.snippets import snippet
-from retenu.owner.recall.tokenise import count_in, phrases
+from retenu.owner.recall.tokenise import phrases
+from retenu.owner.recall.word_scores import word_scores
 from retenu.records.history import History
 from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.records.outcome import Outcome
 from retenu.system.errors import Code, Failure
 
-_OLDER_INDEX = "search-1.sqlite"
+T = TypeVar("T")
 
 
 def search(
     home: Home, query: str, scope: Scope = EVERYTHING, limit: int = 20, *, close: bool = True
 ) -> Results:
     """An empty query lists the newest notes; one with only punctuation finds nothing."""
-    wanted = phrases(query)
-    path = private_folder(home) / NAME
-    if query.strip() and not wanted:
+    if not query.strip():
+        newest = recent(home, scope, limit)
+        return Results([hit_of(load(home, each), Score(0, {}, True), "") for each in newest])
+    if not phrases(query):
         return Results([])
-    if not path.exists():
-        path.with_name(_OLDER_INDEX).unlink(missing_ok=True)
-
-    def best_ids(history: History) -> list[str]:
-        with Index.open(path) as index:
-            index.update(home, history)
-            return index.best(wanted, scope, limit)
-
-    with History.open(home) as history:
-        try:
-            with sqlite_errors_as_failures(path):
-                ids = best_ids(history)
-        except Failure as failure:
-            if failure.code != Code.LEDGER_DAMAGED:
-                raise
-            # The damage may be in the index. If a new index fails too, it is in the ledger.
-            drop_index(home)
-            ids = best_ids(history)
-        outcomes = list(filter(None, map(history.get, ids)))
-    return Results([_hit(home, outcome, wanted) for outcome in outcomes])
+    scores = _ask_index(home, scope, lambda lookup: word_scores(lookup, query, limit, close=close))
+    outcomes = _outcomes(home, _ranked(scores)[:limit], scope)
+    return Results([hit_of(load(home, each), scores[each.id], query) for each in outcomes])
 
 
 def recent(home: Home, scope: Scope = EVERYTHING, limit: int = 20) -> list[Outcome]:
     """The newest notes first."""
-    return [hit.outcome for hit in search(home, "", scope, limit).hits]
-
-
-def _hit(home: Home, outcome: Outcome, wanted: list[str]) -> Hit:
-    memory = load(home, outcome)
-    text = memory.text
-    start, end = max(
-        cut(text), key=lambda span: count_in(text[slice(*span)], wanted), default=Span(0, 0)
-    )
-    place = memory.locator().place(start).label
-    return Hit(outcome, Match.EXACT, text[start:end], place, snippet(home, outcome, wanted))
+    return _outcomes(home, _ask_index(home, scope, lambda lookup: lookup.newest(limit)), scope)
 
 
 def drop_index(home: Home) -> None:
-    for name in (f"{NAME}-journal", NAME):
-        (private_folder(home) / name).unlink(missing_ok=True)
+    """Remove the index by words, its earlier versions and the cache of moved notes."""
+    for path in sorted(private_folder(home).glob("search-*"), reverse=True):  # journals first
+        path.unlink(missing_ok=True)
+
+
+def _ranked(scores: dict[str, Score]) -> list[str]:
+    exact = [id for id, score in scores.items() if score.is_exact]
+    close = [id for id, score in scores.items() if not score.is_exact]
+    return exact + sorted(close, key=lambda id: -scores[id].note)
+
+
+def _outcomes(home: Home, ids: list[str], scope: Scope) -> list[Outcome]:
+    """The ledger has the last word on the scope, in case the index is behind."""
+    with History.open(home) as history:
+        return [outcome for outcome in map(history.get, ids) if outcome and scope.allows(outcome)]
+
+
+def _ask_index(home: Home, scope: Scope, question: Callable[[Lookup], T]) -> T:
+    path = private_folder(home) / NAME
+    for older in path.parent.glob("search-*.sqlite*"):
+        if not older.name.startswith(NAME):
+            older.unlink(missing_ok=True)
+
+    def ask(history: History) -> T:
+        with Index.open(path) as index:
+            index.update(home, history)
+            index.database.execute("BEGIN")  # all the queries of one search see the same notes
+            return question(Lookup(index.database, scope))
+
+    with History.open(home) as history:
+        try:
+            with sqlite_errors_as_failures(path):
+                return ask(history)
+        except Failure as failure:
+            if failure.code != Code.LEDGER_DAMAGED:
+                raise
+        # The damage may be in the index. If a new index fails too, it is in the ledger.
+        drop_index(home)
+        return ask(history)

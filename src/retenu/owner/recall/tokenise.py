@@ -14,21 +14,31 @@ _PLURAL = re.compile(r"(?:s(?<=[a-z]{2}[a-rt-z]s)|x(?<=[a-z][aeo]ux))\b")
 _PLAIN_SPELLING = {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
 _QUOTED_OR_NOT = re.compile(r'["“«]([^"“”«»]*)["”»]|([^\s"“”«»]+)')
 _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu)['’](?=\w)|(?<=\w)['’]s$", re.I)
-_MAX_QUERY_WORDS = 32
+MAX_QUERY_WORDS = 32
 _CONTEXT_BEFORE = 60
 _EXTRACT_LENGTH = 200
 
 
 def words(text: str) -> list[str]:
+    return _WORD.findall(_PLURAL.sub("", folded(text)))
+
+
+def written_words(text: str) -> list[str]:
+    """In lower case, but with their accents and endings."""
+    text = unicodedata.normalize("NFKC", _EXPONENT.sub(" ", text)).casefold()
+    return _WORD.findall(_IGNORED_MARK.sub("", text))
+
+
+def folded(text: str) -> str:
     text = _IGNORED_MARK.sub("", unicodedata.normalize("NFKD", _EXPONENT.sub(" ", text)).casefold())
     for letter, plain in _PLAIN_SPELLING.items():
         text = text.replace(letter, plain)
-    return _WORD.findall(_PLURAL.sub("", text))
+    return text
 
 
 def phrases(query: str) -> list[str]:
     """The phrases that must all be found. Quotes group words; other punctuation is ignored."""
-    found, words_left = [], _MAX_QUERY_WORDS
+    found, words_left = [], MAX_QUERY_WORDS
     for quoted, bare in _QUOTED_OR_NOT.findall(query):
         if phrase := words(quoted or _ELIDED.sub("", bare))[:words_left]:
             found.append(" ".join(phrase))

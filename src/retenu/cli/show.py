@@ -1,0 +1,89 @@
+"""Show a note as it was filed, with its related notes, or the text kept of its source."""
+
+import argparse
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from retenu.cli._options import owner_home
+from retenu.cli._output import say, say_json
+from retenu.owner.recall.memory import Memory, full_id, remembered
+from retenu.owner.recall.note_places import NotePlaces
+from retenu.system.text import one_line
+from retenu.text.markdown import plain
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("id", metavar="ID", help="as `search` prints it, or its beginning")
+    add("--source", action="store_true", help="print the kept text of the source")
+    add("--json", action="store_true", help="print JSON; with --source it also has `text`")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    home = owner_home()
+    memory = remembered(home, full_id(home, arguments.id))
+    if arguments.source and not arguments.json:
+        say(memory.text.removesuffix("\n"))
+        return 0
+    places = NotePlaces(home)
+    related: list[dict[str, Any]] = []
+    fields = _fields(memory, places) | {"related": related}
+    if arguments.json:
+        say_json(fields | ({"text": memory.text} if arguments.source else {}))
+    else:
+        say("\n\n".join(_blocks(memory, fields, places.described(memory.outcome))))
+    return 0
+
+
+def _fields(memory: Memory, places: NotePlaces) -> dict[str, Any]:
+    outcome, locator = memory.outcome, memory.locator()
+    return {
+        "id": outcome.id,
+        "title": outcome.title,
+        "source": outcome.source,
+        "note": places.last_known(outcome),
+        "why": outcome.why,
+        "tags": outcome.tags,
+        "summary": memory.synthesis.summary,
+        "points": [
+            {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
+            for point in memory.synthesis.points
+        ],
+        "highlights": [],
+    }
+
+
+def _blocks(memory: Memory, fields: dict[str, Any], place: str) -> Iterator[str]:
+    outcome, document, synthesis = memory.outcome, memory.document, memory.synthesis
+    details = {
+        "Source": outcome.source,
+        "Author": document.author,
+        "Published": document.published,
+        "Deposited": f"{datetime.fromisoformat(outcome.at).astimezone():%Y-%m-%d}",
+        "Why": outcome.why,
+        "Tags": ", ".join(outcome.tags),
+        "Written by": synthesis.model if synthesis.method == "model" else None,
+        "Not read": "; ".join(document.unread),
+        "Note": place,
+    }
+    lines = [f"  {name}: {one_line(str(value), 5000)}" for name, value in details.items() if value]
+    yield "\n".join([f"{one_line(outcome.title, 200)} ({outcome.id})", *lines])
+    if synthesis.summary:
+        yield synthesis.summary
+    if fields["points"]:
+        yield "\n".join(["Key points", *(_point(**point) for point in fields["points"])])
+    if fields["related"]:
+        notes = (f"- {one_line(note['title'], 200)} ({note['id']})" for note in fields["related"])
+        yield "\n".join(["Related notes", *notes])
+
+
+def _point(text: str, quote: str, locator: str) -> str:
+    quoted = plain(quote)
+    if not text or _letters(text) == _letters(quoted):
+        return f"- {quoted} ({locator})"
+    return f"- {text}\n  > {quoted} ({locator})"
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,45 @@
+"""Chooses what to show of a note that was found."""
+
+from retenu.owner.recall.entry import paragraphs, synthesis_lines
+from retenu.owner.recall.memory import Memory
+from retenu.owner.recall.passages import Span, cut
+from retenu.owner.recall.results import Hit, Match, Score
+from retenu.owner.recall.tokenise import around, count_in, phrases
+from retenu.system.text import one_line
+from retenu.text.markdown import plain
+
+_MAX_PASSAGES_READ = 100  # a book that matches by its title is not read to its end
+
+
+def hit_of(memory: Memory, score: Score, query: str) -> Hit:
+    wanted, spans = phrases(query), cut(memory.text)
+    numbers = sorted(range(len(spans)), key=lambda number: -score.passages.get(number, 0))
+    best_first = [spans[number] for number in numbers[:_MAX_PASSAGES_READ]] or [Span(0, 0)]
+    start, end = _with_most(memory.text, best_first, wanted) if score.is_exact else best_first[0]
+    passage = memory.text[start:end]
+    locator = memory.locator().place(start).label if passage else ""
+    match = Match.EXACT if score.is_exact else Match.CLOSE
+    return Hit(memory.outcome, match, passage, locator, _snippet(memory, passage, wanted, match))
+
+
+def _with_most(text: str, spans: list[Span], wanted: list[str]) -> Span:
+    """The first of the passages that have the most wanted phrases."""
+    best, best_count = spans[0], 0
+    for span in spans:
+        if best_count == len(wanted):
+            break
+        if (count := count_in(plain(text[span.start : span.end]), wanted)) > best_count:
+            best, best_count = span, count
+    return best
+
+
+def _snippet(memory: Memory, passage: str, wanted: list[str], match: Match) -> str:
+    """An extract of the paragraph with the most wanted phrases, or else of the summary."""
+    outcome = memory.outcome
+    lines = [line for line in paragraphs(passage) if line and line != outcome.title]
+    if match is Match.EXACT:
+        lines += [outcome.why, *synthesis_lines(memory)]
+    best = max(lines, key=lambda line: count_in(line, wanted), default=outcome.summary)
+    if match is Match.EXACT and not count_in(best, wanted):
+        best = outcome.summary
+    return one_line(around(best, wanted))
