@@ -76,7 +76,7 @@ def main() -> int:
         for size, home in zip(SIZES, homes, strict=True):
             began = time.perf_counter()
             search(home, "the")
-            took, index = time.perf_counter() - began, home.state("owner") / NAME
+            took, index = time.perf_counter() - began, home.state("owner") / "index" / NAME
             print(f"{size:,} notes: indexed in {took:.1f} s, {index.stat().st_size >> 20} MB")
         ratios = []
         for name, query in QUERIES.items():

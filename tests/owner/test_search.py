@@ -141,7 +141,7 @@ def test_index_remakes_itself_and_can_be_told_to(owner, monkeypatch):
     file(owner, "Ants", "Moths")
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(titles, [owner] * 4, ["moths"] * 4)) == [["Moths"]] * 4
-    path = owner.home.state("owner") / index.NAME
+    path = owner.home.state("owner") / "index" / index.NAME
     sound = path.read_bytes()
     for damaged in (b"nonsense" * 999, sound[:5000], sound[:4096].ljust(len(sound), b"\7"), b""):
         path.write_bytes(damaged)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from retenu.home import Home
-from retenu.owner.private_folder import private_folder
+from retenu.owner.private_folder import index_folder, private_folder
 from retenu.owner.recall.hits import hit_of
 from retenu.owner.recall.index import NAME, Index
 from retenu.owner.recall.lookup import Lookup
@@ -42,8 +42,9 @@ def recent(home: Home, scope: Scope = EVERYTHING, limit: int = 20) -> list[Outco
 
 def drop_index(home: Home) -> None:
     """Remove the index by words, its earlier versions and the cache of moved notes."""
-    for path in sorted(private_folder(home).glob("search-*"), reverse=True):  # journals first
-        path.unlink(missing_ok=True)
+    for folder in (index_folder(home), private_folder(home)):
+        for path in sorted(folder.glob("search-*"), reverse=True):  # journals first
+            path.unlink(missing_ok=True)
 
 
 def _ranked(scores: dict[str, Score]) -> list[str]:
@@ -59,7 +60,10 @@ def _outcomes(home: Home, ids: list[str], scope: Scope) -> list[Outcome]:
 
 
 def _ask_index(home: Home, scope: Scope, question: Callable[[Lookup], T]) -> T:
-    path = private_folder(home) / NAME
+    path = index_folder(home) / NAME
+    # Earlier versions kept their index in the private folder.
+    for older in private_folder(home).glob("search-*.sqlite*"):
+        older.unlink(missing_ok=True)
     for older in path.parent.glob("search-*.sqlite*"):
         if not older.name.startswith(NAME):
             older.unlink(missing_ok=True)

@@ -20,9 +20,13 @@ class Lookup:
     def __init__(self, database: sqlite3.Connection, scope: Scope) -> None:
         self._database = database
         tags = {f"tag{n}": f"<{key}>" for n, key in enumerate(scope.required_keys)}
-        self._scope_values = {"since": scope.since, "before": scope.before, **tags}
+        self._scope_values: dict[str, object] = {"since": scope.since, "before": scope.before}
+        self._scope_values |= tags
         conditions = ["stamp IS NOT NULL", "at >= :since", "at < :before"]
         conditions += [f"instr(tags, :{name})" for name in tags]
+        if scope.ids is not None:
+            conditions.append("id IN (SELECT value FROM json_each(:scope_ids))")
+            self._scope_values["scope_ids"] = json.dumps(list(scope.ids))
         if scope.hide_private:
             conditions.append(f"NOT instr(tags, '<{PRIVATE}>')")
         self._in_scope = " AND ".join(conditions)

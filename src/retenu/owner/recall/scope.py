@@ -18,6 +18,7 @@ class Scope:
     since: float = 0
     before: float = math.inf
     hide_private: bool = False
+    ids: frozenset[str] | None = None  # if given, no other note is in scope
 
     @property
     def required_keys(self) -> frozenset[str]:
@@ -28,6 +29,7 @@ class Scope:
         keys = tag_keys(outcome.tags)
         return (
             self.since <= deposited_at(outcome) < self.before
+            and (self.ids is None or outcome.id in self.ids)
             and self.required_keys <= keys
             and not (self.hide_private and PRIVATE in keys)
         )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from retenu.home import Home
+from retenu.owner.private_folder import index_folder
 from retenu.records.open_ledger import sqlite_errors_as_failures
 
 NAME = "meaning-1.sqlite"  # raise the number if the schema or the texts that are embedded change
@@ -22,7 +23,7 @@ CREATE TABLE IF NOT EXISTS notes (
 
 
 def path_in(home: Home) -> Path:
-    return home.state("owner") / NAME
+    return index_folder(home) / NAME
 
 
 def drop_store(home: Home) -> None:
