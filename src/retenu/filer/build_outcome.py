@@ -15,6 +15,7 @@ from retenu.spool.deposit import Deposit
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.fingerprint import fingerprint
+from retenu.text.tags import typed_tags
 from retenu.text.url_key import link_key
 
 
@@ -25,6 +26,7 @@ def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Ou
         blank,
         summary=one_line(card.synthesis.summary),
         tags=_tags(deposit.tags, card, ledger),
+        owner_tags=typed_tags(deposit.tags),
         fingerprint=fingerprint(document.text),
         is_web_page=document.kind == "page" and bool(urls),
         links=list(dict.fromkeys(map(link_key, urls))),

@@ -43,6 +43,7 @@ class Outcome:
     remark: str = ""
     summary: str = ""
     tags: list[str] = field(default_factory=list)
+    owner_tags: list[str] | None = None  # those typed with the deposit; format 1 does not say
     fingerprint: str | None = None
     is_web_page: bool = False
     links: list[str] = field(default_factory=list)  # its URLs, normalised by `link_key`

@@ -60,6 +60,11 @@ def split_tags(typed: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, tags)))
 
 
+def typed_tags(typed: Iterable[str]) -> list[str]:
+    """What the owner typed, as the tags that a note gets."""
+    return list(dict.fromkeys(filter(None, map(owners_tag, split_tags(typed)))))
+
+
 def legal(tag: str) -> str:
     """Letters, digits, `_`, `-` and `/`, and not digits alone; empty if nothing is left."""
     text = unicodedata.normalize("NFC", tag.strip()[: 10 * _MAX_LENGTH])

@@ -31,9 +31,13 @@ def token(settings: Settings) -> str:
 
 def link(settings: Settings, port: int) -> str:
     """The token is in the fragment, which a browser sends to no server and no proxy."""
+    return f"{address(settings, port)}#token={token(settings)}"
+
+
+def address(settings: Settings, port: int) -> str:
     host = _WILDCARD_ADDRESSES.get(settings.page_host, settings.page_host)
     own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    return f"{(settings.page_url or own).rstrip('/')}/#token={token(settings)}"
+    return f"{(settings.page_url or own).rstrip('/')}/"
 
 
 def is_our_host(settings: Settings, host: str) -> bool:

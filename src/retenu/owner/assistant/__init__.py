@@ -1,0 +1,1 @@
+"""`retenu mcp`: a confined server through which an assistant reads what the owner allows."""

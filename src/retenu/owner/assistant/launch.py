@@ -1,0 +1,68 @@
+"""Starts the confined server, and keeps its log where the server cannot reach it."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from retenu.home import Home
+from retenu.owner.assistant import read_log
+from retenu.owner.assistant.config import Config
+from retenu.owner.private_folder import index_folder, private_folder
+from retenu.owner.web_page.access import address
+from retenu.sandbox import channel, confine
+from retenu.settings import Settings
+from retenu.system.errors import Code, Failure
+from retenu.system.process import bare_environment
+
+
+def configure(settings: Settings, tags: Sequence[str] = (), *, sealed: bool = False) -> Config:
+    """Lists all that the server may open. Only a folder that exists now can be granted."""
+    home = Home.of(settings).prepare()
+    read = (home.ledger.parent, home.archive)
+    write = (index_folder(home),)  # a search first adds the new notes to the index
+    confine.refuse_if_exposed([home.vault, home.inbox, private_folder(home)], (*read, *write))
+    page = address(settings, settings.page_port)
+    return Config(home=home, tags=tuple(tags), sealed=sealed, page=page, read=read, write=write)
+
+
+def run(config: Config) -> int:
+    """Serve on standard input and output until the client leaves. Returns the exit code."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        arguments = [str(os.getpid()), str(theirs.fileno())]
+        server = subprocess.Popen(
+            [sys.executable, "-X", "utf8", "-m", __package__, *arguments],
+            # SQLite sorts large results in a temporary file.
+            env=bare_environment() | {"SQLITE_TMPDIR": str(index_folder(config.home))},
+            cwd="/",
+            pass_fds=[theirs.fileno()],
+        )
+    try:
+        with ours, contextlib.suppress(EOFError, ConnectionError):
+            channel.send(ours, channel.CALL, config.model_dump_json())
+            _keep_log(config.home, ours)
+    except BaseException:
+        server.kill()
+        raise
+    finally:
+        server.wait()
+    return 1 if server.returncode else 0
+
+
+def _keep_log(home: Home, server: socket.socket) -> None:
+    """Append each call that the server reports, and tell it whether that worked."""
+    while True:
+        try:
+            read_log.append(home, channel.receive(server).body)
+        except ValueError:
+            raise Failure(Code.CRASHED, "the server sent an invalid log entry") from None
+        except ConnectionError:
+            raise
+        except OSError as error:
+            sys.stderr.write(f"retenu: a call was refused, as it cannot be logged: {error}\n")
+            channel.send(server, channel.FAILURE, None)
+        else:
+            channel.send(server, channel.RESULT, None)
