@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from support.assistant import asker
 from support.web import essay, page, paragraphs
 
 pytestmark = pytest.mark.real
@@ -179,3 +180,14 @@ def test_french_phone_is_asked_for_the_link_and_then_fits(browser, owner, served
         tab.goto(served.link)
         row(tab, "en attente", "waiting")
         assert tab.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_the_link_that_a_sealed_assistant_gives_opens_the_note(owner, served, tab):
+    owner.set(PAGE_PORT=served.port)
+    owner.add(essay("Bees"))
+    owner.run()
+    (found,) = asker(owner, sealed=True)("recent")["results"]
+    assert served.token not in found["link"]
+    opened = tab.context.new_page()
+    opened.goto(found["link"])
+    opened.locator("#note-title", has_text="Bees").wait_for()

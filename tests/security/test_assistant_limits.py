@@ -114,6 +114,8 @@ def test_copies_and_versions_of_a_private_source_are_private(owner):
     assert deposit(page("Clinic", extra=added), url) == ["revision"]
     deposit(essay("Diary"))
     assert deposit(essay("Diary"), tags=("private",), again=True) == ["filed"]
+    owner.add(f"---\ntags: [Private]\n---\n{essay('Letter')}", "letter.md")
+    assert owner.kinds() == ["filed"]
     assert ids(asker(owner)("recent")) == []
 
 

@@ -12,6 +12,7 @@ from retenu.owner.assistant import read_log
 from retenu.owner.assistant.config import Config
 from retenu.owner.private_folder import index_folder, private_folder
 from retenu.owner.web_page.access import address
+from retenu.records.history import History
 from retenu.sandbox import channel, confine
 from retenu.settings import Settings
 from retenu.system.errors import Code, Failure
@@ -30,6 +31,9 @@ def configure(settings: Settings, tags: Sequence[str] = (), *, sealed: bool = Fa
 
 def run(config: Config) -> int:
     """Serve on standard input and output until the client leaves. Returns the exit code."""
+    # Opening the ledger undoes a write that a crash cut short, which the server may not do.
+    with contextlib.suppress(Failure, OSError), History.open(config.home):
+        pass
     ours, theirs = socket.socketpair()
     with theirs:
         arguments = [str(os.getpid()), str(theirs.fileno())]
