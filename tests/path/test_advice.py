@@ -97,9 +97,9 @@ def test_the_advice_for_an_extra_names_its_packages_and_never_retenu(extra, pack
 
 
 def test_the_advice_to_upgrade_yt_dlp_names_the_python_that_runs_it():
-    from retenu.reader.video.failures import explain
+    from retenu.reader.video.failures import Log, explain
 
-    assert sys.executable in explain(ValueError("the site has changed")).message
+    assert sys.executable in explain(ValueError("the site has changed"), Log()).message
 
 
 @pytest.mark.real

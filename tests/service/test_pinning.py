@@ -14,6 +14,8 @@ from support.owner import RETENU, Owner, eventually
 from support.service import Api, Command, free_port
 from support.web import Web, essay
 
+pytestmark = pytest.mark.real  # they start a stock server and two workers of their own
+
 PREFECT = [sys.executable, "-m", "prefect"]
 
 
