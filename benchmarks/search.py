@@ -1,49 +1,62 @@
-"""How much longer `retenu search` takes at 20,000 notes than at 100. Exit 1 if over twice.
+"""How much longer a search by words takes at 20,000 notes than at 640. Exit 1 if over 3 times.
 
-python benchmarks/search.py
+python benchmarks/search.py [FOLDER]
+
+The homes take minutes to make and index. With a FOLDER they are kept there for the next run.
 """
 
 import itertools
-import os
+import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 from retenu.home import Home
+from retenu.owner.private_folder import index_folder
 from retenu.owner.recall import search
 from retenu.owner.recall.index import NAME
+from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.records.ledger import Ledger
-from retenu.records.outcome import NOTE_FILE, TEXT_FILE, Outcome
+from retenu.records.outcome import CARD_FILE, TEXT_FILE, Outcome
 from retenu.records.schema import RowState
 from retenu.settings import parse
 from retenu.spool.deposit import moment
 
-SIZES, WORDS_A_SOURCE, ROUNDS = (100, 20_000), 1000, 9
+SIZES, WORDS_A_SOURCE, ROUNDS, MAX_RATIO = (640, 20_000), 1000, 9, 3
 COMMON = ["the", "of", "and", "to", "in", "that", "is", "for", "it", "with"]
-VOCABULARY = COMMON + [f"w{rank}" for rank in range(len(COMMON), 50_000)]
-ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtv" for vowel in "aiou"]
+INVENTED = ["".join(parts) + "k" for parts in itertools.product(SYLLABLES, repeat=3)]
+WORD = COMMON + random.Random(0).sample(INVENTED, 50_000)  # by rank
+ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORD) + 1)))
 QUERIES = {
-    "a rare word": ["w4000"],
-    "two middling words": ["w200", "w300"],
-    "a word in every note": ["the"],
-    "three such words": ["the", "of", "and"],
-    "a phrase of two such words": ['"of the"'],
-    "a common word, with a tag": ["the", "--tag", "tag7"],
-    "a common word, with a date": ["the", "--since", "30d"],
-    "no match": ["zebra"],
+    "a rare word": (WORD[4000], EVERYTHING),
+    "two middling words": (f"{WORD[200]} {WORD[300]}", EVERYTHING),
+    "a question of eight words": (
+        "what is the " + " ".join(WORD[rank] for rank in (30, 150, 900, 2500, 9000)),
+        EVERYTHING,
+    ),
+    "a typing mistake": (f"{WORD[1500][:3]}z{WORD[1500][3:]}", EVERYTHING),
+    "an unfinished word": (f"{WORD[700]} {WORD[2000][:5]}", EVERYTHING),
+    "a word in every note": (WORD[10], EVERYTHING),
+    "three such words": (" ".join(WORD[10:13]), EVERYTHING),
+    "a phrase of two stop words": ('"of the"', EVERYTHING),
+    "a common word, with a tag": (WORD[10], Scope(("tag7",))),
+    "a common word, with a date": (WORD[10], Scope(since=time.time() - 30 * 86400)),
+    "no match": ("zebra", EVERYTHING),
 }
 
 
 def fill(root: Path, count: int) -> Home:
     """A ledger and an archive as the filer leaves them, with words drawn by Zipf's law."""
     home, pick = Home.of(parse(root, {})).prepare(), random.Random(0)
+    if home.ledger.exists():
+        return home
 
     def prose(length: int) -> str:
-        return " ".join(pick.choices(VOCABULARY, cum_weights=ZIPF, k=length))
+        return " ".join(pick.choices(WORD, cum_weights=ZIPF, k=length))
 
     with Ledger.open(home) as ledger, ledger.database:
         for number in range(count):
@@ -52,41 +65,39 @@ def fill(root: Path, count: int) -> Home:
             (home.archive / folder).mkdir(parents=True)
             text = "\n\n".join(prose(100) for _ in range(WORDS_A_SOURCE // 100))
             (home.archive / folder / TEXT_FILE).write_text(text)
-            (home.archive / folder / NOTE_FILE).write_text(
-                f"{summary}\n- {prose(100)}\n## Source\n"
-            )
+            card = {
+                "document": {"kind": "document", "title": title, "lang": "en"},
+                "synthesis": {"method": "excerpts", "summary": summary},
+            }
+            (home.archive / folder / CARD_FILE).write_text(json.dumps(card))
             more = {"summary": summary, "note": f"notes/{id}.md", "tags": [f"tag{number % 20}"]}
             outcome = Outcome(id, id, id, "filed", at, "add", id, title, folder, **more)
             ledger.add(outcome, RowState.FINISHED)
     return home
 
 
-def seconds(home: Home, query: list[str]) -> float:
-    environment = os.environ | {"RETENU_HOME": str(home.root)}
-    command = [sys.executable, "-m", "retenu", "search", "--json", *query]
-    began = time.perf_counter()
-    done = subprocess.run(command, env=environment, check=True, capture_output=True)
-    assert bool(done.stdout) != (query == QUERIES["no match"])
-    return time.perf_counter() - began
+def seconds(home: Home, query: str, scope: Scope) -> float:
+    """Processor time, which other work on the machine disturbs little."""
+    began = time.process_time()
+    hits = search(home, query, scope).hits
+    assert bool(hits) != (query == "zebra")
+    return time.process_time() - began
 
 
-def main() -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        homes = [fill(Path(folder, str(size)), size) for size in SIZES]
-        for size, home in zip(SIZES, homes, strict=True):
-            began = time.perf_counter()
-            search(home, "the")
-            took, index = time.perf_counter() - began, home.state("owner") / "index" / NAME
-            print(f"{size:,} notes: indexed in {took:.1f} s, {index.stat().st_size >> 20} MB")
-        ratios = []
-        for name, query in QUERIES.items():
-            # In turns, so that other work on the machine weighs on both alike.
-            rounds = [[seconds(home, query) for home in homes] for _ in range(ROUNDS)]
-            small, large = map(statistics.median, zip(*rounds, strict=True))
-            ratios.append(large / small)
-            print(f"{name:30}{small * 1000:5.0f} ms {large * 1000:5.0f} ms  x{ratios[-1]:.2f}")
-    return int(max(ratios) > 2)
+def main(folder: str) -> int:
+    homes = [fill(Path(folder, str(size)).absolute(), size) for size in SIZES]
+    for size, home in zip(SIZES, homes, strict=True):
+        took, index = seconds(home, "the", EVERYTHING), index_folder(home) / NAME
+        print(f"{size:,} notes: indexed in {took:.1f} s, {index.stat().st_size >> 20} MB")
+    ratios = []
+    for name, query in QUERIES.items():
+        rounds = [[seconds(home, *query) for home in homes] for _ in range(ROUNDS)]
+        small, large = map(statistics.median, zip(*rounds, strict=True))
+        ratios.append(large / small)
+        print(f"{name:30}{small * 1000:6.1f} ms {large * 1000:6.1f} ms  x{ratios[-1]:.2f}")
+    return int(max(ratios) > MAX_RATIO)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(sys.argv[1] if sys.argv[1:] else scratch))

@@ -8,10 +8,13 @@ from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
 from retenu.cli._output import say, say_json, warn
 from retenu.owner.recall import drop_index, search
 from retenu.owner.recall.entry import paragraphs
+from retenu.owner.recall.hits import telling_phrases
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.results import Hit, Match
 from retenu.owner.recall.scope import Scope
+from retenu.owner.recall.tokenise import count_in
 from retenu.system.text import one_line
+from retenu.text.markdown import plain
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +58,7 @@ def main(arguments: argparse.Namespace) -> int:
             say_json(_fields(hit, places))
     elif results.hits:
         for hit in results.hits:
-            say(_lines(hit, places, with_passage=bool(query.strip())))
+            say(_lines(hit, places, query))
     else:
         warn("Nothing found.")
     for notice in results.notices:
@@ -76,14 +79,16 @@ def _fields(hit: Hit, places: NotePlaces) -> dict[str, object]:
     }
 
 
-def _lines(hit: Hit, places: NotePlaces, *, with_passage: bool) -> str:
+def _lines(hit: Hit, places: NotePlaces, query: str) -> str:
     outcome = hit.outcome
     day = f"{datetime.fromisoformat(outcome.at).astimezone():%Y-%m-%d}"
     mark = " [close match]" if hit.match is Match.CLOSE else ""
     text = hit.snippet
-    if with_passage and hit.passage:
+    # An exact match may be in the reason or the summary alone, which only the snippet shows.
+    if hit.match is Match.CLOSE or count_in(plain(hit.passage), telling_phrases(query)):
         paragraphs_shown = (line for line in paragraphs(hit.passage) if line != outcome.title)
-        text = f"{' '.join(filter(None, paragraphs_shown))} ({hit.locator})"
+        if shown := " ".join(filter(None, paragraphs_shown)):
+            text = f"{shown} ({hit.locator})"
     heading = f"{one_line(outcome.title, 200)} ({day}, {outcome.id}){mark}"
     return f"{heading}\n  {text}\n  {one_line(places.described(outcome))}\n"
 

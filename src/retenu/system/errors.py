@@ -52,7 +52,7 @@ ADVICE: dict[str, str] = {
     Code.ENCRYPTED: "Deposit a copy saved without its password; dismiss this one.",
     Code.EMPTY: "Deposit a copy that has text in it; dismiss this one.",
     Code.NOT_FOUND: "Check the path, or give the whole link.",
-    Code.UNKNOWN_ID: "`retenu status` lists the ids.",
+    Code.UNKNOWN_ID: "`retenu status` lists the ids of deposits; `retenu search`, of notes.",
     Code.TOO_LARGE: "Deposit it in smaller parts; dismiss this one.",
     Code.FETCH_FAILED: "Open the link in a browser. If it works, retry; if not, dismiss it.",
     Code.ADDRESS_REFUSED: "If the host is yours, add it to ALLOW_HOSTS in reader.toml and retry.",

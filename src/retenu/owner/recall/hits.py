@@ -4,15 +4,17 @@ from retenu.owner.recall.entry import paragraphs, synthesis_lines
 from retenu.owner.recall.memory import Memory
 from retenu.owner.recall.passages import Span, cut
 from retenu.owner.recall.results import Hit, Match, Score
+from retenu.owner.recall.stems import STOP_WORDS, spelling
 from retenu.owner.recall.tokenise import around, count_in, phrases
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
 _MAX_PASSAGES_READ = 100  # a book that matches by its title is not read to its end
+_STOP_PHRASES = frozenset(map(spelling, STOP_WORDS))
 
 
 def hit_of(memory: Memory, score: Score, query: str) -> Hit:
-    wanted, spans = phrases(query), cut(memory.text)
+    wanted, spans = telling_phrases(query), cut(memory.text)
     numbers = sorted(range(len(spans)), key=lambda number: -score.passages.get(number, 0))
     best_first = [spans[number] for number in numbers[:_MAX_PASSAGES_READ]] or [Span(0, 0)]
     start, end = _with_most(memory.text, best_first, wanted) if score.is_exact else best_first[0]
@@ -20,6 +22,12 @@ def hit_of(memory: Memory, score: Score, query: str) -> Hit:
     locator = memory.locator().place(start).label if passage else ""
     match = Match.EXACT if score.is_exact else Match.CLOSE
     return Hit(memory.outcome, match, passage, locator, _snippet(memory, passage, wanted, match))
+
+
+def telling_phrases(query: str) -> list[str]:
+    """Without lone stop words, unless the query has nothing else."""
+    wanted = phrases(query)
+    return [phrase for phrase in wanted if phrase not in _STOP_PHRASES] or wanted
 
 
 def _with_most(text: str, spans: list[Span], wanted: list[str]) -> Span:

@@ -19,7 +19,8 @@ _LENGTH_DISCOUNT = 0.75
 _USUAL_PASSAGE_LENGTH = 400
 _USUAL_NOTE_LENGTH = 6000
 _HEADING_REPEATS = 3  # a word of the title counts as this many in the text
-_WHOLE_NOTE_SHARE = 0.5  # the rest of a note's score is that of its best passage
+_SPREAD_FLOOR = 0.3  # what a word that is in every passage still counts in choosing one
+_WHOLE_NOTE_SHARE = 0.3  # the rest of a note's score is that of its best passage
 
 
 def word_scores(lookup: Lookup, query: str, limit: int, *, close: bool) -> dict[str, Score]:
@@ -27,11 +28,11 @@ def word_scores(lookup: Lookup, query: str, limit: int, *, close: bool) -> dict[
     exact = lookup.with_all_phrases(phrases(query), limit)
     terms = terms_of(query, lookup)
     candidates = _candidates(lookup, terms, limit) if close and len(exact) < limit else []
-    total = lookup.count_notes()
+    total = lookup.count_notes() if terms else 0
     weights = [term.weight * _rarity(term.notes, total) for term in terms]
-    is_exact = dict.fromkeys(exact, True)
+    exact_ids = set(exact)
     return {
-        id: _score(lookup.stems_in(id), terms, weights, id in is_exact)
+        id: _score(lookup.stems_in(id), terms, weights, id in exact_ids)
         for id in dict.fromkeys(exact + candidates)
     }
 
@@ -64,14 +65,15 @@ def _score(stems: Stems, terms: list[Term], weights: list[float], is_exact: bool
         counts = [_count(keys, passage) for passage in stems.passages]
         # A word that is all over the note does not tell which of its passages answers.
         spread = sum(map(bool, counts))
-        telling = _rarity(spread, len(counts)) / _rarity(1, len(counts)) if spread else 0
+        local_rarity = _rarity(spread, len(counts)) / _rarity(1, len(counts)) if spread else 0
+        passage_weight = weight * (_SPREAD_FLOOR + (1 - _SPREAD_FLOOR) * local_rarity)
         for number, count in enumerate(counts):
             if count or in_heading:
                 # A passage is never favoured for being short: that one is often just a heading.
                 length = max(1, len(stems.passages[number]) / _USUAL_PASSAGE_LENGTH)
                 with_heading[number] += weight * _frequency(count + in_heading, length)
                 if count:
-                    score = weight * _frequency(count, length) * (1 + telling) / 2
+                    score = passage_weight * _frequency(count, length)
                     passages[number] = passages.get(number, 0) + score
     best_passage = max(with_heading, default=0)
     combined = _WHOLE_NOTE_SHARE * note + (1 - _WHOLE_NOTE_SHARE) * best_passage
