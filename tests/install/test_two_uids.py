@@ -26,6 +26,7 @@ from retenu.install.installation import Installation
 from retenu.install.units import units
 from retenu.service.connection import Connection
 from retenu.settings import SIDES, parse
+from support.assistant import connected_to
 from support.owner import eventually
 
 pytestmark = pytest.mark.real
@@ -169,6 +170,15 @@ def test_the_filer_writes_the_note_and_the_owner_edits_it(machine):
     assert machine.can(OWNER, "sh", "-c", 'echo mine >>"$0"', note)
     assert "bees" in machine.cli("search", "bees")
     assert "filed" in machine.cli("log")
+
+
+def test_the_owners_assistant_reads_what_the_filer_files(machine):
+    command = machine.command(OWNER, [machine.installation.python, "-m", "retenu", "mcp"])
+    with connected_to(command) as assistant:
+        machine.file("wasps")
+        found = assistant.ask("search", query="wasps")["results"][0]
+        assert "wasps" in assistant.ask("read", id=found["id"])["text"]
+    assert found["id"] in machine.cli("log", "--reads")
 
 
 def test_a_private_file_that_is_moved_into_the_inbox_is_filed(machine):

@@ -27,11 +27,13 @@ class Assistant:
         return result.structured_content
 
 
-@contextlib.contextmanager
 def connected(owner, *flags, python=("-m", "retenu"), **options):
-    server = StdioServerParameters(
-        command=sys.executable, args=[*python, "mcp", *flags], env=owner.env
-    )
+    return connected_to([sys.executable, *python, "mcp", *flags], owner.env, **options)
+
+
+@contextlib.contextmanager
+def connected_to(command, env=None, **options):
+    server = StdioServerParameters(command=command[0], args=command[1:], env=env)
     client = Client(server, client_info=Implementation(name="tester", version="1"), **options)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield Assistant(portal, client)
