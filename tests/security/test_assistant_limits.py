@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from retenu.owner.assistant import read_log
+from retenu.owner.assistant import read_log, visibility
 from retenu.owner.deposit import Door
 from retenu.owner.web_page import access
 from retenu.records.ledger import Ledger
@@ -117,6 +117,20 @@ def test_copies_and_versions_of_a_private_source_are_private(owner):
     owner.add(f"---\ntags: [Private]\n---\n{essay('Letter')}", "letter.md")
     assert owner.kinds() == ["filed"]
     assert ids(asker(owner)("recent")) == []
+
+
+def test_a_note_made_private_is_hidden_from_a_server_that_has_listed_it(owner, monkeypatch):
+    monkeypatch.setattr(visibility, "_SETTLED_SECONDS", -1)  # so that what was read is reused
+    id = owner.add(essay("Diary")).id
+    owner.run()
+    ask = asker(owner)
+    assert ids(ask("search", query="diary")) == [id]
+    assert (
+        visibility.Visibility(owner.home, ()).notes is visibility.Visibility(owner.home, ()).notes
+    )
+    owner.add(essay("Diary"), tags=("private",))
+    assert owner.kinds() == ["duplicate"]
+    assert ids(ask("search", query="diary")) == ids(ask("recent")) == []
 
 
 def test_an_error_does_not_name_a_source(owner):

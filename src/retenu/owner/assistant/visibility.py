@@ -1,8 +1,12 @@
 """Decides which notes exist for an assistant, and which tags are the owner's own."""
 
+import contextlib
+import functools
 import json
+import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from retenu.home import Home
 from retenu.owner.recall.scope import PRIVATE, Scope, tag_keys
@@ -11,7 +15,11 @@ from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.spool.result_kinds import OutcomeKind
+from retenu.system.untrusted_files import stamp
 from retenu.text.tags import typed_tags
+
+# A file's times are coarse, so two changes closer than this might leave the same stamp.
+_SETTLED_SECONDS = 2
 
 
 class Visibility:
@@ -19,37 +27,61 @@ class Visibility:
 
     def __init__(self, home: Home, required_tags: tuple[str, ...]) -> None:
         self._home = home
-        with History.open(home) as history:
-            outcomes = history.since(0)
-        self._repeats: dict[str | None, list[Outcome]] = defaultdict(list)
-        for outcome in outcomes:
-            if outcome.kind == OutcomeKind.DUPLICATE:
-                self._repeats[outcome.earlier].append(outcome)
-        hidden = _private_ids(outcomes)
-        self.notes = {
-            note.id: note
-            for note in outcomes
-            if note.has_own_note
-            and note.id not in hidden
-            and self.has_owner_tags(note, required_tags)
-        }
+        self.notes, self._repeats = _read_ledger(home, required_tags, _ledger_version(home))
 
     def owner_tags(self, note: Outcome) -> list[str]:
         """Those given with the deposit or with a repeat of it. No source can choose these."""
-        deposits = (note, *self._repeats.get(note.id, ()))
-        return list(dict.fromkeys(tag for each in deposits for tag in self._typed_with(each)))
+        return _owner_tags(self._home, note, self._repeats)
 
-    def has_owner_tags(self, note: Outcome, tags: tuple[str, ...]) -> bool:
-        return not tags or Scope(tags).required_keys <= tag_keys(self.owner_tags(note))
 
-    def _typed_with(self, outcome: Outcome) -> list[str]:
-        if outcome.owner_tags is not None:
-            return outcome.owner_tags
-        try:
-            record = json.loads("".join(read_archive.lines(self._home, outcome, DEPOSIT_FILE)))
-            return typed_tags(record["tags"])
-        except (ValueError, TypeError, KeyError):  # a dropped file has no such record
-            return []
+class _Notes(NamedTuple):
+    visible: Mapping[str, Outcome]  # by id, oldest first
+    repeats: Mapping[str | None, list[Outcome]]  # by the id of the note that they repeat
+
+
+def _ledger_version(home: Home) -> object:
+    """Equal to an earlier result only if the ledger is sure not to have changed since."""
+    with contextlib.suppress(FileNotFoundError):
+        status = home.ledger.stat()
+        if time.time() - status.st_ctime > _SETTLED_SECONDS:
+            return stamp(status)
+    return object()
+
+
+@functools.lru_cache(maxsize=1)  # a large ledger takes much longer to read than to search
+def _read_ledger(home: Home, required_tags: tuple[str, ...], _version: object) -> _Notes:
+    with History.open(home) as history:
+        outcomes = history.since(0)
+    repeats: dict[str | None, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.kind == OutcomeKind.DUPLICATE:
+            repeats[outcome.earlier].append(outcome)
+    hidden, required = _private_ids(outcomes), Scope(required_tags).required_keys
+    visible = {
+        note.id: note
+        for note in outcomes
+        if note.has_own_note
+        and note.id not in hidden
+        and (not required or required <= tag_keys(_owner_tags(home, note, repeats)))
+    }
+    return _Notes(visible, repeats)
+
+
+def _owner_tags(
+    home: Home, note: Outcome, repeats: Mapping[str | None, list[Outcome]]
+) -> list[str]:
+    deposits = (note, *repeats.get(note.id, ()))
+    return list(dict.fromkeys(tag for each in deposits for tag in _typed_with(home, each)))
+
+
+def _typed_with(home: Home, outcome: Outcome) -> list[str]:
+    if outcome.owner_tags is not None:
+        return outcome.owner_tags
+    try:
+        record = json.loads("".join(read_archive.lines(home, outcome, DEPOSIT_FILE)))
+        return typed_tags(record["tags"])
+    except (ValueError, TypeError, KeyError):  # a dropped file has no such record
+        return []
 
 
 def _private_ids(outcomes: list[Outcome]) -> set[str]:

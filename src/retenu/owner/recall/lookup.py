@@ -25,8 +25,9 @@ class Lookup:
         conditions = ["stamp IS NOT NULL", "at >= :since", "at < :before"]
         conditions += [f"instr(tags, :{name})" for name in tags]
         if scope.ids is not None:
-            conditions.append("id IN (SELECT value FROM json_each(:scope_ids))")
-            self._scope_values["scope_ids"] = json.dumps(list(scope.ids))
+            # As a parameter, the whole list would be parsed again by each query of a search.
+            database.create_function("is_listed", 1, scope.ids.__contains__)
+            conditions.append("is_listed(id)")
         if scope.hide_private:
             conditions.append(f"NOT instr(tags, '<{PRIVATE}>')")
         self._in_scope = " AND ".join(conditions)
