@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from retenu.owner.deposit import Door
 from retenu.owner.digest import digest
 from retenu.owner.private_folder import index_folder
 from retenu.owner.recall import drop_index, recent, search
@@ -18,7 +19,8 @@ from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.records import note_index
 from retenu.system.errors import Failure
 from support.owner import Owner
-from support.web import essay
+from support.pdf import make_pdf
+from support.web import essay, page
 
 AGENTS = """---
 author: Maryam Okonkwo
@@ -101,6 +103,27 @@ def test_passage_is_verbatim_and_names_its_section(filled):
     [hit] = search(filled.home, "automate calendars").hits
     assert hit.passage in load(filled.home, hit.outcome).text
     assert "a **calendar** and" in hit.passage and hit.locator == "§ Scheduling"
+
+
+def test_passage_names_the_page_that_has_the_words(owner):
+    pages = [
+        "The harbour opens at dawn, and the boats leave with the tide.",
+        "The market is held on Fridays, in the square by the church.",
+        "The lighthouse was automated in the year of the great storm.",
+    ]
+    owner.add(make_pdf(pages, "Guide"), "guide.pdf")
+    owner.run()
+    for query, number in {"guide": 1, "the market": 2, "lighthouse": 3, "automation": 3}.items():
+        [hit] = search(owner.home, query).hits
+        assert hit.locator == f"p. {number}" and hit.passage.startswith(pages[number - 1])
+
+
+def test_an_address_does_not_find_every_other_site(owner):
+    for site in ("moths", "wasps"):
+        Door(owner.home, "add").file(page(site).encode(), "a.html", f"https://www.{site}.com/a")
+    owner.run()
+    assert found(owner, "https://www.moths.com") == [("moths", "exact")]
+    assert found(owner, "xqzvk.com") == []
 
 
 def test_note_out_of_scope_takes_no_rank_correction_or_id(filled):

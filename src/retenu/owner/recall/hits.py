@@ -1,11 +1,13 @@
 """Chooses what to show of a note that was found."""
 
+from itertools import pairwise
+
 from retenu.owner.recall.entry import paragraphs, synthesis_lines
 from retenu.owner.recall.memory import Memory
 from retenu.owner.recall.passages import Span, cut
 from retenu.owner.recall.results import Hit, Match, Score
-from retenu.owner.recall.stems import STOP_WORDS, spelling
-from retenu.owner.recall.tokenise import around, count_in, phrases
+from retenu.owner.recall.stems import STOP_WORDS, spelling, stem
+from retenu.owner.recall.tokenise import around, count_in, phrases, written_words
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
@@ -18,6 +20,7 @@ def hit_of(memory: Memory, score: Score, query: str) -> Hit:
     numbers = sorted(range(len(spans)), key=lambda number: -score.passages.get(number, 0))
     best_first = [spans[number] for number in numbers[:_MAX_PASSAGES_READ]] or [Span(0, 0)]
     start, end = _with_most(memory.text, best_first, wanted) if score.is_exact else best_first[0]
+    start = _first_page_with_words(memory, Span(start, end), query)
     passage = memory.text[start:end]
     locator = memory.locator().place(start).label if passage else ""
     match = Match.EXACT if score.is_exact else Match.CLOSE
@@ -39,6 +42,23 @@ def _with_most(text: str, spans: list[Span], wanted: list[str]) -> Span:
         if (count := count_in(plain(text[span.start : span.end]), wanted)) > best_count:
             best, best_count = span, count
     return best
+
+
+def _first_page_with_words(memory: Memory, span: Span, query: str) -> int:
+    """A passage may cover several pages, slides or times, and only its first one is named."""
+    marks = sorted(mark.offset for mark in memory.document.marks)
+    inside = [offset for offset in marks if span.start < offset < span.end]
+    wanted = _forms(query, memory.document.lang)
+    for start, end in pairwise([span.start, *inside, span.end]):
+        if wanted & _forms(plain(memory.text[start:end]), memory.document.lang):
+            return start
+    return span.start
+
+
+def _forms(text: str, lang: str | None) -> set[str]:
+    """The spellings and stems of its words."""
+    kept = set(written_words(text)) - STOP_WORDS
+    return {form for word in kept for form in (spelling(word), stem(word, lang))}
 
 
 def _snippet(memory: Memory, passage: str, wanted: list[str], match: Match) -> str:

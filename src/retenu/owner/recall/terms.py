@@ -1,5 +1,6 @@
 """Turns a query into the terms of a close search, forgiving a slip or an unfinished word."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from string import ascii_lowercase
@@ -16,6 +17,9 @@ _MAX_COMPLETIONS = 12
 _GUESS_WEIGHT = 0.7  # a corrected or completed word counts less than one that was typed
 _UNLIKELY_GUESS_WEIGHT = 0.3  # the last word is a word already, but may still be unfinished
 
+# Most notes have these parts of an address, so a search for one site would find them all.
+_COMMON_ADDRESS_PARTS = re.compile(r"\bhttps?://|\bwww\.|(?<=\w)\.(?:com|org|fr|html?)\b", re.I)
+
 
 class Term(NamedTuple):
     stems: frozenset[str]  # any of them counts
@@ -24,7 +28,7 @@ class Term(NamedTuple):
 
 
 def terms_of(query: str, lookup: Lookup) -> list[Term]:
-    typed = written_words(query)[:MAX_QUERY_WORDS]
+    typed = written_words(_COMMON_ADDRESS_PARTS.sub(" ", query))[:MAX_QUERY_WORDS]
     terms: dict[frozenset[str], Term] = {}
 
     def add(stems: set[str], weight: float) -> bool:
