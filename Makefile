@@ -2,12 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: up test test-real parts lint bench bench-growth bench-search pins
+.PHONY: up meaning test test-real parts lint bench bench-growth bench-search pins
 
 up: .venv/installed
 	@[ "$$(command -v retenu)" -ef $(BIN)/retenu ] || \
 		echo "For the retenu and prefect commands in another terminal: . '$(CURDIR)/$(BIN)/activate'"
 	@exec $(BIN)/retenu up $(THINGS)
+
+meaning: .venv/installed
+	@$(PIP) --constraint requirements.txt --editable '.[meaning]'
+	@exec $(BIN)/retenu search --rebuild
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -4,6 +4,7 @@ import argparse
 import math
 from datetime import datetime
 
+from retenu.cli._meaning import owner_meaning, rebuild_meaning
 from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
 from retenu.cli._output import say, say_json, warn
 from retenu.owner.recall import drop_index, search
@@ -13,6 +14,7 @@ from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.results import Hit, Match
 from retenu.owner.recall.scope import Scope
 from retenu.owner.recall.tokenise import count_in
+from retenu.system.invocation import runnable
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
@@ -40,19 +42,26 @@ def declare(parser: argparse.ArgumentParser) -> None:
     kinds("--exact", action="store_true", help="only notes with all the words, as with --json")
     kinds("--close", action="store_true", help="close matches too, even with --json")
     add("--json", action="store_true", help="print a line of JSON for each")
-    add("--rebuild", action="store_true", help="first remake the index from the archive")
+    add(
+        "--rebuild",
+        action="store_true",
+        help="first remake the index; with the extra `meaning`, get its model too",
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
     home, query = owner_home(), " ".join(arguments.words)
+    is_complete = True
     if arguments.rebuild:
         drop_index(home)
+        is_complete = rebuild_meaning()
     scope = Scope(tuple(arguments.tag), arguments.since, arguments.before)
     close = arguments.close or not (arguments.exact or arguments.json)
-    results = search(home, query, scope, arguments.limit, close=close)
+    with owner_meaning() as meaning:
+        results = search(home, query, scope, arguments.limit, close=close, meaning=meaning)
     places = NotePlaces(home)
     if arguments.rebuild and not query:
-        warn("The index was remade.")
+        warn("The index was remade." if is_complete else "The index by words was remade.")
     elif arguments.json:
         for hit in results.hits:
             say_json(_fields(hit, places))
@@ -62,7 +71,7 @@ def main(arguments: argparse.Namespace) -> int:
     else:
         warn("Nothing found.")
     for notice in results.notices:
-        warn(notice)
+        warn(runnable(notice))
     return 0
 
 

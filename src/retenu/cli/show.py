@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from retenu.cli._meaning import owner_meaning
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, say_json
 from retenu.owner.recall.memory import Memory, full_id, remembered
 from retenu.owner.recall.note_places import NotePlaces
+from retenu.owner.recall.scope import EVERYTHING
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
@@ -27,7 +29,11 @@ def main(arguments: argparse.Namespace) -> int:
         say(memory.text.removesuffix("\n"))
         return 0
     places = NotePlaces(home)
-    related: list[dict[str, Any]] = []
+    with owner_meaning() as meaning:
+        outcomes = meaning.related(memory.outcome.id, EVERYTHING) if meaning else []
+    related = [
+        {"id": each.id, "title": each.title, "note": places.last_known(each)} for each in outcomes
+    ]
     fields = _fields(memory, places) | {"related": related}
     if arguments.json:
         say_json(fields | ({"text": memory.text} if arguments.source else {}))

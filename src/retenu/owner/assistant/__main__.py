@@ -3,8 +3,11 @@
 import signal
 import socket
 import sys
+from functools import partial
 
 from retenu.owner.assistant.config import Config
+from retenu.owner.assistant.embedding import ask_for_vectors
+from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.sandbox import channel, confine
 from retenu.system.process import die_with_parent
 
@@ -24,7 +27,8 @@ def main() -> None:
         channel.send(parent, channel.CALL, call.model_dump())
         return channel.receive(parent).kind == channel.RESULT
 
-    serve(config, log)
+    embed = partial(ask_for_vectors, parent)
+    serve(config, log, Meaning(config.model, embed, is_asked_for=True) if config.model else None)
 
 
 if __name__ == "__main__":

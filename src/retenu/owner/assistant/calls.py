@@ -11,6 +11,7 @@ from retenu.owner.assistant.config import Config
 from retenu.owner.assistant.read_log import MAX_TEXT_LENGTH, Call
 from retenu.owner.assistant.tools import Fields, Reply, ToolError, Tools
 from retenu.owner.assistant.visible_text import visible
+from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.system.errors import as_failure
 
 Log = Callable[[Call], bool]  # returns whether the call is now in the log
@@ -48,11 +49,18 @@ TOOLS = {
 }
 
 
-def answer(config: Config, log: Log, client: str, tool: str, arguments: Fields) -> Fields:
+def answer(
+    config: Config,
+    log: Log,
+    client: str,
+    tool: str,
+    arguments: Fields,
+    meaning: Meaning | None = None,
+) -> Fields:
     """The tool's structured result. Raises ToolError."""
     error = None
     try:
-        reply = _run(config, tool, arguments)
+        reply = _run(config, meaning, tool, arguments)
     except ToolError as raised:
         reply, error = Reply({}, []), visible(str(raised), MAX_TEXT_LENGTH)
     asked = arguments.get("query") or arguments.get("id") or ""
@@ -67,7 +75,7 @@ def answer(config: Config, log: Log, client: str, tool: str, arguments: Fields) 
     return reply.content
 
 
-def _run(config: Config, name: str, given: Fields) -> Reply:
+def _run(config: Config, meaning: Meaning | None, name: str, given: Fields) -> Reply:
     if name not in TOOLS:
         raise ToolError(f"There is no such tool. The tools are {', '.join(TOOLS)}.")
     tool = TOOLS[name]
@@ -78,7 +86,7 @@ def _run(config: Config, name: str, given: Fields) -> Reply:
         accepted = ", ".join(tool.arguments.model_fields)
         raise ToolError(f"{_complaints(error)}. The arguments of {name} are {accepted}.") from None
     try:
-        return tool.run(Tools(config), arguments)
+        return tool.run(Tools(config, meaning), arguments)
     except ToolError:
         raise
     except Exception as error:

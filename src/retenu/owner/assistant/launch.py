@@ -6,11 +6,14 @@ import socket
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from retenu.home import Home
-from retenu.owner.assistant import read_log
+from retenu.owner.assistant import embedding, read_log
 from retenu.owner.assistant.config import Config
 from retenu.owner.private_folder import index_folder, private_folder
+from retenu.owner.recall.meaning.embedder import Embedder
+from retenu.owner.recall.meaning.model import Model
 from retenu.owner.web_page.access import address
 from retenu.records.history import History
 from retenu.sandbox import channel, confine
@@ -22,11 +25,18 @@ from retenu.system.process import bare_environment
 def configure(settings: Settings, tags: Sequence[str] = (), *, sealed: bool = False) -> Config:
     """Lists all that the server may open. Only a folder that exists now can be granted."""
     home = Home.of(settings).prepare()
-    read = (home.ledger.parent, home.archive)
+    read: tuple[Path, ...] = (home.ledger.parent, home.archive)
+    model = Model.of(settings)
+    if model and model.folder.is_dir():
+        read += (model.folder,)
+    elif "EMBEDDING_MODEL" not in settings.given:
+        model = None
     write = (index_folder(home),)  # a search first adds the new notes to the index
     confine.refuse_if_exposed([home.vault, home.inbox, private_folder(home)], (*read, *write))
     page = address(settings, settings.page_port)
-    return Config(home=home, tags=tuple(tags), sealed=sealed, page=page, read=read, write=write)
+    return Config(
+        home=home, tags=tuple(tags), sealed=sealed, page=page, model=model, read=read, write=write
+    )
 
 
 def run(config: Config) -> int:
@@ -47,7 +57,7 @@ def run(config: Config) -> int:
     try:
         with ours, contextlib.suppress(EOFError, ConnectionError):
             channel.send(ours, channel.CALL, config.model_dump_json())
-            _keep_log(config.home, ours)
+            _answer_requests(config, ours)
     except BaseException:
         server.kill()
         raise
@@ -56,11 +66,16 @@ def run(config: Config) -> int:
     return 1 if server.returncode else 0
 
 
-def _keep_log(home: Home, server: socket.socket) -> None:
-    """Append each call that the server reports, and tell it whether that worked."""
+def _answer_requests(config: Config, server: socket.socket) -> None:
+    """Embed texts for the server. Log each call that it reports, and say whether that worked."""
+    embedder = Embedder(config.model) if config.model else None
     while True:
         try:
-            read_log.append(home, channel.receive(server).body)
+            request = channel.receive(server)
+            if request.kind == embedding.EMBED:
+                embedding.send_vectors(server, embedder, request.body)
+                continue
+            read_log.append(config.home, request.body)
         except ValueError:
             raise Failure(Code.CRASHED, "the server sent an invalid log entry") from None
         except ConnectionError:

@@ -8,6 +8,8 @@ from retenu.owner.private_folder import index_folder, private_folder
 from retenu.owner.recall.hits import hit_of
 from retenu.owner.recall.index import NAME, Index
 from retenu.owner.recall.lookup import Lookup
+from retenu.owner.recall.meaning.scores import with_meaning
+from retenu.owner.recall.meaning.similarity import Meaning, NotTurnedOn, Unavailable
 from retenu.owner.recall.memory import load
 from retenu.owner.recall.results import Results, Score
 from retenu.owner.recall.scope import EVERYTHING, Scope
@@ -22,7 +24,13 @@ T = TypeVar("T")
 
 
 def search(
-    home: Home, query: str, scope: Scope = EVERYTHING, limit: int = 20, *, close: bool = True
+    home: Home,
+    query: str,
+    scope: Scope = EVERYTHING,
+    limit: int = 20,
+    *,
+    close: bool = True,
+    meaning: Meaning | None = None,
 ) -> Results:
     """An empty query lists the newest notes; one with only punctuation finds nothing."""
     if not query.strip():
@@ -31,8 +39,17 @@ def search(
     if not phrases(query):
         return Results([])
     scores = _ask_index(home, scope, lambda lookup: word_scores(lookup, query, limit, close=close))
+    notices = []
+    exact = sum(score.is_exact for score in scores.values())
+    if meaning and close and exact < limit:
+        try:
+            scores = with_meaning(meaning, scores, query, scope)
+        except NotTurnedOn as hint:
+            notices += [] if exact else [str(hint)]
+        except Unavailable as reason:
+            notices.append(str(reason))
     outcomes = _outcomes(home, _ranked(scores)[:limit], scope)
-    return Results([hit_of(load(home, each), scores[each.id], query) for each in outcomes])
+    return Results([hit_of(load(home, each), scores[each.id], query) for each in outcomes], notices)
 
 
 def recent(home: Home, scope: Scope = EVERYTHING, limit: int = 20) -> list[Outcome]:

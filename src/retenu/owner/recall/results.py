@@ -30,6 +30,6 @@ class Results:
 class Score:
     """How well a note answers a query. Scores from several methods are added."""
 
-    note: float  # by words, on the scale of BM25
+    note: float  # on the scale of BM25, or of a cosine once meaning is added
     passages: dict[int, float]  # by position in `cut(text)`; a passage that is absent scores 0
     is_exact: bool = False

@@ -11,6 +11,7 @@ import uvicorn
 
 from retenu.home import Home
 from retenu.owner.private_folder import private_folder
+from retenu.owner.recall.meaning import background
 from retenu.owner.web_page.app import application
 from retenu.settings import load_readable
 from retenu.system.errors import Failure, as_failure
@@ -42,6 +43,7 @@ def main() -> None:
         proxy_headers=False,
         timeout_graceful_shutdown=2,
     )
+    background.start(settings)
     Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
 
 

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from retenu.home import Home
 from retenu.owner import status
+from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.web_page import access, form, views
 from retenu.owner.web_page.guard import Guard
 from retenu.settings import Settings
@@ -30,6 +31,7 @@ _MEDIA_TYPES = {
 def application(settings: Settings) -> ASGIApp:
     home = Home.of(settings)
     inbox = Inbox(home.inbox)
+    meaning = Meaning.of(settings)
     static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
     static["/"] = static.pop("/index.html")
 
@@ -41,10 +43,10 @@ def application(settings: Settings) -> ASGIApp:
         return JSONResponse(views.recent(home, inbox))
 
     def search(request: Request) -> Response:
-        return JSONResponse(views.search_results(home, request.query_params.get("q", "")))
+        return JSONResponse(views.search_results(home, request.query_params.get("q", ""), meaning))
 
     def note(request: Request) -> Response:
-        return JSONResponse(views.note(home, request.path_params["id"]))
+        return JSONResponse(views.note(home, request.path_params["id"], meaning))
 
     def make_request(kind: RequestKind, request: Request) -> Response:
         status.request(home, kind, [request.path_params["id"]])

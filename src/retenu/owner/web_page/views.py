@@ -7,6 +7,8 @@ from markdown_it import MarkdownIt
 
 from retenu.home import Home
 from retenu.owner.recall import search
+from retenu.owner.recall.meaning.similarity import Meaning
+from retenu.owner.recall.scope import EVERYTHING
 from retenu.owner.status import Item, State, status
 from retenu.records import read_archive
 from retenu.records.history import History
@@ -35,19 +37,22 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     }
 
 
-def search_results(home: Home, query: str) -> list[dict[str, Any]]:
+def search_results(home: Home, query: str, meaning: Meaning | None = None) -> list[dict[str, Any]]:
     return [
-        _outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in search(home, query).hits
+        _outcome_row(hit.outcome) | {"summary": hit.snippet}
+        for hit in search(home, query, meaning=meaning).hits
     ]
 
 
-def note(home: Home, id: str) -> dict[str, Any]:
+def note(home: Home, id: str, meaning: Meaning | None = None) -> dict[str, Any]:
     with History.open(home) as history:
         outcome = history.get(id)
     if not outcome or not (body := read_archive.note_body(home, outcome)):
         raise Failure(Code.UNKNOWN_ID, "the archive has no such note")
+    related = meaning.related(outcome.id, EVERYTHING) if meaning else []
     return _outcome_row(outcome) | {
         "html": _html(body),
+        "related": [_outcome_row(each) for each in related],
         "place": one_line(outcome.detail(home.root)),
     }
 

@@ -60,9 +60,14 @@ class Model:
             state = f"damaged ({error})" if self.folder.exists() else "missing"
             raise Failure(Code.MODEL_FAILED, f"the model {self.source} is {state}") from None
 
+    @property
+    def is_owners_own(self) -> bool:
+        """It was converted elsewhere, and is used where it lies."""
+        return self.folder == self.source
+
     def discard(self) -> None:
         """Remove a damaged model, unless it is in the owner's own folder."""
-        if self.folder != self.source:
+        if not self.is_owners_own:
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def fetch(self) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.owner.private_folder import index_folder
 from retenu.records.open_ledger import sqlite_errors_as_failures
+from retenu.system.errors import Code, Failure
 
 NAME = "meaning-1.sqlite"  # raise the number if the schema or the texts that are embedded change
 _BUSY_TIMEOUT_SECONDS = 30
@@ -31,24 +32,36 @@ def drop_store(home: Home) -> None:
         path_in(home).with_name(name).unlink(missing_ok=True)
 
 
+def drop_store_if_damaged(home: Home) -> None:
+    try:
+        with Store.open(home) as store:
+            if store.is_sound():
+                return
+    except Failure as failure:
+        if failure.code != Code.LEDGER_DAMAGED:
+            raise
+    drop_store(home)
+
+
 class Store:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, home: Home, *, read_only: bool = False) -> Iterator["Store"]:
+    def open(cls, home: Home) -> Iterator["Store"]:
         """Damage raises a Failure with the code LEDGER_DAMAGED."""
         path = path_in(home)
-        if not read_only:
+        if not path.exists():  # closing a descriptor would release the locks of other threads
             os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
-        is_absent = read_only and not (path.exists() and path.stat().st_size)
-        uri = ":memory:" if is_absent else f"{path.as_uri()}?mode={'ro' if read_only else 'rw'}"
         with sqlite_errors_as_failures(path):
-            database = sqlite3.connect(uri, _BUSY_TIMEOUT_SECONDS, isolation_level=None, uri=True)
+            database = sqlite3.connect(path, _BUSY_TIMEOUT_SECONDS, isolation_level=None)
             with contextlib.closing(database):
                 database.executescript(_SCHEMA)
                 yield cls(database)
+
+    def is_sound(self) -> bool:
+        return self._execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
     def stamps(self) -> dict[str, str]:
         return dict(self._execute("SELECT id, stamp FROM notes"))

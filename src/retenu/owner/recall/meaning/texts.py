@@ -1,13 +1,26 @@
 """The texts of a note that are embedded."""
 
+import hashlib
+
 from retenu.owner.recall.memory import Memory
 from retenu.owner.recall.passages import cut
+from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.text.markdown import plain
 
 
 def texts_of(memory: Memory) -> list[str]:
     """First what describes the whole note, then each passage under the note's title."""
     outcome, text = memory.outcome, memory.text
-    about = [outcome.title, outcome.why, ", ".join(outcome.tags), outcome.summary]
     passages = (f"{outcome.title}\n{plain(text[start:end])}" for start, end in cut(text))
-    return ["\n".join(filter(None, about)), *passages]
+    return [_about(outcome), *passages]
+
+
+def stamp(outcome: Outcome) -> str:
+    """Changes only when those texts do, since embedding is slow."""
+    texts = (_about(outcome), outcome.files.get(TEXT_FILE), outcome.fingerprint)
+    return hashlib.blake2b(ascii(texts).encode(), digest_size=8).hexdigest()
+
+
+def _about(outcome: Outcome) -> str:
+    parts = (outcome.title, outcome.why, ", ".join(outcome.tags), outcome.summary)
+    return "\n".join(filter(None, parts))

@@ -91,5 +91,8 @@ export async function showNote(id) {
   $("note-title").textContent = note.title;
   $("note-about").textContent = about(note);
   $("note-place").textContent = note.place;
+  $("related").hidden = !note.related.length;
+  $("related-rows").replaceChildren(...note.related.map(each =>
+    element("li", {}, element("a", { href: `#note=${each.id}` }, each.title))));
   $("note-body").innerHTML = note.html; // rendered by the server with HTML and images off
 }
