@@ -28,7 +28,8 @@ def units(installation: Installation, users: Users) -> dict[str, str]:
         files |= _server(installation, side)
     for name, (host, port) in relays.items():
         files |= _relay(name, _address(host, port))
-    started_by_socket = {f"{name}.service" for name in (*relays, "retenu-page")}
+    # The page does not wait for a visitor, because its process also indexes by meaning.
+    started_by_socket = {f"{name}.service" for name in relays}
     started_at_boot = sorted(files.keys() - started_by_socket)
     return files | {TARGET: templates.TARGET.format(units=" ".join(started_at_boot))}
 

@@ -37,11 +37,10 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     }
 
 
-def search_results(home: Home, query: str, meaning: Meaning | None = None) -> list[dict[str, Any]]:
-    return [
-        _outcome_row(hit.outcome) | {"summary": hit.snippet}
-        for hit in search(home, query, meaning=meaning).hits
-    ]
+def search_results(home: Home, query: str, meaning: Meaning | None = None) -> dict[str, Any]:
+    results = search(home, query, meaning=meaning)
+    rows = [_outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in results.hits]
+    return {"ended": rows, "notices": results.notices}
 
 
 def note(home: Home, id: str, meaning: Meaning | None = None) -> dict[str, Any]:

@@ -13,7 +13,7 @@ Embed = Callable[[Sequence[str]], bytes]
 
 IDLE_SECONDS = 60
 _TEXTS_PER_CALL = 16
-# Generous, because at the lowest priority a busy machine gives it little time.
+# Generous, because at low priority a busy machine gives it little time.
 _SECONDS_PER_CALL = 600
 
 

@@ -1,7 +1,6 @@
 """Compares notes with a query, or with each other. A server keeps one of these for its life."""
 
 import contextlib
-import functools
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
 REBUILD = "`retenu search --rebuild`"
 MAX_RELATED = 5
 _GIBBERISH = ("xqjvz", "wkfh pzmtr", "glorbu snavik", "hjklm tuvrax qoz")
-# A search first embeds a few new notes itself: about ten seconds' work, or two.
-TEXTS_WITHOUT_SERVICE, TEXTS_WITH_SERVICE = 400, 60
+# A search first embeds a few new notes itself: about ten seconds' work, or two in a server.
+COMMAND_MAX_TEXTS, SERVER_MAX_TEXTS = 400, 60
 
 
 class Comparison(NamedTuple):
@@ -58,7 +57,11 @@ class Meaning:
     @classmethod
     def of(cls, settings: Settings, progress: Progress | None = None) -> "Meaning | None":
         """None if the owner wants no model."""
-        model, is_set = Model.of(settings), "EMBEDDING_MODEL" in settings.given
+        try:
+            model = Model.of(settings)
+        except Failure as failure:
+            return _Misconfigured(failure)
+        is_set = "EMBEDDING_MODEL" in settings.given
         return cls(model, is_asked_for=is_set, progress=progress) if model else None
 
     def compare(self, query: str, scope: Scope, ids: Iterable[str]) -> Comparison:
@@ -91,7 +94,7 @@ class Meaning:
                     self._snapshot, self._versions = self._load(), versions
                 yield self._snapshot
         except Incomplete as incomplete:
-            advice = "The service does the rest" if home.is_served() else f"{REBUILD} does the rest"
+            advice = f"The service, or {REBUILD}, does the rest"
             raise Unavailable(f"Searched by words only: {incomplete}. {advice}.") from None
         except (Failure, OSError) as error:
             why = as_failure(error).message
@@ -101,7 +104,7 @@ class Meaning:
         from retenu.owner.recall.meaning.snapshot import Snapshot  # it needs the extra
 
         model = self._model
-        max_texts = TEXTS_WITH_SERVICE if model.home.is_served() else TEXTS_WITHOUT_SERVICE
+        max_texts = COMMAND_MAX_TEXTS if self._progress else SERVER_MAX_TEXTS
         notes = index(model, self._embed, self._progress, max_texts)
         try:
             return Snapshot.read(model, notes) if notes else None
@@ -118,7 +121,7 @@ class Meaning:
             return
         advice = f"run {REBUILD}"
         if not has_packages():
-            advice = f"install its extra ({_install_command()}), then {advice}"
+            advice = f"install its extra ({install_command('meaning')}), then {advice}"
         if self._is_asked_for or store.path_in(self._model.home).exists():
             what = f"the model {self._model.source}" if has_packages() else "the model's extra"
             raise Unavailable(f"Searched by words only: {what} is missing. To get it, {advice}.")
@@ -128,12 +131,17 @@ class Meaning:
         )
 
 
+class _Misconfigured(Meaning):
+    """A mistake in EMBEDDING_MODEL must stop neither the page nor search by words."""
+
+    def __init__(self, failure: Failure) -> None:
+        self._failure = failure
+
+    def _check_turned_on(self) -> None:
+        raise Unavailable(f"Searched by words only: {self._failure.message}.")
+
+
 def _cosine(vector: bytes, others: bytes) -> float:
     from retenu.owner.recall.meaning.matrix import cosine_with_mean
 
     return cosine_with_mean(vector, others)
-
-
-@functools.cache
-def _install_command() -> str:
-    return install_command("meaning")

@@ -9,7 +9,7 @@ from retenu.owner.recall.meaning.model_files import SOURCE_FILES, Manifest, chec
 from retenu.system import model_hub
 from retenu.system.errors import Code, Failure
 
-_LOWEST_PRIORITY = 19
+NICENESS = 10  # a tenth of a busy core. At 19, a new note would wait minutes for its vectors
 
 
 def download(name: str, folder: str) -> None:
@@ -35,7 +35,7 @@ def convert(source: str, target: str) -> None:
 def embed(folder: str, texts: list[str], low_priority: bool) -> str:
     """The texts' vectors, one after the other, as signed bytes in hexadecimal."""
     if low_priority:
-        os.nice(_LOWEST_PRIORITY)
+        os.nice(max(0, NICENESS - os.nice(0)))
     import numpy as np
 
     manifest, tokenizer, encoder = _load(folder)

@@ -62,11 +62,12 @@ export async function refresh() {
   try {
     const got = await ask(query ? `search?${new URLSearchParams({ q: query })}` : "recent");
     if (mine !== turn) return;
-    const { open = [], more = 0, ended, served = true } = query ? { ended: got } : got;
+    const { open = [], more = 0, ended, served = true, notices = [] } = got;
     const entries = open.map(item => [openRow, item]);
     if (more) entries.push([remarkRow, `${more} ${words.more}`]);
     entries.push(...ended.map(each => [endedRow, each]));
-    show(entries.length ? entries : [[remarkRow, query ? words.nothingFound : words.nothingYet]]);
+    if (!entries.length) entries.push([remarkRow, query ? words.nothingFound : words.nothingYet]);
+    show([...entries, ...notices.map(notice => [remarkRow, notice])]);
     $("heading").textContent = query ? words.found : words.recent;
     trouble(served ? "" : words.unserved);
     if (query) return;
