@@ -136,3 +136,12 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
 
 def test_an_empty_tag_does_not_open_everything(owner):
     assert "give a tag" in owner.cli("mcp", "--tag", "", code=2).stderr
+
+
+@pytest.mark.parametrize("model", ["not a name", "~"])
+def test_a_mistake_in_the_models_setting_leaves_search_by_words(owner, capsys, model):
+    id = owner.add(BEES, "bees.md").id
+    owner.run()
+    owner.set(EMBEDDING_MODEL=model)
+    assert ids(asker(owner)("search", query="waggle")) == [id]
+    assert "searches by words only" in capsys.readouterr().err

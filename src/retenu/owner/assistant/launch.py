@@ -26,7 +26,7 @@ def configure(settings: Settings, tags: Sequence[str] = (), *, sealed: bool = Fa
     """Lists all that the server may open. Only a folder that exists now can be granted."""
     home = Home.of(settings).prepare()
     read: tuple[Path, ...] = (home.ledger.parent, home.archive)
-    model = Model.of(settings)
+    model = _model(settings)
     if model and model.folder.is_dir():
         read += (model.folder,)
     elif "EMBEDDING_MODEL" not in settings.given:
@@ -37,6 +37,14 @@ def configure(settings: Settings, tags: Sequence[str] = (), *, sealed: bool = Fa
     return Config(
         home=home, tags=tuple(tags), sealed=sealed, page=page, model=model, read=read, write=write
     )
+
+
+def _model(settings: Settings) -> Model | None:
+    try:
+        return Model.of(settings)
+    except Failure as failure:
+        sys.stderr.write(f"retenu: this server searches by words only: {failure.message}\n")
+        return None
 
 
 def run(config: Config) -> int:
@@ -77,7 +85,7 @@ def _answer_requests(config: Config, server: socket.socket) -> None:
                 continue
             read_log.append(config.home, request.body)
         except ValueError:
-            raise Failure(Code.CRASHED, "the server sent an invalid log entry") from None
+            raise Failure(Code.CRASHED, "the server sent an invalid request") from None
         except ConnectionError:
             raise
         except OSError as error:
