@@ -13,6 +13,7 @@ from retenu.owner.recall.scope import Scope
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
+from retenu.spool.links.urls import without_password
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
@@ -55,7 +56,7 @@ def _of_notes(home: Home, scope: Scope, quotes: bool) -> str:
         outcomes = history.since(scope.since)
     notes = [outcome for outcome in outcomes if outcome.has_own_note and scope.allows(outcome)]
     heading = "# What went in"
-    if scope.tags:
+    if scope.required_keys:
         heading += f" under {escape_markdown(', '.join(scope.tags))}"
     if scope.since:
         heading += f" since {datetime.fromtimestamp(scope.since):%Y-%m-%d %H:%M}"
@@ -72,7 +73,7 @@ def _with_quotes(memory: Memory) -> Iterator[str]:
     outcome, document, locator = memory.outcome, memory.document, memory.locator()
     yield f"## {escape_markdown(outcome.title)}"
     # A citation needs the whole address, but a password in it must not be shared.
-    address = re.sub(r"(?<=://)[^/]*@", "", outcome.url or document.saved_from or outcome.source)
+    address = without_password(outcome.url or document.saved_from or outcome.source)
     citation = (document.author, outcome.title, document.published, address)
     yield escape_markdown(", ".join(str(part) for part in citation if part))
     if outcome.why:

@@ -14,7 +14,7 @@ from typing import Any
 from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import Links, read_enough, read_links
 from retenu.spool.links.remarks import join_reasons
-from retenu.spool.links.urls import as_url, not_a_web_link
+from retenu.spool.links.urls import as_url, not_a_web_link, without_password
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
@@ -51,7 +51,7 @@ class Deposit:
 
     @property
     def name(self) -> str:
-        return one_line(re.sub(r"(?<=://)[^/]*@", "", self.source), 200)
+        return one_line(without_password(self.source), 200)
 
 
 def short_id(*parts: str | bytes) -> str:

@@ -1,8 +1,7 @@
 """The three tools. A reply is built field by field, and a sealed one stops at `_owners_fields`."""
 
 import json
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from retenu.owner.recall.memory import Memory, load
 from retenu.owner.recall.passages import MAX_LENGTH
 from retenu.owner.recall.scope import Scope, deposited_at, tag_keys
 from retenu.records.outcome import Outcome
+from retenu.spool.links.urls import without_password
 from retenu.text import point_in_time
 
 Fields = dict[str, Any]
@@ -48,7 +48,7 @@ class Reply(NamedTuple):
 
 
 class Tools:
-    """For one call: what is visible is worked out anew each time."""
+    """For one call: it sees the ledger as it is when the call begins."""
 
     def __init__(self, config: Config, meaning: Meaning | None = None) -> None:
         self._config, self._meaning = config, meaning
@@ -75,7 +75,7 @@ class Tools:
 
     def recent(self, arguments: RecentArguments) -> Reply:
         limit = min(arguments.limit, MAX_RESULTS)
-        newest = list(reversed(self._matching(arguments).values()))[: limit + 1]
+        newest = list(self._matching(arguments).values())[::-1][: limit + 1]
         return self._list([self._row(note) for note in newest], limit)
 
     def read(self, arguments: ReadArguments) -> Reply:
@@ -90,8 +90,10 @@ class Tools:
             content = self._marked(content | sourced | text | paging, [*sourced, *text])
         return Reply(content, [note.id])
 
-    def _matching(self, arguments: RecentArguments) -> dict[str, Outcome]:
+    def _matching(self, arguments: RecentArguments) -> Mapping[str, Outcome]:
         """The visible notes that the arguments ask for, oldest first."""
+        if not (arguments.since or arguments.tag):
+            return self._visibility.notes
         since = point_in_time.parse(arguments.since) if arguments.since else None
         wanted = Scope((arguments.tag,)).required_keys
         return {
@@ -110,7 +112,7 @@ class Tools:
             return row
         return row | {
             "title": visible(note.title, _MAX_LINE_LENGTH),
-            "source": visible(_without_password(note.url or note.source), _MAX_LINE_LENGTH),
+            "source": visible(without_password(note.url or note.source), _MAX_LINE_LENGTH),
             "proposed_tags": _tags(tag for tag in note.tags if tag not in row["tags"]),
         }
 
@@ -173,7 +175,3 @@ def _page(memory: Memory, start: int) -> tuple[Fields, Fields]:
 
 def _tags(tags: Iterable[str]) -> list[str]:
     return [visible(tag, _MAX_LINE_LENGTH) for tag in list(tags)[:_MAX_TAGS]]
-
-
-def _without_password(source: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@", "", source)

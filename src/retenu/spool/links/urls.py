@@ -16,6 +16,11 @@ _LOCAL = re.compile(r"localhost|(\d+\.){3}\d+")
 _OVERLONG_HOST = re.compile(r"https?://[^/?#]{1000}", re.I)
 
 
+def without_password(address: str) -> str:
+    """Also without its user name. Use it on any address that is shown or shared."""
+    return re.sub(r"(?<=://)[^/]*@", "", address)
+
+
 def as_url(text: str) -> str | None:
     """The address to fetch, if `text` is a web link, with or without its scheme."""
     if _SIMPLE_URL.fullmatch(text):  # saves most of the time of a long list
