@@ -18,7 +18,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 class Lookup:
     def __init__(self, database: sqlite3.Connection, scope: Scope) -> None:
-        self._database = database
+        self._database, self._listed_ids = database, scope.ids
         tags = {f"tag{n}": f"<{key}>" for n, key in enumerate(scope.required_keys)}
         self._scope_values: dict[str, object] = {"since": scope.since, "before": scope.before}
         self._scope_values |= tags
@@ -46,6 +46,9 @@ class Lookup:
         return self._best("stems", _STEMS_RANK, _any_of(stems), "heading", limit, most_ranked)
 
     def count_notes(self) -> int:
+        """For a scope that lists its notes, the length of that list: counting them is slow."""
+        if self._listed_ids is not None:
+            return len(self._listed_ids)
         return int(
             self._column(f"SELECT count(*) FROM notes NOT INDEXED WHERE {self._in_scope}")[0]
         )
