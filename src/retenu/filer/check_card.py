@@ -89,7 +89,7 @@ def check(card: Card, deposit: Deposit) -> None:
     text = card.document.text
     if not text.strip():
         raise invalid("it has no text")
-    for point in card.synthesis.points:
+    for point in card.synthesis.all_points():
         if not text.startswith(point.quote, point.offset):
             raise invalid("one of its quotes is not in the source's text")
 

@@ -27,6 +27,9 @@ FORMAT: Final = 2
 MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE = "card.json", "text.txt", "download"
 MAX_ATTACHMENTS = 200
 
+PartKind = Literal["ingredients", "steps", "question", "answers", "overview"]
+MAX_PARTS, MAX_PART_ITEMS = 5, 60
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(
@@ -72,6 +75,14 @@ class Point(Strict):
     quote: Annotated[Passage, StringConstraints(min_length=1)]
     offset: Count
     unsourced_figure: bool = False
+    label: Line | None = None  # who posted it, or the title of its section
+
+
+class Part(Strict):
+    """What one kind of source needs besides key points, such as a recipe's ingredients."""
+
+    kind: PartKind
+    items: Annotated[tuple[Point, ...], Field(min_length=1, max_length=MAX_PART_ITEMS)]
 
 
 class Synthesis(Strict):
@@ -85,6 +96,11 @@ class Synthesis(Strict):
     model: Line | None = None
     dropped_points: Count = 0
     model_error: Line | None = None
+    parts: Annotated[tuple[Part, ...], Field(max_length=MAX_PARTS)] = ()
+
+    def all_points(self) -> list[Point]:
+        """The items of the parts, then the key points."""
+        return [*(item for part in self.parts for item in part.items), *self.points]
 
 
 class DownloadDetails(Strict):

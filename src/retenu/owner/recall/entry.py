@@ -61,7 +61,7 @@ def entry_of(memory: Memory) -> Entry:
 
 def synthesis_lines(memory: Memory) -> Iterator[str]:
     yield from memory.synthesis.summary.split("\n")
-    yield from (point.text for point in memory.synthesis.points)
+    yield from (point.text for point in memory.synthesis.all_points())
     yield from (text for change in memory.outcome.changes for text in change)
 
 
