@@ -112,6 +112,7 @@ KEYS = {
     "EMBEDDING_MODEL": Key("both", str, "none", "Search by meaning: a hub name, a folder or none"),
     "ALLOW_HOSTS": Key("reader", _hosts, "wiki.lan,127.0.0.1:8000", "Private hosts to allow"),
     "CONTACT": Key("reader", _contact, "you@example.org", "Sent to sites; Wikipedia asks for it"),
+    "FIGURES": Key("reader", _one_of("keep", "none"), "none", "Pictures: keep or none"),
     "LLM_PROVIDER": Key("reader", _provider, "ollama", "ollama, openai or anthropic"),
     "LLM_URL": Key("reader", _url, "http://127.0.0.1:11434", "The model's server"),
     "LLM_MODEL": Key("reader", str, "qwen3:8b", "The model's name"),
@@ -145,6 +146,7 @@ class Settings:
     embedding_model: str = "ibm-granite/granite-embedding-107m-multilingual"
     allow_hosts: tuple[str, ...] = ()
     contact: str | None = None
+    figures: str = "keep"
     llm_provider: str | None = None
     llm_url: str | None = None
     llm_model: str | None = None

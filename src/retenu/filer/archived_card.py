@@ -1,4 +1,4 @@
-"""How a card lies in an archive folder: `card.json`, `text.txt`, and a download as `original.*`."""
+"""How a card lies in an archive folder: as in the exchange, but a download is `original.*`."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ def archive_contents(card: Card, files: CardFiles) -> dict[str, bytes]:
     contents = {TEXT_FILE: card.document.text.encode(), CARD_FILE: files.contents[MANIFEST_FILE]}
     if card.download:
         contents[original_name(card.download.suffix)] = card.download.content
-    return contents
+    return contents | card.pictures
 
 
 def load_archived_card(folder: Path) -> Card:
@@ -22,7 +22,8 @@ def load_archived_card(folder: Path) -> Card:
     manifest = check_card.parse_manifest((folder / CARD_FILE).read_bytes())
     if isinstance(manifest, Card):
         return manifest
-    contents = {TEXT_FILE: (folder / TEXT_FILE).read_bytes()}
+    names = [TEXT_FILE, *(figure.file for figure in manifest.document.figures)]
+    contents = {name: (folder / name).read_bytes() for name in names}
     if manifest.download:
         contents[DOWNLOAD_FILE] = (folder / original_name(manifest.download.suffix)).read_bytes()
     return check_card.assemble(manifest, contents)

@@ -8,8 +8,11 @@ from pydantic import BaseModel, ValidationError
 from retenu.filer.exchange_files import CardFiles, invalid
 from retenu.spool.card import (
     DOWNLOAD_FILE,
+    FIGURE_SIGNATURES,
     FORMAT,
     MANIFEST_FILE,
+    MAX_ALL_FIGURES_BYTES,
+    MAX_FIGURE_BYTES,
     TEXT_FILE,
     Card,
     Document,
@@ -68,6 +71,7 @@ def assemble(manifest: Manifest, contents: dict[str, bytes]) -> Card:
         document=Document(**dict(manifest.document), text=text),
         synthesis=manifest.synthesis,
         download=download,
+        pictures={figure.file: contents[figure.file] for figure in manifest.document.figures},
     )
 
 
@@ -92,12 +96,30 @@ def check(card: Card, deposit: Deposit) -> None:
     for point in card.synthesis.all_points():
         if not text.startswith(point.quote, point.offset):
             raise invalid("one of its quotes is not in the source's text")
+    _check_figures(card)
+
+
+def _check_figures(card: Card) -> None:
+    """The filer decodes no picture: it checks only their number, size and first bytes."""
+    figures = card.document.figures
+    if sorted(figure.file for figure in figures) != sorted(card.pictures):
+        raise invalid("it does not have one picture for each figure")
+    offsets = [*(figure.offset for figure in figures), len(card.document.text)]
+    if offsets != sorted(offsets):
+        raise invalid("its figures are out of order, or outside its text")
+    sizes = [len(content) for content in card.pictures.values()]
+    if max(sizes, default=0) > MAX_FIGURE_BYTES or sum(sizes) > MAX_ALL_FIGURES_BYTES:
+        raise invalid("its pictures are too large")
+    for name, content in card.pictures.items():
+        if not content.startswith(FIGURE_SIGNATURES[name.rpartition(".")[2]]):
+            raise invalid(f"its {name} is not the kind of picture that its name says")
 
 
 def _files_beside(manifest: Manifest | Card) -> list[str]:
     if isinstance(manifest, Card):
         return []
-    return [TEXT_FILE, DOWNLOAD_FILE] if manifest.download else [TEXT_FILE]
+    pictures = [figure.file for figure in manifest.document.figures]
+    return [TEXT_FILE, *([DOWNLOAD_FILE] if manifest.download else []), *pictures]
 
 
 def _validate(model: type[Model], data: bytes) -> Model:

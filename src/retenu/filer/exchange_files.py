@@ -13,13 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from retenu.spool.card import DOWNLOAD_FILE, MANIFEST_FILE, TEXT_FILE
+from retenu.spool.card import DOWNLOAD_FILE, FIGURE_NAME, MANIFEST_FILE, MAX_FIGURES, TEXT_FILE
 from retenu.spool.exchange import FOLDER_SUFFIX
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
 
 MAX_CARD_BYTES = 400 << 20  # for all of its files together
 _KNOWN_FILES = (MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE)
+_MAX_FILES = len(_KNOWN_FILES) + MAX_FIGURES
 _OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 _OPEN_FOLDER = _OPEN_FILE | os.O_DIRECTORY
 
@@ -48,9 +49,10 @@ def read(card: Path) -> CardFiles:
         return CardFiles({MANIFEST_FILE: _read_file(str(card), None, "it", MAX_CARD_BYTES)})
     with _open_folder(card) as folder:
         with os.scandir(folder) as listing:  # one name too many is enough to refuse it
-            names = [entry.name for entry in itertools.islice(listing, len(_KNOWN_FILES) + 1)]
+            names = [entry.name for entry in itertools.islice(listing, _MAX_FILES + 1)]
         contents: dict[str, bytes] = {}
-        for name in _KNOWN_FILES:
+        pictures = sorted(filter(FIGURE_NAME.fullmatch, names))[:MAX_FIGURES]
+        for name in (*_KNOWN_FILES, *pictures):
             bytes_left = MAX_CARD_BYTES - sum(map(len, contents.values()))
             with contextlib.suppress(FileNotFoundError):
                 contents[name] = _read_file(name, folder, f"its {name}", bytes_left)
@@ -74,7 +76,8 @@ def open_all(card: Path) -> Iterator[OpenedFiles]:
             if folder is None:
                 opened.files[MANIFEST_FILE] = file
             else:
-                opened.files[name if name in _KNOWN_FILES else f"extra {number}"] = file
+                is_known = name in _KNOWN_FILES or FIGURE_NAME.fullmatch(name)
+                opened.files[name if is_known else f"extra {number}"] = file
         yield opened
 
 

@@ -1,6 +1,7 @@
 """The card: the reader's answer to one deposit, and the only thing it hands the filer."""
 
 import hashlib
+import re
 from datetime import date
 from typing import Annotated, Final, Literal
 
@@ -27,6 +28,12 @@ FORMAT: Final = 2
 MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE = "card.json", "text.txt", "download"
 MAX_ATTACHMENTS = 200
 
+MAX_FIGURES, MAX_FIGURE_BYTES, MAX_ALL_FIGURES_BYTES = 60, 4 << 20, 40 << 20
+FIGURE_SIGNATURES = {"png": b"\x89PNG\r\n\x1a\n", "jpg": b"\xff\xd8\xff"}  # by suffix
+_FIGURE_NAME = r"figure-[1-9][0-9]?\.(?:png|jpg)"
+FIGURE_NAME = re.compile(_FIGURE_NAME)
+FigureName = Annotated[str, StringConstraints(pattern=f"^{_FIGURE_NAME}$")]
+
 PartKind = Literal["ingredients", "steps", "question", "answers", "overview"]
 MAX_PARTS, MAX_PART_ITEMS = 5, 60
 
@@ -45,6 +52,16 @@ class Mark(Strict):
     value: Count
 
 
+class Figure(Strict):
+    """A picture that stands before this offset in the text: a line's start, or the text's end."""
+
+    offset: Count
+    file: FigureName  # beside the manifest, and in `Card.pictures`
+    caption: Line = ""  # or else its alternative text; plain text, not Markdown
+    # Its web address, or its place in the source's file. It names the picture, and is never shown.
+    origin: Line = ""
+
+
 class DocumentDetails(Strict):
     """All that is known of a source besides its text."""
 
@@ -54,6 +71,7 @@ class DocumentDetails(Strict):
     published: date | None = None
     lang: Language | None = None
     marks: tuple[Mark, ...] = ()
+    figures: Annotated[tuple[Figure, ...], Field(max_length=MAX_FIGURES)] = ()  # in order
     unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
     mail_key: Line | None = None  # a hash of an e-mail's sender, recipients and time
@@ -127,10 +145,11 @@ class Card(Strict):
     document: Document
     synthesis: Synthesis
     download: Download | None = None
+    pictures: dict[FigureName, bytes] = {}  # the bytes of each of the document's figures
 
 
 class Manifest(Strict):
-    """`card.json` in format 2: a card without its text and download, which lie beside it."""
+    """`card.json` in format 2: a card less its text, download and pictures, kept beside it."""
 
     format: Literal[2]
     deposit: Id
@@ -140,15 +159,17 @@ class Manifest(Strict):
     document: DocumentDetails
     synthesis: Synthesis
     download: DownloadDetails | None
-    files: dict[Literal["text.txt", "download"], Sha256]
+    files: dict[Literal["text.txt", "download"] | FigureName, Sha256]
 
 
 def card_files(card: Card) -> dict[str, bytes]:
     """The contents of a card's folder, by file name."""
-    files = {TEXT_FILE: card.document.text.encode()}
+    files = {TEXT_FILE: card.document.text.encode(), **card.pictures}
     if card.download:
         files[DOWNLOAD_FILE] = card.download.content
-    fields = card.model_dump(exclude={"document": {"text"}, "download": {"content"}})
+    fields = card.model_dump(
+        exclude={"document": {"text"}, "download": {"content"}, "pictures": True}
+    )
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = Manifest.model_validate(fields | {"files": hashes})
     return files | {MANIFEST_FILE: manifest.model_dump_json().encode()}
