@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from retenu.filer.note.compose import Note
 from retenu.filer.note.front_matter import front_matter
+from retenu.filer.note.locator_links import NoteLinks
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Document, Point, Synthesis
 from retenu.system.text import one_line
@@ -71,7 +72,7 @@ def assert_inert(body, links=()):
 @seeded
 @given(hostile, st.sampled_from(["excerpts", "model", "whole"]))
 def test_a_notes_body_is_inert(words, method):
-    tree = assert_inert(note_of(words, method).body("kept", None))
+    tree = assert_inert(note_of(words, method).body(NoteLinks("kept")))
     assert {h.text for h in tree.iter("h2")} <= {"Summary", "Key points", "Outline", "Source"}
 
 

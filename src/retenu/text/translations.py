@@ -23,6 +23,7 @@ class Wording(NamedTuple):
     deposited: str = "Deposited:"
     saved_from: str = "Saved from, according to the file:"
     kept: str = "Kept text:"
+    copy: str = "copy"
     original: str = "Original:"
     archive: str = "Archive:"
     revises: str = "Revises an earlier note:"
@@ -56,6 +57,7 @@ _FRENCH = Wording(
     deposited="Déposé :",
     saved_from="Provenance, d’après le fichier :",
     kept="Texte conservé :",
+    copy="copie",
     original="Original :",
     archive="Archive :",
     revises="Révise une note antérieure :",

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from retenu.filer.destinations import Filed, NoteChange
 from retenu.filer.destinations.joplin_api import Api, Item, Upload
-from retenu.filer.note.compose import Note, link
+from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded, legal_name
+from retenu.filer.note.locator_links import NoteLinks, find_targets, link
 from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.settings import Settings
 from retenu.system import untrusted_files
@@ -126,11 +127,13 @@ def _body(note: Note) -> str:
         if original
         else None
     )
-    body = note.body(
+    links = NoteLinks(
         kept=link(f"{name}.txt", f":/{_joplin_id(outcome, 'text')}"),
         earlier=_link_to_note(outcome.earlier_note or ""),
         original=attached,
+        targets=find_targets(document, outcome.url),
     )
+    body = note.body(links)
     byline = " · ".join(str(part) for part in (document.author, document.published) if part)
     return f"{escape_markdown(byline)}\n\n{body}" if byline else body
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from retenu.filer.destinations import Filed, NoteChange
-from retenu.filer.note.compose import Note, link
+from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes
 from retenu.filer.note.front_matter import front_matter
+from retenu.filer.note.locator_links import NoteLinks, find_targets, link
 from retenu.home import Home
 from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
 from retenu.records.note_index import NoteIndex
@@ -90,7 +91,9 @@ class Vault:
     def _markdown(self, note: Note, name: str) -> str:
         kept = f"{SOURCES}/{name}.txt"
         earlier = self._link_to_note(note.outcome.earlier_note or "")
-        return front_matter(note.properties()) + note.body(link(kept, quote(kept)), earlier)
+        targets = find_targets(note.card.document, note.outcome.url)
+        links = NoteLinks(link(kept, quote(kept)), earlier, targets=targets)
+        return front_matter(note.properties()) + note.body(links)
 
     def _link_to_note(self, location: str) -> str:
         """A Markdown link if that note is in this vault, or else its location as plain text."""

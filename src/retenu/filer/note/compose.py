@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import quote
 
 from retenu.filer.duplicates.revisions import MOST_SHOWN
 from retenu.filer.note.front_matter import Value, escape_property, escape_property_link
+from retenu.filer.note.locator_links import NoteLinks, link
 from retenu.records.outcome import Outcome
 from retenu.spool.card import Card, Point
-from retenu.spool.quote_position import Locator, Place
+from retenu.spool.quote_position import Locator
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
 from retenu.text.markdown import plain
 from retenu.text.translations import Wording, wording
-from retenu.text.url_key import at_second
 
 _MAX_SECTIONS = 30
 _MAX_SECTION_TITLE = 120
@@ -54,21 +53,17 @@ class Note:
             "retenu_id": outcome.id,
         }
 
-    def body(self, kept: str, earlier: str | None, original: str | None = None) -> str:
-        """The note's Markdown, without its properties.
-
-        The arguments are Markdown links to the kept text, the earlier note and the original file.
-        Each destination writes links in its own way.
-        """
+    def body(self, links: NoteLinks) -> str:
+        """The note's Markdown, without its properties."""
         words, synthesis = wording(self.lang), self.card.synthesis
         locator = Locator(self.card.document, self.lang)
-        points = [self._point(point, locator, words) for point in synthesis.points]
+        points = [self._point(point, locator, links, words) for point in synthesis.points]
         sections = {
             words.changed: "\n".join(self._changes(words)),
             words.summary: "\n\n".join(self._summary(words)),
             words.points: "\n".join(points),
-            words.outline: "\n".join(self._outline(locator, words)),
-            words.source: "\n".join(self._source(words, kept, earlier, original)),
+            words.outline: "\n".join(self._outline(locator, links, words)),
+            words.source: "\n".join(self._source(words, links)),
         }
         blocks = []
         if self.outcome.why:
@@ -106,20 +101,16 @@ class Note:
             return words.beginning
         return words.all_that_was_read if document.unread else words.whole
 
-    def _point(self, point: Point, locator: Locator, words: Wording) -> str:
-        quoted, place = plain(point.quote), self._place(locator.place(point.offset))
+    def _point(self, point: Point, locator: Locator, links: NoteLinks, words: Wording) -> str:
+        quoted = plain(point.quote)
+        place = links.locator(locator.place(point.offset).label, point.offset, point.quote, words)
         warning = f" {words.unsourced}" if point.unsourced_figure else ""
         # A point that only repeats its quote is shown once.
         if _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
             return f"- {escape_markdown(point.text or quoted)} ({place}){warning}"
         return f"- {escape_markdown(point.text)}{warning}\n  > {escape_markdown(quoted)} ({place})"
 
-    def _place(self, place: Place) -> str:
-        if place.second is None or not self.outcome.url:
-            return escape_markdown(place.label)
-        return link(place.label, at_second(self.outcome.url, place.second))
-
-    def _outline(self, locator: Locator, words: Wording) -> Iterator[str]:
+    def _outline(self, locator: Locator, links: NoteLinks, words: Wording) -> Iterator[str]:
         """The two highest levels of headings, or only the highest if that would be too long."""
         levels = sorted({section.level for section in locator.sections})[:2]
         shown = [section for section in locator.sections if section.level in levels]
@@ -133,14 +124,12 @@ class Note:
             indent = "  " if has_parent and section.level != levels[0] else ""
             has_parent |= section.level == levels[0]
             place = locator.marked(section.offset)
-            where = f" ({self._place(place)})" if place else ""
+            where = f" ({links.locator(place.label, section.offset, '', words)})" if place else ""
             yield f"{indent}- {escape_markdown(one_line(section.title, _MAX_SECTION_TITLE))}{where}"
         if len(shown) > _MAX_SECTIONS:
             yield f"- … {words.more.format(len(shown) - _MAX_SECTIONS)}"
 
-    def _source(
-        self, words: Wording, kept: str, earlier: str | None, original: str | None
-    ) -> Iterator[str]:
+    def _source(self, words: Wording, links: NoteLinks) -> Iterator[str]:
         outcome = self.outcome
         source = (
             link(outcome.source, outcome.url) if outcome.url else escape_markdown(outcome.source)
@@ -148,18 +137,16 @@ class Note:
         lines = [
             (words.deposited, source),
             (words.saved_from, self.saved_from and link(self.saved_from, self.saved_from)),
-            (words.revises if outcome.kind == OutcomeKind.REVISION else words.resembles, earlier),
-            (words.kept, kept),
-            (words.original, original),
+            (
+                words.revises if outcome.kind == OutcomeKind.REVISION else words.resembles,
+                links.earlier,
+            ),
+            (words.kept, links.kept),
+            (words.original, links.original),
             (words.archive, escape_markdown(f"archive/{outcome.archive}")),
             *((words.unread, escape_markdown(part)) for part in self.card.document.unread),
         ]
         return (f"- {label} {text}" for label, text in lines if text)
-
-
-def link(text: str, target: str) -> str:
-    """A Markdown link. `target` must come from the owner or the filer, or be a card's `Address`."""
-    return f"[{escape_markdown(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
 
 
 def _letters_and_digits(text: str) -> str:
