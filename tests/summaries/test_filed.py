@@ -77,6 +77,14 @@ def test_excerpts_stand_in_only_by_a_setting_and_the_note_says_so(owner: Owner) 
     assert "the model is loading" in note
 
 
+def test_the_note_marks_a_point_with_no_support(owner: Owner) -> None:
+    invented = {"summary": SUMMARY, "points": [{"text": "Wasps hunt spiders.", "sentence": 2}]}
+    with model_server(Say(invented)) as server:
+        use_model(owner, server.url)
+        add_and_run(owner, saved(owner, "bees.md", BEES))
+    assert "Wasps hunt spiders. ⚠ No support was found" in notes_of(owner)[TITLE]
+
+
 def test_an_exact_repeat_costs_no_model_call(owner: Owner) -> None:
     with model_server() as server:
         use_model(owner, server.url)

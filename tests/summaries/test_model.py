@@ -47,7 +47,7 @@ def test_the_address_may_end_in_a_slash_or_a_version(provider: str, path: str) -
 def test_ollama_is_given_the_context_and_told_not_to_cut() -> None:
     _, [request] = run(context=4096)
     assert request.body["options"]["num_ctx"] == 4096
-    assert request.body["truncate"] is request.body["stream"] is False
+    assert request.body["truncate"] is False
     point = request.body["format"]["properties"]["points"]["items"]
     assert point["properties"]["sentence"]["enum"] == list(request.sentences)
 

@@ -93,6 +93,7 @@ class Point(Strict):
     quote: Annotated[Passage, StringConstraints(min_length=1)]
     offset: Count
     unsourced_figure: bool = False
+    unsupported: bool = False  # the quote is only the sentence that a model cited
     label: Line | None = None  # who posted it, or the title of its section
 
 

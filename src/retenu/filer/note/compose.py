@@ -105,6 +105,7 @@ class Note:
         quoted = plain(point.quote)
         place = links.locator(locator.place(point.offset).label, point.offset, point.quote, words)
         warning = f" {words.unsourced}" if point.unsourced_figure else ""
+        warning += f" {words.unsupported}" if point.unsupported else ""
         # A point that only repeats its quote is shown once.
         if _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
             return f"- {escape_markdown(point.text or quoted)} ({place}){warning}"

@@ -3,7 +3,6 @@
 from pydantic import BaseModel
 
 from retenu.reader.summarisers.llm import call
-from retenu.reader.summarisers.llm.reply import schema
 
 _MAX_TOKENS = 8_192  # a model's thinking counts too
 
@@ -28,7 +27,7 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
     if model.key:
         headers["x-api-key"] = model.key.strip()
     # This API rejects bounds on a list, and is slow to compile each new schema.
-    reply_schema = schema(prompt.numbers, bounded=False)
+    reply_schema = prompt.schema(bounded=False)
     body = {
         "model": model.name,
         "max_tokens": _MAX_TOKENS,
@@ -43,6 +42,8 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
         raise call.failure(model, f"refused: {explanation or text or 'refusal'}")
     if answer.stop_reason == "model_context_window_exceeded":
         raise call.TooLong(answer.stop_reason)
+    if answer.stop_reason == "schema_enforcement_failed":
+        raise call.failure(model, f"the reply did not follow the schema ({answer.stop_reason})")
     if answer.stop_reason != "end_turn":
         raise call.failure(model, f"the reply was cut off ({answer.stop_reason})")
     return text

@@ -11,15 +11,17 @@ from typing import Any, NamedTuple, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from retenu.reader.summarisers.llm.reply import PointList, schema
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
-_TIMEOUT = httpx.Timeout(600, connect=10)  # a local model on a processor takes minutes
+_TIMEOUT = httpx.Timeout(600, connect=10)  # of silence: a local model takes minutes to read
 _MAX_REPLY_BYTES = 4_000_000
 _MAX_MESSAGE_LENGTH = 500
 _MAX_WAIT_SECONDS = 3_600
+_BETWEEN_OBJECTS = re.compile(rb"(?<=\})\s*\n(?=\{)")
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
 
 
@@ -36,28 +38,63 @@ class Model:
 
 
 class Prompt(NamedTuple):
-    """`numbers` are the sentences that may be cited. With none, no points are asked for."""
+    """With no `lists`, no points are asked for."""
 
     instructions: str
     text: str
-    numbers: Sequence[int] = ()
+    lists: Sequence[PointList] = ()
+    with_quotes: bool = False
+
+    def schema(self, *, bounded: bool = True) -> dict[str, Any]:
+        return schema(self.lists, self.with_quotes, bounded=bounded)
+
+
+class HttpFailure(Failure):
+    """The server answered with an error status."""
+
+    status: int
 
 
 class TooLong(Exception):
     """The prompt did not fit the model's context. The caller can retry with a shorter one."""
 
 
-def failure(model: Model, message: str, retry_after: float = 0) -> Failure:
-    """Build the failure without the key, which some servers repeat in their error message."""
+def failure(model: Model, message: str) -> Failure:
+    return Failure(Code.MODEL_FAILED, _describe(model, message), temporary=True)
+
+
+def _describe(model: Model, message: str) -> str:
+    """Leave out the key, which some servers repeat in their error message."""
     if key := (model.key or "").strip():
         message = message.replace(key, "[key]")
-    line = one_line(f"{model.provider}/{model.name}: {message}", _MAX_MESSAGE_LENGTH)
-    return Failure(Code.MODEL_FAILED, line, temporary=True, retry_after=retry_after)
+    return one_line(f"{model.provider}/{model.name}: {message}", _MAX_MESSAGE_LENGTH)
 
 
 def post(
     model: Model, url: str, headers: dict[str, str], body: dict[str, Any], answer_type: type[Answer]
 ) -> Answer:
+    return _validate(model, _successful_body(model, url, headers, body), answer_type)
+
+
+def post_for_stream(
+    model: Model, url: str, headers: dict[str, str], body: dict[str, Any], answer_type: type[Answer]
+) -> list[Answer]:
+    """For an answer that comes as one JSON object a line. There is at least one."""
+    content = _successful_body(model, url, headers, body).strip()
+    pieces = _BETWEEN_OBJECTS.split(content)
+    return [_validate(model, piece, answer_type) for piece in pieces]
+
+
+def _validate(model: Model, content: bytes, answer_type: type[Answer]) -> Answer:
+    try:
+        return answer_type.model_validate_json(content)
+    except ValidationError:
+        raise failure(model, f"unexpected answer: {_server_message(content)}") from None
+
+
+def _successful_body(
+    model: Model, url: str, headers: dict[str, str], body: dict[str, Any]
+) -> bytes:
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise failure(model, "LLM_KEY holds a character that no key has")
     try:
@@ -67,16 +104,20 @@ def post(
     if len(content) > _MAX_REPLY_BYTES:
         raise failure(model, "the reply is far too large to be a summary")
     if response.is_success:
-        try:
-            return answer_type.model_validate_json(content)
-        except ValidationError:
-            raise failure(model, f"unexpected answer: {_server_message(content)}") from None
+        return content
     message = f"HTTP {response.status_code}: {_server_message(content) or response.reason_phrase}"
     if response.status_code == 413 or _OVERFLOW.search(message):
         raise TooLong(message)
     wait = response.headers.get("retry-after", "")
     seconds = float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0
-    raise failure(model, message, min(seconds, _MAX_WAIT_SECONDS))
+    rejection = HttpFailure(
+        Code.MODEL_FAILED,
+        _describe(model, message),
+        temporary=True,
+        retry_after=min(seconds, _MAX_WAIT_SECONDS),
+    )
+    rejection.status = response.status_code
+    raise rejection
 
 
 def check_all_read(prompt: Prompt, tokens_read: int) -> None:

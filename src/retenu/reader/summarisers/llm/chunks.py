@@ -9,7 +9,7 @@ from retenu.reader.summarisers.llm.call import TooLong
 
 Result = TypeVar("Result")
 
-_INSTRUCTION_TOKENS = 300  # tokens, with the title and the chat template
+_INSTRUCTION_TOKENS = 400  # tokens, with the title and the chat template
 _MAX_REPLY_TOKENS = 2_048
 _DIGIT_OR_SIGN = re.compile(r"[\d!-/:-@\[-`{-~]")
 

@@ -1,13 +1,14 @@
 """Call Ollama's native API, since its OpenAI-compatible one cannot set the context size."""
 
+from http import HTTPStatus
+
 from pydantic import BaseModel
 
 from retenu.reader.summarisers.llm import call
-from retenu.reader.summarisers.llm.reply import schema
 
 
 class _Message(BaseModel):
-    content: str
+    content: str = ""
 
 
 class _Answer(BaseModel):
@@ -19,12 +20,25 @@ class _Answer(BaseModel):
 
 
 def ask(model: call.Model, prompt: call.Prompt) -> str:
+    content = _ask(model, prompt, think=False)
+    if content.strip():
+        return content
+    # gpt-oss cannot stop thinking, and says nothing when it is told to and is given a schema.
+    try:
+        return _ask(model, prompt, think="low")
+    except call.HttpFailure as error:
+        if error.status != HTTPStatus.BAD_REQUEST:
+            raise
+        return content  # this model does not think, so its empty reply is the fault to report
+
+
+def _ask(model: call.Model, prompt: call.Prompt, think: bool | str) -> str:
     body = {
         "model": model.name,
         "messages": call.messages(prompt),
-        "format": schema(prompt.numbers),
-        "stream": False,
-        "think": False,
+        "format": prompt.schema(),
+        "stream": True,  # so that the time limit is on a silence, not on the whole reply
+        "think": think,
         # Ask for an error rather than a silent cut. Older servers ignore these two options, so the
         # token counts are checked below.
         "truncate": False,
@@ -35,11 +49,13 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
             "temperature": 0.2,
         },
     }
-    answer = call.post(model, f"{call.root(model.url)}/api/chat", call.bearer(model), body, _Answer)
+    url = f"{call.root(model.url)}/api/chat"
+    pieces = call.post_for_stream(model, url, call.bearer(model), body, _Answer)
+    answer = pieces[-1]
     if answer.prompt_eval_count + answer.eval_count >= model.context:
         raise call.TooLong(f"the prompt and the reply filled all {model.context} tokens")
     call.check_all_read(prompt, answer.prompt_eval_count)
     if not answer.done or answer.done_reason != "stop":
         reason = answer.done_reason if answer.done else "not done"
         raise call.failure(model, f"the reply was cut off ({reason})")
-    return answer.message.content
+    return "".join(piece.message.content for piece in pieces)

@@ -1,22 +1,32 @@
 """OpenAI's chat completions, and the many servers that copy that route."""
 
 import re
+from http import HTTPStatus
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
 from retenu.reader.summarisers.llm import call
-from retenu.reader.summarisers.llm.reply import schema
-from retenu.system.errors import Failure
 
 _VERSIONED = re.compile(r"/v\d")
 _NO_SCHEMAS = re.compile(r"HTTP 4(?:00|22): .*(?:response_format|json_schema)")
 
 
+class _Chunk(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Chunk] | None = None  # Mistral's reasoning models send chunks
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(chunk.text for chunk in self.content if chunk.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -34,16 +44,7 @@ class _Answer(BaseModel):
 
 
 def ask(model: call.Model, prompt: call.Prompt) -> str:
-    # Send no temperature and no token limit: some models reject every spelling of them.
-    body = {"model": model.name, "messages": call.messages(prompt), "stream": False}
-    strict = {"name": "synthesis", "strict": True, "schema": schema(prompt.numbers)}
-    structured = {"response_format": {"type": "json_schema", "json_schema": strict}}
-    try:
-        answer = _post(model, body | structured)
-    except Failure as refusal:
-        if not _NO_SCHEMAS.search(refusal.message):
-            raise
-        answer = _post(model, body)  # the instructions give the shape too
+    answer = _post_with_best_schema(model, prompt)
     if answer.usage:
         call.check_all_read(prompt, answer.usage.prompt_tokens or 0)
     choice = answer.choices[0]
@@ -51,10 +52,32 @@ def ask(model: call.Model, prompt: call.Prompt) -> str:
         raise call.failure(model, f"refused: {choice.message.refusal or choice.finish_reason}")
     if choice.finish_reason not in ("stop", "eos", None):
         raise call.failure(model, f"the reply was cut off ({choice.finish_reason})")
-    return choice.message.content or ""
+    return choice.message.text
 
 
-def _post(model: call.Model, body: dict[str, Any]) -> _Answer:
+def _post_with_best_schema(model: call.Model, prompt: call.Prompt) -> _Answer:
+    """Try the whole schema, then one without bounds, which Gemini may need, then none."""
+    try:
+        return _post(model, prompt, prompt.schema())
+    except call.HttpFailure as error:
+        if _NO_SCHEMAS.search(error.message):
+            return _post(model, prompt, None)  # the instructions give the shape too
+        if error.status != HTTPStatus.BAD_REQUEST:
+            raise
+    try:
+        return _post(model, prompt, prompt.schema(bounded=False))
+    except call.HttpFailure as error:
+        if not _NO_SCHEMAS.search(error.message):
+            raise
+    return _post(model, prompt, None)
+
+
+def _post(model: call.Model, prompt: call.Prompt, schema: dict[str, Any] | None) -> _Answer:
+    # Send no temperature and no token limit: some models reject every spelling of them.
+    body: dict[str, Any] = {"model": model.name, "messages": call.messages(prompt), "stream": False}
+    if schema:
+        strict = {"name": "synthesis", "strict": True, "schema": schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": strict}
     base = model.url.rstrip("/")
     if not _VERSIONED.search(urlsplit(base).path):
         base += "/v1"

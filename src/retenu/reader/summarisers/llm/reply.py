@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator
 
 from retenu.system.text import one_line
 from retenu.text.markdown import plain
 
+THIRDS = ("beginning", "middle", "end")
 _MAX_ENUM_SIZE = 250  # servers limit the size of an enum
 _NUMBER = re.compile(r"\[?([0-9]{1,9})\]?")
 _OBJECT = re.compile(r'\{\s*"')
@@ -22,14 +23,31 @@ def _plain_line(words: str) -> str:
 PlainText = Annotated[str, Field(max_length=5_000), AfterValidator(_plain_line)]
 
 
+class PointList(NamedTuple):
+    """A list of points to ask for: its key in the reply, the sentences to cite, and its size."""
+
+    name: str
+    numbers: range
+    least: int
+    most: int
+
+
 class Claim(BaseModel):
+    """A point as the model gave it. `quote` and `sentence` are only hints of where it is from."""
+
     text: PlainText
+    quote: str = ""
     sentence: int | None = None
+
+    @field_validator("quote", mode="before")
+    @classmethod
+    def _text_or_nothing(cls, quote: object) -> str:
+        return quote if isinstance(quote, str) else ""
 
     @field_validator("sentence", mode="before")
     @classmethod
     def _number_or_nothing(cls, cited: object) -> int | None:
-        """Turn a bad citation into None, so that only its point is dropped, not the reply."""
+        """Turn a bad citation into None, so that it does not cost the whole reply."""
         number = _NUMBER.fullmatch(str(cited))
         return int(number[1]) if number else None
 
@@ -37,23 +55,32 @@ class Claim(BaseModel):
 class Reply(BaseModel):
     summary: Annotated[PlainText, Field(min_length=1)]
     points: list[Claim] = []
+    beginning: list[Claim] = []
+    middle: list[Claim] = []
+    end: list[Claim] = []
     tags: list[PlainText] = []
 
+    @property
+    def claims(self) -> list[Claim]:
+        return [*self.points, *self.beginning, *self.middle, *self.end]
 
-def schema(numbers: Sequence[int], *, bounded: bool = True) -> dict[str, Any]:
+
+def schema(
+    lists: Sequence[PointList], with_quotes: bool, *, bounded: bool = True
+) -> dict[str, Any]:
     """No `maxLength`: a server that enforces one cuts the text mid-sentence."""
     text = {"type": "string"}
-    number: dict[str, Any] = {"type": "integer"}
-    points: dict[str, Any] = {"type": "array", "items": _object(sentence=number, text=text)}
-    tags: dict[str, Any] = {"type": "array", "items": text}
-    if bounded:
-        points |= {"minItems": min(3, len(numbers)), "maxItems": 8}
-        tags |= {"maxItems": 5}
-        if len(numbers) <= _MAX_ENUM_SIZE:
-            number["enum"] = list(numbers)
-    if not numbers:
-        return _object(summary=text, tags=tags)
-    return _object(summary=text, points=points, tags=tags)
+    quote = {"quote": text} if with_quotes else {}
+    has_enums = bounded and sum(len(each.numbers) for each in lists) <= _MAX_ENUM_SIZE
+    points = {}
+    for each in lists:
+        number = {"type": "integer"} | ({"enum": list(each.numbers)} if has_enums else {})
+        bounds = {"minItems": each.least, "maxItems": each.most} if bounded else {}
+        # The number is last: some models end a list early when its items end in free text.
+        point = _object(**quote, text=text, sentence=number)
+        points[each.name] = {"type": "array", "items": point, **bounds}
+    tags = {"type": "array", "items": text} | ({"maxItems": 5} if bounded else {})
+    return _object(summary=text, **points, tags=tags)
 
 
 def parse(content: str) -> Reply:
