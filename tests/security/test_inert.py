@@ -3,6 +3,7 @@
 import re
 
 import lxml.html
+import pytest
 import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -96,6 +97,18 @@ def test_inert_text_still_reads_as_it_was_written(words):
     assert rendered(escape_markdown(words)).text_content().strip() == one_line(words).replace(
         "<%", "< %"
     )
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "It was shown [12], and again [3][4] by Smith et al. (2020): see Fig.2, e.g. in the U.S.",
+        "C# and Node.js take ~5 ms, or 2^10 * 3 cycles, when p < 0.05 and n <= 30 & x_1 > 2.",
+        r"-5 degrees, and/or 10% of {a, b} in C:\Users. It ended.Then @ada read notes.json.",
+    ],
+)
+def test_ordinary_prose_is_left_as_it_is(prose):
+    assert escape_markdown(prose) == prose
 
 
 @seeded

@@ -11,7 +11,7 @@ Value = str | date | list[str] | None
 
 # The start of an HTML tag, a link or a template. YAML escapes are undone when a property is read,
 # so these are disabled by inserting a space.
-_MARKUP_START = re.compile(r"<(?=[^\s\d])|\[(?=\[)|\](?=[(\[])|:(?=//)|\{(?=[{%])")
+_MARKUP_START = re.compile(r"<(?=[^\s\d=])|\[(?=\[)|\](?=\()|:(?=//)|\{(?=[{%])")
 # A word that YAML reads as a string even without quotes.
 _PLAIN_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w/-]*", re.I)
 _RISKY_IN_A_LINK = re.compile(r"[<>`\s]|\[(?=\[)|\](?=\()|\{(?=[{%])")
@@ -42,8 +42,15 @@ def _yaml_value(key: str, value: Value) -> str:
         return value.isoformat()
     if isinstance(value, list):
         return f"[{', '.join(map(_quote_if_needed, value))}]"
-    return _quote_if_needed(value or "") if key == "lang" else json.dumps(value, ensure_ascii=False)
+    return _quote_if_needed(value or "") if key == "lang" else _quoted(value or "")
 
 
 def _quote_if_needed(word: str) -> str:
-    return word if _PLAIN_WORD.fullmatch(word) else json.dumps(word, ensure_ascii=False)
+    return word if _PLAIN_WORD.fullmatch(word) else _quoted(word)
+
+
+def _quoted(text: str) -> str:
+    """Between single quotes, YAML needs no backslash before a double quote or a backslash."""
+    if text.isprintable() and ('"' in text or "\\" in text):
+        return "'" + text.replace("'", "''") + "'"
+    return json.dumps(text, ensure_ascii=False)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from retenu.spool.card import Document
 from retenu.spool.quote_position import Locator
-from retenu.text.escape import escape_markdown
+from retenu.text.escape import escape_link_text, escape_markdown
 from retenu.text.translations import Wording
 from retenu.text.url_key import at_second
 
@@ -53,4 +53,4 @@ def find_targets(document: Document, url: str | None) -> FindTargets:
 
 def link(text: str, target: str) -> str:
     """A Markdown link. `target` must come from the owner or the filer, or be a card's `Address`."""
-    return f"[{escape_markdown(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
+    return f"[{escape_link_text(text)}]({quote(target, safe=':/?#@!&*+,;=%~', errors='replace')})"
