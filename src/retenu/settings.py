@@ -98,6 +98,7 @@ class Key(NamedTuple):
 
 
 _provider = _one_of("ollama", "openai", "anthropic")
+_auto_tags = _one_of("mine", "all", "none")
 _destination = _one_of("vault", "joplin")
 
 KEYS = {
@@ -122,6 +123,7 @@ KEYS = {
     "LLM_FALLBACK": Key("reader", _one_of("excerpts", "none"), "excerpts", "If the model fails"),
     "WHISPER_MODEL": Key("reader", str, "small", "The speech model: a hub name or a folder"),
     "VAULT": Key("filer", _path, "~/Obsidian/Reading", "An existing folder for the notes"),
+    "AUTO_TAGS": Key("filer", _auto_tags, "all", "Proposed tags to apply: mine, all or none"),
     "DESTINATION": Key("filer", _destination, "joplin", "vault or joplin"),
     "JOPLIN_URL": Key("filer", _url, "http://127.0.0.1:41184", "Joplin's Web Clipper service"),
     "JOPLIN_TOKEN": Key("filer", _secret, "...", "Its authorisation token"),
@@ -156,6 +158,7 @@ class Settings:
     llm_fallback: str = "none"
     whisper_model: str = "small"
     vault: Path | None = None
+    auto_tags: str = "mine"
     destination: str = "vault"
     joplin_url: str = "http://127.0.0.1:41184"
     joplin_token: str | None = field(default=None, repr=False)

@@ -186,7 +186,9 @@ def test_note_is_found_after_it_or_the_vault_was_moved(owner, tmp_path, monkeypa
 def test_show_gives_the_note_or_its_source(filled):
     outcome = outcome_of(filled, "Agents")
     [note] = filled.json("show", outcome.id[:8])
-    assert " ".join(note) == "id title source note why tags summary points highlights related"
+    assert (
+        " ".join(note) == "id title source note why tags keywords summary points highlights related"
+    )
     assert (note["id"], note["why"]) == (outcome.id, "for the <b>talk</b>")
     assert "Author: Maryam Okonkwo" in filled.cli("show", outcome.id).stdout
     source = filled.cli("show", outcome.id, "--source").stdout

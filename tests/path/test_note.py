@@ -61,7 +61,8 @@ def test_a_note_has_its_properties_and_opens_with_the_owners_reason(owner, web):
     owner.run()
     path = owner.home.vault / "Why bees dance.md"
     found = properties(path)
-    assert found.pop("tags")[0] == "Bees"
+    assert found.pop("tags") == ["Bees"]
+    assert found.pop("keywords")
     assert found == {
         "title": "Why bees dance",
         "source": url,
@@ -148,7 +149,8 @@ def test_a_moment_links_to_the_deposits_own_address(owner, web, edit_card):
     assert at_second("https://youtu.be/abcDEF12345?t=9", 75) == "https://youtu.be/abcDEF12345?t=75"
 
 
-def test_tags_already_filed_are_reused_and_the_owners_are_kept_as_given(note_with):
+def test_tags_already_filed_are_reused_and_the_owners_are_kept_as_given(owner, note_with):
+    owner.set(AUTO_TAGS="all")
     note_with(tags=["Réseau", "policy"])
     own = {"tags": ("RESEAUX", "projet/Mars", "to read", "2026", "null")}
     second = note_with(words=own, tags=["réseau", "Policies", "new"])

@@ -1,10 +1,14 @@
 """Tags that differ stay apart, and none that the owner typed is lost."""
 
 import sqlite3
+from dataclasses import replace
 
 import pytest
+import yaml
 
 from retenu.filer.note.choose_tags import choose, tag_key
+from retenu.owner.assistant.visibility import Visibility
+from retenu.owner.digest import digest
 from retenu.owner.recall import search
 from retenu.owner.recall.scope import Scope
 from support.web import essay
@@ -63,7 +67,7 @@ def test_keys_that_version_1_left_in_the_ledger_merge_nothing(owner, edit_card):
     owner.read()
     edit_card(deposit, synthesis={"tags": ["http", "mai"]})
     owner.file()
-    assert [x.tags for x in owner.outcomes() if x.id == deposit.id] == [["http", "mai"]]
+    assert [x.keywords for x in owner.outcomes() if x.id == deposit.id] == [["http", "mai"]]
 
 
 def test_search_by_tag_finds_the_one_and_not_the_other(owner):
@@ -76,3 +80,62 @@ def test_search_by_tag_finds_the_one_and_not_the_other(owner):
             assert [hit.outcome.title for hit in search(owner.home, "", Scope((tag,))).hits] == [
                 title
             ]
+
+
+@pytest.fixture
+def proposing(owner, edit_card):
+    """Files a text for which these tags are proposed, and returns its outcome."""
+
+    def proposing(title, *proposed, **words):
+        deposit = owner.add(essay(title), **words)
+        owner.read()
+        edit_card(deposit, synthesis={"tags": proposed})
+        owner.file()
+        return next(x for x in owner.outcomes() if x.id == deposit.id)
+
+    return proposing
+
+
+@pytest.mark.parametrize(
+    "setting, tags, keywords",
+    [
+        ("mine", ["talk", "Bees"], ["guy"]),
+        ("all", ["talk", "Bees", "guy"], []),
+        ("none", ["talk"], ["Bees", "guy"]),
+    ],
+)
+def test_auto_tags_parts_tags_from_keywords_and_search_matches_both(
+    owner, proposing, setting, tags, keywords
+):
+    owner.set(AUTO_TAGS=setting)
+    proposing("First", "guy", tags=("Bees",))
+    second = proposing("Second", "bee", "guy", tags=("talk",))
+    assert (second.tags, second.keywords) == (tags, keywords)
+    found = yaml.safe_load((owner.root / second.note).read_text().split("---\n")[1])
+    assert (found["tags"], found.get("keywords", [])) == (tags, keywords)
+    assert len(search(owner.home, "", Scope(("guy", "bees"))).hits) == 2
+    assert "Second" in digest(owner.home, 0, ("guy",))
+
+
+def test_a_keyword_never_puts_a_note_in_an_assistants_scope(owner, proposing):
+    mine = proposing("First", tags=("work",))
+    proposing("Second", "work", "guy")
+    hidden = proposing("Third", "private")
+    assert list(Visibility(owner.home, ("work",)).notes) == [mine.id]
+    assert not Visibility(owner.home, ("guy",)).notes
+    assert hidden.id not in Visibility(owner.home, ()).notes
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_tags_that_format_1_proposed_are_not_taken_for_the_owners(owner, proposing, rebuilt):
+    owner.set(AUTO_TAGS="all")
+    first = replace(proposing("First", "guy", tags=("bees",)), owner_tags=None)
+    (owner.home.archive / first.archive / "outcome.json").write_bytes(first.to_json())
+    with sqlite3.connect(owner.home.ledger) as ledger:
+        ledger.execute("UPDATE outcomes SET json = ?", (first.to_json(),))
+        ledger.execute("DROP TABLE owner_tags")
+    if rebuilt:
+        owner.cli("verify", "--rebuild")
+    owner.set(AUTO_TAGS="mine")
+    second = proposing("Second", "bees", "guy")
+    assert (second.tags, second.keywords) == (["bees"], ["guy"])

@@ -51,6 +51,7 @@ def _fields(memory: Memory, places: NotePlaces) -> dict[str, Any]:
         "note": places.last_known(outcome),
         "why": outcome.why,
         "tags": outcome.tags,
+        "keywords": outcome.keywords,
         "summary": memory.synthesis.summary,
         "points": [
             {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
@@ -69,6 +70,7 @@ def _blocks(memory: Memory, fields: dict[str, Any], place: str) -> Iterator[str]
         "Deposited": f"{datetime.fromisoformat(outcome.at).astimezone():%Y-%m-%d}",
         "Why": outcome.why,
         "Tags": ", ".join(outcome.tags),
+        "Keywords": ", ".join(outcome.keywords),
         "Written by": synthesis.model if synthesis.method == "model" else None,
         "Not read": "; ".join(document.unread),
         "Note": place,

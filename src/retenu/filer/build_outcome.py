@@ -1,7 +1,7 @@
 """Fills in a deposit's outcome from its card, and from what was filed before it."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 from retenu.filer.archive import Archive
@@ -15,17 +15,21 @@ from retenu.spool.deposit import Deposit
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.fingerprint import fingerprint
-from retenu.text.tags import typed_tags
+from retenu.text.tags import owners_tag, typed_tags
 from retenu.text.url_key import link_key
 
 
-def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Outcome:
+def describe(
+    blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger, auto_tags: str
+) -> Outcome:
+    tags, keywords = _tags(deposit, card, ledger, auto_tags)
     document = card.document
     urls = [url for url in (deposit.url, card.download and card.download.url) if url]
     return replace(
         blank,
         summary=one_line(card.synthesis.summary),
-        tags=_tags(deposit.tags, card, ledger),
+        tags=tags,
+        keywords=keywords,
         owner_tags=typed_tags(deposit.tags),
         fingerprint=fingerprint(document.text),
         is_web_page=document.kind == "page" and bool(urls),
@@ -34,8 +38,13 @@ def describe(blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger) -> Ou
     )
 
 
-def _tags(owners: Iterable[str], card: Card, ledger: Ledger) -> list[str]:
-    return choose_tags.choose(owners, card.synthesis.tags, ledger.known_tag, card.document.tags)
+def _tags(deposit: Deposit, card: Card, ledger: Ledger, auto_tags: str) -> choose_tags.Tags:
+    in_file = card.document.tags
+    chosen = choose_tags.choose(deposit.tags, card.synthesis.tags, ledger.known_tag, in_file)
+    own = typed_tags(deposit.tags)
+    if not deposit.url:  # the front matter of a download is its site's, so it only proposes
+        own += map(owners_tag, in_file)
+    return choose_tags.divide(chosen, own, auto_tags, ledger.owners_spelling)
 
 
 def check_for_duplicate(
@@ -59,18 +68,17 @@ def check_for_duplicate(
     remarks = []
     if change:
         remarks.append(f"that note was {change} since; `retenu add --again` files it anew")
-    if unused := _words_not_in_note(new, earlier, card, ledger):
+    if unused := _words_not_in_note(new, earlier):
         remarks.append(f"kept in the archive, and not in the note: your {' and '.join(unused)}")
     remark = "; ".join(remarks)
     return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
 
 
-def _words_not_in_note(new: Outcome, earlier: Outcome, card: Card, ledger: Ledger) -> list[str]:
+def _words_not_in_note(new: Outcome, earlier: Outcome) -> list[str]:
     """Names what the owner typed with a repeat. It does not quote it: Prefect logs this line."""
-    suggested = _tags((), card, ledger)
     unused = []
     if new.why and new.why != earlier.why:
         unused.append("reason")
-    if set(new.tags) - set(suggested) - set(earlier.tags):
+    if set(new.owner_tags or ()) - set(earlier.tags):
         unused.append("tags")
     return unused

@@ -43,7 +43,7 @@ class Filing:
         title = one_line(card.document.title) or deposit.name
         outcome = self._new_outcome(deposit, OutcomeKind.FILED, title)
         outcome = replace(outcome, destination=self.settings.destination)
-        outcome = describe(outcome, deposit, card, self.ledger)
+        outcome = describe(outcome, deposit, card, self.ledger, self.settings.auto_tags)
         if not deposit.again:
             outcome = check_for_duplicate(
                 outcome, card, self.ledger, self.archive, destination, self.resume

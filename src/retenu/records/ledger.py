@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retenu.home import Home
-from retenu.records import migration, schema, similarity_index
+from retenu.records import migration, owner_tags, schema, similarity_index
 from retenu.records.open_ledger import BUSY_TIMEOUT_SECONDS, open_ledger
 from retenu.records.outcome import Outcome
 from retenu.records.schema import HAS_NOTE, IS_DEPOSIT, RowState
@@ -95,10 +95,14 @@ class Ledger:
         if note_id := (outcome.id if outcome.has_own_note else outcome.earlier):
             for link in outcome.links:
                 execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (link, note_id))
+        self.add_owner_tags(outcome.owner_tags or ())
         if outcome.has_own_note:
-            for tag in outcome.tags:
+            for tag in outcome.tags_and_keywords:
                 execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
             similarity_index.add(self.database, outcome, text)
+
+    def add_owner_tags(self, tags: Iterable[str]) -> None:
+        owner_tags.add(self.database, tags)
 
     def begin(self, outcome: Outcome, state: RowState, text: str) -> None:
         """Insert an outcome in its first state, and commit."""
@@ -181,6 +185,9 @@ class Ledger:
         query = "SELECT tag FROM tags WHERE key = ?"
         row = self.database.execute(query, (tag_key(tag),)).fetchone()
         return str(row[0]) if row else None
+
+    def owners_spelling(self, tag: str) -> str | None:
+        return owner_tags.spelling(self.database, tag)
 
     # Verifying
 

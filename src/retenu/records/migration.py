@@ -3,26 +3,44 @@
 import sqlite3
 from pathlib import Path
 
-from retenu.records import scan_archive, schema, similarity_index
+from retenu.records import owner_tags, scan_archive, schema, similarity_index
 from retenu.records.outcome import Outcome
 
 
 def migrate(database: sqlite3.Connection, archive: Path) -> None:
-    """Index the hash of each download and the text of each file, which format 1 did not.
-
-    This is one transaction, so a crash leaves a complete ledger of format 1.
-    """
-    if schema.stored_format(database) == schema.FORMAT:
+    """Add what the ledger lacks in one transaction, so that a crash leaves it as it was."""
+    is_current = schema.stored_format(database) == schema.FORMAT
+    query = "SELECT count(*) FROM sqlite_master WHERE name = 'owner_tags'"
+    (has_owner_tags,) = database.execute(query).fetchone()
+    if is_current and has_owner_tags:
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
-        database.execute("DROP TABLE anchors")
-        database.execute(schema.ANCHORS_TABLE)
-        for (data,) in database.execute("SELECT json FROM outcomes").fetchall():
-            outcome = Outcome.from_json(data)
-            database.execute(
-                "UPDATE outcomes SET sha256 = ? WHERE id = ?", (outcome.source_sha256, outcome.id)
-            )
-            folder = scan_archive.folder_of(archive, outcome)
-            similarity_index.add(database, outcome, scan_archive.text_to_index(folder, outcome))
+        rows = database.execute("SELECT json FROM outcomes ORDER BY number").fetchall()
+        outcomes = [Outcome.from_json(data) for (data,) in rows]
+        if not is_current:
+            _index_downloads_and_files(database, archive, outcomes)
+        if not has_owner_tags:
+            _index_owner_tags(database, archive, outcomes)
         database.execute(f"PRAGMA user_version = {schema.FORMAT}")
+
+
+def _index_downloads_and_files(
+    database: sqlite3.Connection, archive: Path, outcomes: list[Outcome]
+) -> None:
+    """Format 1 indexed neither the hash of a download nor the text of a file."""
+    database.execute("DROP TABLE anchors")
+    database.execute(schema.ANCHORS_TABLE)
+    for outcome in outcomes:
+        database.execute(
+            "UPDATE outcomes SET sha256 = ? WHERE id = ?", (outcome.source_sha256, outcome.id)
+        )
+        folder = scan_archive.folder_of(archive, outcome)
+        similarity_index.add(database, outcome, scan_archive.text_to_index(folder, outcome))
+
+
+def _index_owner_tags(database: sqlite3.Connection, archive: Path, outcomes: list[Outcome]) -> None:
+    database.execute(schema.OWNER_TAGS_TABLE)
+    for outcome in outcomes:
+        folder = scan_archive.folder_of(archive, outcome)
+        owner_tags.add(database, scan_archive.owner_tags(folder, outcome))

@@ -43,6 +43,7 @@ class Outcome:
     remark: str = ""
     summary: str = ""
     tags: list[str] = field(default_factory=list)
+    keywords: list[str] = field(default_factory=list)  # proposed tags that AUTO_TAGS left out
     owner_tags: list[str] | None = None  # those typed with the deposit; format 1 does not say
     fingerprint: str | None = None
     is_web_page: bool = False
@@ -54,6 +55,11 @@ class Outcome:
     @property
     def has_own_note(self) -> bool:
         return self.kind in (OutcomeKind.FILED, OutcomeKind.REVISION)
+
+    @property
+    def tags_and_keywords(self) -> list[str]:
+        """What a search by tag matches. A source or a model may have chosen any of them."""
+        return [*self.tags, *self.keywords]
 
     @property
     def source_sha256(self) -> str | None:

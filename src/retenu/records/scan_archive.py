@@ -1,6 +1,7 @@
 """Finds and reads the archive's folders, which may be damaged or still being written."""
 
 import contextlib
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -8,8 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from retenu.records.outcome import OUTCOME_FILE, TEXT_FILE, Outcome, UnreadableOutcome
+from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
+from retenu.text.tags import typed_tags
 
 _FOLDER_NAME = re.compile(r".* \([0-9a-f]{12}\)", re.S)  # "Title (id)"
 _FIELD_TYPES: dict[str, type] = {
@@ -20,6 +23,7 @@ _FIELD_TYPES: dict[str, type] = {
     "files": dict,
     "links": list,
     "tags": list,
+    "keywords": list,
     "changes": list,
 }
 
@@ -79,3 +83,14 @@ def text_to_index(folder: Path, outcome: Outcome) -> str:
     with contextlib.suppress(OSError):
         return kept_text(folder, outcome) if outcome.has_own_note else ""
     return ""
+
+
+def owner_tags(folder: Path, outcome: Outcome) -> list[str]:
+    """The tags typed with a deposit. In format 1, only its deposit.json tells them apart."""
+    if outcome.owner_tags is not None or not outcome.tags:
+        return outcome.owner_tags or []
+    try:
+        with untrusted_files.open_regular(folder / DEPOSIT_FILE) as file:
+            return typed_tags(json.load(file)["tags"])
+    except (OSError, ValueError, TypeError, KeyError):  # a dropped file has no such record
+        return []

@@ -14,6 +14,7 @@ IS_DEPOSIT = "kind IN ('filed', 'revision', 'duplicate', 'dismissed')"
 ANCHORS_TABLE = """CREATE TABLE anchors (
     anchor INTEGER, archived_at INTEGER, id TEXT, PRIMARY KEY (anchor, archived_at, id)
 ) WITHOUT ROWID"""
+OWNER_TAGS_TABLE = "CREATE TABLE owner_tags (key TEXT, tag TEXT, UNIQUE (key, tag))"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE outcomes (
@@ -29,6 +30,7 @@ CREATE INDEX by_sha256 ON outcomes (sha256);
 CREATE TABLE links (link TEXT, id TEXT, PRIMARY KEY (link, id)) WITHOUT ROWID;
 {ANCHORS_TABLE};
 CREATE TABLE tags (key TEXT PRIMARY KEY, tag TEXT NOT NULL) WITHOUT ROWID;
+{OWNER_TAGS_TABLE};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """

@@ -1,10 +1,16 @@
 """Chooses a note's tags. Earlier spellings are reused, so that variants do not pile up."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from retenu.text.tags import legal, owners_tag, same_tag, split_tags, tag_key
 
-__all__ = ["choose", "tag_key"]
+__all__ = ["Tags", "choose", "divide", "tag_key"]
+
+
+class Tags(NamedTuple):
+    tags: list[str]
+    keywords: list[str]
 
 
 def choose(
@@ -22,3 +28,21 @@ def choose(
             earlier = known(tag)
             chosen.append(earlier if earlier and same_tag(tag, earlier) else tag)
     return chosen
+
+
+def divide(
+    chosen: list[str],
+    own: Iterable[str],
+    auto_tags: str,
+    owners_spelling: Callable[[str], str | None],
+) -> Tags:
+    """Part the tags from the keywords, as the setting AUTO_TAGS says. `own` are always tags."""
+    always, tags, keywords = set(own), [], []
+    for tag in chosen:
+        if tag in always or auto_tags == "all":
+            tags.append(tag)
+        elif auto_tags == "mine" and (used := owners_spelling(tag)):
+            tags.append(used)
+        else:
+            keywords.append(tag)
+    return Tags(list(dict.fromkeys(tags)), keywords)

@@ -49,6 +49,7 @@ class Note:
             "deposited": datetime.fromisoformat(outcome.at),
             "lang": self.lang,
             "tags": outcome.tags,
+            "keywords": outcome.keywords or None,
             "summarised_by": escape_property(summariser or "model"),
             "retenu_id": outcome.id,
         }

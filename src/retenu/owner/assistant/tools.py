@@ -104,7 +104,9 @@ class Tools:
         }
 
     def _shown_tags(self, note: Outcome) -> list[str]:
-        return self._visibility.owner_tags(note) + ([] if self._config.sealed else note.tags)
+        return self._visibility.owner_tags(note) + (
+            [] if self._config.sealed else note.tags_and_keywords
+        )
 
     def _row(self, note: Outcome) -> Fields:
         row = self._owners_fields(note)
@@ -113,7 +115,7 @@ class Tools:
         return row | {
             "title": visible(note.title, _MAX_LINE_LENGTH),
             "source": visible(without_password(note.url or note.source), _MAX_LINE_LENGTH),
-            "proposed_tags": _tags(tag for tag in note.tags if tag not in row["tags"]),
+            "proposed_tags": _tags(tag for tag in note.tags_and_keywords if tag not in row["tags"]),
         }
 
     def _owners_fields(self, note: Outcome) -> Fields:

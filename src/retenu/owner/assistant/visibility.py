@@ -90,9 +90,11 @@ def _private_ids(outcomes: list[Outcome]) -> set[str]:
     for outcome in outcomes:
         for identity in _identities(outcome):
             having[identity].append(outcome)
-    tags = {tag for outcome in outcomes for tag in outcome.tags}
+    tags = {tag for outcome in outcomes for tag in outcome.tags_and_keywords}
     private_tags = {tag for tag in tags if PRIVATE in tag_keys([tag])}
-    to_hide = [outcome for outcome in outcomes if private_tags.intersection(outcome.tags)]
+    to_hide = [
+        outcome for outcome in outcomes if private_tags.intersection(outcome.tags_and_keywords)
+    ]
     hidden = set()
     while to_hide:
         outcome = to_hide.pop()

@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 def entry_of(memory: Memory) -> Entry:
     outcome, lang = memory.outcome, memory.document.lang
-    labels = [*outcome.tags, outcome.why, memory.document.author or ""]
+    labels = [*outcome.tags_and_keywords, outcome.why, memory.document.author or ""]
     details = [outcome.source, outcome.url or "", memory.document.saved_from or ""]
     details += synthesis_lines(memory)
     vocabulary: set[str] = set()

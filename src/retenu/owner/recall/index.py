@@ -97,7 +97,7 @@ class Index:
     def _add(self, home: Home, number: int, state: str, outcome: Outcome) -> None:
         # The archive folder is renamed into place just after the ledger's row is marked done.
         ready = state == "finished" or (home.archive / outcome.archive).is_dir()
-        tags = "".join(f"<{key}>" for key in tag_keys(outcome.tags))
+        tags = "".join(f"<{key}>" for key in tag_keys(outcome.tags_and_keywords))
         note = (number, outcome.id, deposited_at(outcome), tags, stamp(outcome) if ready else None)
         row = self._execute("REPLACE INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", note).lastrowid
         if not ready:

@@ -26,7 +26,7 @@ class Scope:
         return frozenset(_key(owners_tag(tag)) for tag in split_tags(self.tags))
 
     def allows(self, outcome: Outcome) -> bool:
-        keys = tag_keys(outcome.tags)
+        keys = tag_keys(outcome.tags_and_keywords)
         return (
             self.since <= deposited_at(outcome) < self.before
             and (self.ids is None or outcome.id in self.ids)

@@ -22,5 +22,5 @@ def stamp(outcome: Outcome) -> str:
 
 
 def _about(outcome: Outcome) -> str:
-    parts = (outcome.title, outcome.why, ", ".join(outcome.tags), outcome.summary)
+    parts = (outcome.title, outcome.why, ", ".join(outcome.tags_and_keywords), outcome.summary)
     return "\n".join(filter(None, parts))
