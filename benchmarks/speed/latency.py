@@ -27,7 +27,9 @@ ROUNDS, STOCK_ROUNDS, FILED = 21, 7, 20_000
 
 def measure(folder: Path, articles: Iterator[bytes]) -> None:
     web = Web()
-    empty, full, stock = (Owner(folder / x / "home", ALLOW_HOSTS=web.host) for x in "abc")
+    # The pages may be real ones, whose pictures must never be fetched.
+    settings = {"ALLOW_HOSTS": web.host, "FIGURES": "none"}
+    empty, full, stock = (Owner(folder / x / "home", **settings) for x in "abc")
     _fill(full)
     links = [web.serve(f"/{n}", next(articles), "text/html") for n in range(ROUNDS + 1)]
     with Service(empty) as first, Service(full) as second:

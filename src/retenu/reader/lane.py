@@ -158,6 +158,7 @@ def _card(deposit: Deposit, reading: Reading, download: Download | None) -> Card
         document=reading.document,
         synthesis=reading.synthesis,
         download=download,
+        pictures=reading.pictures,
     )
 
 

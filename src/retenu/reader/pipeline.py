@@ -4,11 +4,13 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Collection
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from retenu.home import Home
 from retenu.reader import run_steps
 from retenu.reader.detour import Detour, Need
+from retenu.reader.figures.keep import Holder, keep_figures
 from retenu.reader.results import KeptResults, Reading
 from retenu.reader.run_steps import Parsed
 from retenu.reader.steps import ParseOptions
@@ -112,10 +114,13 @@ class Pipeline(contextlib.ExitStack):
         with run_steps.invalid_reply_as_failure():
             return Download(url=self._fetched.url, suffix=suffix, content=content)
 
-    def _download(self, url: str, *, is_video: bool) -> Detour | None:
-        # On disk if there is a home: the system's temporary folder may be in memory.
+    def _scratch_folder(self) -> Path | None:
+        """On disk if there is a home: the system's temporary folder may be in memory."""
         state = Home.of(self._settings).state("reader")
-        folder = state if os.access(state, os.W_OK) else None
+        return state if os.access(state, os.W_OK) else None
+
+    def _download(self, url: str, *, is_video: bool) -> Detour | None:
+        folder = self._scratch_folder()
         with contextlib.ExitStack() as scratch:
             file = scratch.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
             fetched = run_steps.fetch(
@@ -144,8 +149,13 @@ class Pipeline(contextlib.ExitStack):
         if isinstance(parsed, Detour):
             return parsed
         is_worth_a_model = not parsed.is_known and parsed.synthesis.method != "whole"
+        assert self._file
+        fetched_from = self._fetched.url if self._fetched else None
+        holder = Holder(self._file, fetched_from, self._scratch_folder())
+        document, pictures = keep_figures(self._settings, parsed.document, parsed.pictures, holder)
         self._reading = Reading(
-            document=parsed.document,
+            document=document,
+            pictures=pictures,
             synthesis=parsed.synthesis,
             suffix=parsed.suffix,
             awaits_model=is_worth_a_model and bool(self._settings.llm_provider),
@@ -189,6 +199,7 @@ class Pipeline(contextlib.ExitStack):
             video=fetched.video.model_dump(mode="json") if fetched and fetched.video else None,
             may_take_long=self._may_take_long,
             may_be_video=may_be_video,
+            wants_pictures=self._settings.figures == "keep",
         )
         model = run_steps.speech_model(self._settings) if with_speech_model else None
         return run_steps.parse(self._settings, self._file, options, source.known_fingerprint, model)

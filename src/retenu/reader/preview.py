@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from retenu.reader.pipeline import Pipeline, Source
@@ -74,7 +75,7 @@ def _read_link(settings: Settings, typed: str) -> Reading:
 
 
 def _run(settings: Settings, source: Source) -> Reading:
-    with Pipeline(settings, source, lanes=list(ReaderLane)) as pipeline:
+    with Pipeline(replace(settings, figures="none"), source, lanes=list(ReaderLane)) as pipeline:
         reading = pipeline.run(retry_plainly)
     assert isinstance(reading, Reading)  # with every lane, nothing is handed over
     return reading

@@ -6,10 +6,10 @@ from collections.abc import Callable, Container
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from retenu.reader.sources.input import Video
-from retenu.spool.card import Document, Strict, Synthesis
+from retenu.spool.card import Document, FigureName, Strict, Synthesis
 from retenu.system import durable, untrusted_files
 
 _DOWNLOAD, _FETCHED, _READING = "download", "fetched.json", "reading.json"
@@ -30,6 +30,7 @@ class Reading(Strict):
     suffix: str  # under which to keep the source's bytes
     awaits_model: bool
     sha256: str | None = None  # of the file that was read; none for a link
+    pictures: dict[FigureName, bytes] = Field(default_factory=dict)  # of the document's figures
 
 
 Result = TypeVar("Result", Fetched, Reading)

@@ -1,5 +1,6 @@
 """Starts each of the reader's confined steps, and checks what it returns."""
 
+import base64
 import contextlib
 import os
 import threading
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from retenu.reader import step_permissions, steps
 from retenu.reader.detour import Detour
 from retenu.reader.results import Fetched
+from retenu.reader.sources.pictures import Picture
 from retenu.sandbox.network_gate import endpoint
 from retenu.sandbox.step import call
 from retenu.settings import Settings
@@ -29,6 +31,7 @@ class Parsed(Strict):
     document: Document
     synthesis: Synthesis
     suffix: str
+    pictures: tuple[Picture, ...] = ()
     is_known: bool  # its text is what the owner's ledger already holds
 
 
@@ -72,6 +75,18 @@ def parse(
         )
     with invalid_reply_as_failure():
         return _detour(reply) or Parsed.model_validate(reply)
+
+
+def fetch_picture(settings: Settings, out: BinaryIO, url: str, page_url: str) -> None:
+    server, step = step_permissions.server(), step_permissions.fetch_picture(settings, page_url)
+    call(server, step, steps.fetch_picture, out.fileno(), url=url, contact=settings.contact)
+
+
+def encode_picture(holder: BinaryIO, picture: Picture) -> bytes | None:
+    server, step = step_permissions.server(), step_permissions.encode_picture()
+    reply = call(server, step, steps.encode_picture, holder.fileno(), picture=picture.model_dump())
+    with invalid_reply_as_failure():
+        return None if reply is None else base64.b64decode(reply)
 
 
 def speech_model(settings: Settings) -> Path:

@@ -12,6 +12,7 @@ from retenu.system.model_hub import linked_folders
 
 _MODULE = "retenu.reader.steps"
 FETCH_SECONDS, PARSE_SECONDS, MODEL_SECONDS, SLOW_SECONDS = 120, 600, 3 * 3600, 12 * 3600
+PICTURE_SECONDS = 15
 _MODEL_SERVERS = {
     "ollama": "http://127.0.0.1:11434",
     "openai": "https://api.openai.com/v1",
@@ -36,6 +37,17 @@ def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> S
         return Step(seconds, late)
     confine.refuse_if_exposed([settings.root, Path.home()], [speech_model])
     return Step(seconds, late, read=(speech_model, *linked_folders(speech_model)))
+
+
+def fetch_picture(settings: Settings, page_url: str) -> Step:
+    late = Failure(Code.FETCH_FAILED, f"the download timed out after {PICTURE_SECONDS} s")
+    return Step(PICTURE_SECONDS, late, network_gate.pictures_of(page_url, settings.allow_hosts))
+
+
+def encode_picture() -> Step:
+    return Step(
+        PICTURE_SECONDS, Failure(Code.TOO_LARGE, f"decoding it took over {PICTURE_SECONDS} s")
+    )
 
 
 def model_url(settings: Settings) -> str:

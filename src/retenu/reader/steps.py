@@ -3,12 +3,15 @@
 The parent imports this module to name a step, so the parsers are imported inside the functions.
 """
 
+import base64
+import io
 import os
 from datetime import datetime
 from typing import Any, TypedDict
 
 from retenu.reader.detour import Detour
 from retenu.spool.card import Document
+from retenu.system.errors import Code, Failure
 
 
 class ParseOptions(TypedDict):
@@ -20,10 +23,15 @@ class ParseOptions(TypedDict):
     video: dict[str, Any] | None
     may_take_long: bool
     may_be_video: bool
+    wants_pictures: bool
 
 
 def warm_up() -> None:
     """Run once in the process from which the steps are forked."""
+    from PIL import Image
+
+    import retenu.reader.fetch.picture
+    import retenu.reader.figures.extract
     import retenu.text.fingerprint  # noqa: F401
     from retenu.reader import sources
     from retenu.reader.fetch.download import trusted_roots
@@ -32,6 +40,7 @@ def warm_up() -> None:
     sources.warm_up()
     datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
     trusted_roots()
+    Image.preinit()
     text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
     select.summarise(Document(kind="document", text=text)).model_dump(mode="json")
     os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
@@ -72,7 +81,8 @@ def parse(
     video = Video.model_validate(options["video"]) if options["video"] else None
     fields: dict[str, Any] = {**options, "video": video, "speech_model": speech_model}
     with open(source, "rb") as file:
-        found = sources.read(Raw(file, **fields))
+        raw = Raw(file, **fields)
+        found = sources.read(raw)
     if isinstance(found, Detour):
         return found.model_dump()
     document, suffix = found
@@ -80,8 +90,31 @@ def parse(
         "document": document.model_dump(mode="json"),
         "synthesis": select.summarise(document).model_dump(mode="json"),
         "suffix": suffix,
+        "pictures": [picture.model_dump() for picture in raw.pictures],
         "is_known": bool(known_fingerprint) and fingerprint(document.text) == known_fingerprint,
     }
+
+
+def fetch_picture(out: int, *, url: str, contact: str | None) -> None:
+    from retenu.reader.fetch.picture import download_picture
+
+    with open(out, "wb") as file:
+        download_picture(file, url, contact)
+
+
+def encode_picture(holder: int, *, picture: object) -> str | None:
+    """The picture in base64, or None if it is too small to be a figure."""
+    from retenu.reader.figures.encode import encode
+    from retenu.reader.figures.extract import extract
+    from retenu.reader.figures.shared_file import SharedFile
+    from retenu.reader.sources.pictures import Picture
+
+    file = io.BufferedReader(SharedFile(holder))
+    try:
+        content = encode(extract(file, Picture.model_validate(picture)))
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise Failure(Code.CORRUPT, f"it is damaged ({error})") from error
+    return base64.b64encode(content).decode() if content else None
 
 
 def ask_model(*, document: object, model: dict[str, Any]) -> object:

@@ -58,6 +58,28 @@ def public_web(allowed: Collection[str]) -> Gate:
     return gate
 
 
+def pictures_of(page_url: str, allowed: Collection[str]) -> Gate:
+    """A page from an allowed host may reach only that host, and any other only public ones."""
+
+    def gate(host: str, port: int) -> socket.socket:
+        page_host, page_port = endpoint(page_url)
+        if not _is_allowed(page_host, page_port, allowed):
+            return public_web(())(host, port)
+        is_same_service = port == page_port or {port, page_port} == {80, 443}
+        if host.lower() != page_host or not is_same_service:
+            where = f"{one_line(host, 100)}:{port}"
+            raise Failure(Code.ADDRESS_REFUSED, f"{where} is not the host of this private page")
+        return public_web(allowed)(host, port)
+
+    return gate
+
+
+def _is_allowed(host: str, port: int, allowed: Collection[str]) -> bool:
+    if is_listed(host, port, allowed):
+        return True
+    return bool(allowed) and any(is_listed(each, port, allowed) for each in _resolve(host, port))
+
+
 def only(url: str) -> Gate:
     """A gate to the one service at `url`, wherever that is."""
 

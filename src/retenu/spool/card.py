@@ -26,7 +26,7 @@ Tag = Annotated[str, StringConstraints(max_length=MAX_TAG_LENGTH)]
 
 FORMAT: Final = 2
 MANIFEST_FILE, TEXT_FILE, DOWNLOAD_FILE = "card.json", "text.txt", "download"
-MAX_ATTACHMENTS = 200
+MAX_ATTACHMENTS, MAX_UNREAD = 200, 50
 
 MAX_FIGURES, MAX_FIGURE_BYTES, MAX_ALL_FIGURES_BYTES = 60, 4 << 20, 40 << 20
 FIGURE_SIGNATURES = {"png": b"\x89PNG\r\n\x1a\n", "jpg": b"\xff\xd8\xff"}  # by suffix
@@ -72,7 +72,7 @@ class DocumentDetails(Strict):
     lang: Language | None = None
     marks: tuple[Mark, ...] = ()
     figures: Annotated[tuple[Figure, ...], Field(max_length=MAX_FIGURES)] = ()  # in order
-    unread: Annotated[tuple[Line, ...], Field(max_length=50)] = ()
+    unread: Annotated[tuple[Line, ...], Field(max_length=MAX_UNREAD)] = ()
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
     mail_key: Line | None = None  # a hash of an e-mail's sender, recipients and time
     # Any file can claim any address, so this is only shown: it never identifies a source.

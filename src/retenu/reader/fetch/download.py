@@ -37,6 +37,13 @@ def download(
     out: BinaryIO, url: str, may_take_long: bool, contact: str | None = None
 ) -> Found | Detour:
     """Write the body to `out`. Return the URL after redirects, the content type and a name."""
+    with web_client(contact) as client:
+        return _follow(client, out, url, may_take_long, contact)
+
+
+@contextlib.contextmanager
+def web_client(contact: str | None) -> Iterator[httpx.Client]:
+    """A client whose errors become failures."""
     client = httpx.Client(
         headers=_headers(contact),
         verify=trusted_roots(),
@@ -46,7 +53,7 @@ def download(
     )
     try:
         with client:
-            return _follow(client, out, url, may_take_long, contact)
+            yield client
     except (httpx.DecodingError, httpx.InvalidURL, UnicodeError) as error:
         raise Failure(Code.FETCH_FAILED, str(error)) from None
     except httpx.RequestError as error:
@@ -82,7 +89,8 @@ def _follow(
             check_status(response, contact)
             if _is_media(response) and not may_take_long:
                 return takes_long("a recording to download and transcribe")
-            chunks = _chunks(response)
+            limit = MAX_MEDIA_BYTES if _is_media(response) else MAX_DOWNLOAD_BYTES
+            chunks = body_chunks(response, limit)
             start = _read_start(chunks)
             if _is_page(response):
                 if target := refresh_target(start, response.url, response.charset_encoding):
@@ -129,9 +137,8 @@ def _is_page(response: httpx.Response) -> bool:
     return "html" in response.headers.get("content-type", "").lower() and not is_attachment
 
 
-def _chunks(response: httpx.Response) -> Iterator[bytes]:
+def body_chunks(response: httpx.Response, limit: int) -> Iterator[bytes]:
     """The body, inflated, within the size limit."""
-    limit = MAX_MEDIA_BYTES if _is_media(response) else MAX_DOWNLOAD_BYTES
     too_large = Failure(Code.TOO_LARGE, f"the download is over {limit >> 20:,} MB")
     declared_size = response.headers.get("content-length", "")
     if declared_size.isdecimal() and int(declared_size) > limit:

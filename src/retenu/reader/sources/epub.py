@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import cache
 from urllib.parse import quote
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.zip_package import Package, read_metadata, resolve
+from retenu.reader.sources.pictures import Picture, Scheme
 from retenu.reader.sources.web.note_labels import NoteLabels
 from retenu.reader.sources.web.whole_html import convert
 from retenu.spool.card import Document
@@ -49,13 +51,22 @@ def read_epub(raw: Raw) -> Document:
             css = "\n".join(stylesheet(resolve(part, h.decode(errors="replace"))) for h in hrefs)
             # The address lets a mark in one chapter find its note in another.
             chapter = convert(data, None, f"file:///{quote(part)}", css, note_labels)
-            builder.add(chapter.markdown)
+            builder.add_with_pictures(chapter.markdown, _in_book(chapter.pictures))
             builder.unread += (f"in {posixpath.basename(part)}, {line}" for line in chapter.unread)
             is_cover = position == 0 or "cover" in part.lower()
             if not chapter.markdown and not is_cover and (not is_markup or _PICTURE.search(data)):
                 picture_pages += 1
     builder.skip(picture_pages, "picture-only page")
+    raw.pictures.extend(builder.pictures)
     return builder.document(*read_metadata(book))
+
+
+def _in_book(pictures: list[Picture]) -> Iterator[Picture]:
+    for each in pictures:
+        if each.data_address:
+            yield each
+        elif each.origin.startswith("file:///"):
+            yield each.found_at(Scheme.ZIP.origin(resolve("", each.origin.removeprefix("file://"))))
 
 
 def _encrypted_parts(package: Package) -> set[str]:

@@ -10,6 +10,7 @@ from retenu.reader.sources.clean_text import field
 from retenu.reader.sources.dates import is_plausible
 from retenu.reader.sources.fallback_title import fallback_title
 from retenu.reader.sources.input import Raw, check_length
+from retenu.reader.sources.pictures import Scheme, picture, placed
 from retenu.spool.card import Document, Mark
 from retenu.system.errors import Code, Failure
 
@@ -21,6 +22,9 @@ def finish(document: Document, raw: Raw, *, is_picture: bool = False) -> Documen
     text, marks = _normalise(document.text, document.marks)
     if not text.strip():
         raise Failure(Code.EMPTY, "there is no text in it")
+    if is_picture:
+        raw.pictures.append(picture(0, Scheme.FILE.origin()))
+    raw.pictures[:] = placed(raw.pictures, document.text, text) if raw.wants_pictures else []
     is_transcribed = is_picture or document.kind == "recording"
     published = document.published
     changes = {

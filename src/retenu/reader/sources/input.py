@@ -1,9 +1,10 @@
 """What a source reader is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import BinaryIO
 
+from retenu.reader.sources.pictures import Picture
 from retenu.spool.card import Count, Language, Line, Strict
 from retenu.system.errors import Code, Failure
 
@@ -40,6 +41,8 @@ class Raw:
     speech_model: str | None = None  # the folder of the Whisper model
     # If the page is mostly a player, the reader may ask for its video instead.
     may_be_video: bool = False
+    wants_pictures: bool = False  # if not, a reader need not look for them
+    pictures: list[Picture] = field(default_factory=list)  # the reader adds those that it finds
 
     def read(self, size: int = -1) -> bytes:
         """The first `size` bytes, or all of them."""

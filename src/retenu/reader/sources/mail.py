@@ -13,6 +13,7 @@ from retenu.reader.sources.charset import decode
 from retenu.reader.sources.clean_text import escape, field
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.markdown_builder import MarkdownBuilder
+from retenu.reader.sources.mime_pictures import in_message, part_address
 from retenu.reader.sources.web.whole_html import convert
 from retenu.spool.card import MAX_ATTACHMENTS, Document
 from retenu.system.errors import Code, Failure
@@ -29,6 +30,7 @@ def read_mail(raw: Raw) -> Document:
     _add_part(builder, message, attachments)
     if not builder.size and builder.unread:
         raise Failure(Code.EMPTY, f"the message has no text, only {', '.join(builder.unread[:5])}")
+    raw.pictures.extend(in_message(builder.pictures, message))
     document = builder.document(header(message, "subject"), _sender(message), _day(message))
     names = tuple(attachments[:MAX_ATTACHMENTS])
     return document.model_copy(update={"attachments": names, "mail_key": _mail_key(message)})
@@ -67,7 +69,7 @@ def _add_part(builder: MarkdownBuilder, part: Message, attachments: list[str]) -
         # The last version is the richest, unless it is a stub such as "View this in a browser".
         most = max(version.size for version in versions)
         best = next(version for version in reversed(versions) if version.size * 4 >= most)
-        builder.add(best.document().text)
+        builder.add_with_pictures(best.document().text, best.pictures)
         builder.unread += dict.fromkeys(name for version in versions for name in version.unread)
     elif inner:
         for one in inner[:1] if kind == "multipart/signed" else inner:
@@ -75,13 +77,15 @@ def _add_part(builder: MarkdownBuilder, part: Message, attachments: list[str]) -
                 builder.heading(header(one, "subject"), 2)
             _add_part(builder, one, attachments)
     elif part.get_content_disposition() == "attachment" or not _is_body(kind):
+        if kind.startswith("image/"):  # if the HTML shows it too, that first place is kept
+            builder.picture(part_address(part))
         if not (kind.startswith("image/") and "content-id" in part and _is_inline(part)):
             shown = email.policy.default.header_factory("subject", name) if name else f"({kind})"
             attachments.append(field(str(shown)))
             builder.unread.append(f"the attachment {shown}")
     elif kind == "text/html":
         body = convert(content(part), part.get_content_charset())
-        builder.add(body.markdown)
+        builder.add_with_pictures(body.markdown, body.pictures)
         builder.unread += body.unread
     else:
         builder.add(_plain(part))

@@ -9,6 +9,7 @@ from typing import Literal
 from retenu.reader.sources.clean_text import clean, collapse_spaces, escape, field
 from retenu.reader.sources.completeness import missing_text
 from retenu.reader.sources.input import check_length
+from retenu.reader.sources.pictures import Picture, picture
 from retenu.spool.card import Document, Mark
 
 _MAX_UNREAD = 50
@@ -24,6 +25,7 @@ _INLINE_MARK = re.compile(r"[\^_]\(([^()]*)\)|~~")
 class MarkdownBuilder:
     def __init__(self) -> None:
         self.unread: list[str] = []
+        self.pictures: list[Picture] = []
         self.size = 0
         self._pieces: list[str] = []
         self._marks: list[Mark] = []
@@ -50,6 +52,15 @@ class MarkdownBuilder:
         self.size += len(separator) + len(markdown)
         self._pending_mark, self._depths, self._ends_with_code = None, [], False
         check_length(self.size)
+
+    def picture(self, origin: str, caption: str = "") -> None:
+        self.pictures.append(picture(self.size, origin, caption))
+
+    def add_with_pictures(self, markdown: str, pictures: Iterable[Picture]) -> None:
+        """The pictures' offsets are within `markdown`."""
+        self.add(markdown)
+        start = self.size - len(markdown)
+        self.pictures += (each.moved(start + each.offset) for each in pictures)
 
     def paragraph(self, text: str) -> None:
         lines = "\n".join(map(collapse_spaces, text.split("\n"))).strip()

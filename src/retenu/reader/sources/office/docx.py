@@ -9,6 +9,7 @@ from retenu.reader.sources.office.charts import add_drawings
 from retenu.reader.sources.office.docx_styles import Numbering, Styles, value
 from retenu.reader.sources.office.docx_text import ParagraphText
 from retenu.reader.sources.office.drawing_text import drop_fallbacks, stored_text
+from retenu.reader.sources.office.pictures import add_pictures
 from retenu.reader.sources.office.runs import is_code_style, without_marks
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
@@ -17,7 +18,10 @@ _MAX_COLUMNS = 64  # Word allows 63
 
 
 def read_docx(raw: Raw) -> Document:
-    return _Reader(Package(raw)).read()
+    reader = _Reader(Package(raw))
+    document = reader.read()
+    raw.pictures.extend(reader.builder.pictures)
+    return document
 
 
 class _Reader:
@@ -87,6 +91,7 @@ class _Reader:
                     self._add_blocks(box)
             if tag(parent) != "txbxContent":  # a box's drawings are those of its paragraph
                 add_drawings(self.builder, self.package, self.links, block)
+                add_pictures(self.builder, self.links, block)
 
     def _add_paragraph(self, paragraph: Element) -> None:
         text, item = self.text.read(paragraph), self._next_item(paragraph)

@@ -9,7 +9,15 @@ from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.opendocument_styles import Styles
 from retenu.reader.sources.office.opendocument_text import NOT_CONTENT, ParagraphText
 from retenu.reader.sources.office.runs import Style, formula, is_code_style, without_marks
-from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
+from retenu.reader.sources.office.zip_package import (
+    Element,
+    Package,
+    attribute,
+    number,
+    resolve,
+    tag,
+)
+from retenu.reader.sources.pictures import Scheme
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
 
@@ -24,7 +32,10 @@ def read_opendocument(raw: Raw) -> Document:
     manifest = "META-INF/manifest.xml"
     if manifest in package and b"encryption-data" in package.read(manifest):
         raise Failure(Code.ENCRYPTED, "the document is protected by a password")
-    return _Reader(package).read()
+    reader = _Reader(package)
+    document = reader.read()
+    raw.pictures.extend(reader.builder.pictures)
+    return document
 
 
 class _Reader:
@@ -74,6 +85,7 @@ class _Reader:
             self._add_paragraph(element, depth)
         elif name == "table":
             self._add_table(element)
+            self._add_pictures(element)
         elif (content := self.text.objects.get(element)) is not None:
             if tex := self.text.tex(element):
                 self.builder.paragraph(formula(tex, display=True).text)
@@ -87,6 +99,8 @@ class _Reader:
         elif role in _ON_EVERY_SLIDE:
             element.clear()  # so that its text is not counted as missing
         elif name not in NOT_CONTENT:
+            if name == "frame":
+                self._add_pictures(element)
             if name == "page":
                 self.slides += 1
                 self.builder.mark("slide", self.slides)
@@ -116,6 +130,16 @@ class _Reader:
             self.builder.paragraph(text)
         for frame in frames:
             self._add(frame)
+        self._add_pictures(paragraph)
+
+    def _add_pictures(self, parent: Element) -> None:
+        for frame in parent.iter("{*}frame"):
+            # A frame may hold one picture in several formats, the most widely read last.
+            images = frame.findall("{*}image")
+            part = resolve("", attribute(images[-1], "href")) if images else ""
+            if part in self.package and frame not in self.text.objects:
+                description = frame.findtext("{*}desc") or frame.findtext("{*}title") or ""
+                self.builder.picture(Scheme.ZIP.origin(part), description)
 
     def _is_code(self, paragraph: Element) -> bool:
         style = attribute(paragraph, "style-name")

@@ -7,6 +7,7 @@ from retenu.reader.sources.markdown_builder import MarkdownBuilder
 from retenu.reader.sources.office.charts import add_drawings
 from retenu.reader.sources.office.drawing_text import drop_fallbacks, paragraph_text, stored_text
 from retenu.reader.sources.office.numbering import Level, ListCounter
+from retenu.reader.sources.office.pictures import add_pictures
 from retenu.reader.sources.office.zip_package import Element, Package, attribute, number, tag
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -45,6 +46,7 @@ def read_pptx(raw: Raw) -> Document:
     if damaged and not builder.size:
         raise Failure(Code.CORRUPT, f"could not read {builder.unread[0]}")
     builder.report_missing(" ".join(stored))
+    raw.pictures.extend(builder.pictures)
     return builder.document(*package.metadata())
 
 
@@ -70,6 +72,7 @@ def _add_slide(builder: MarkdownBuilder, package: Package, part: str, position: 
             add_drawings(builder, package, links, shape)
         else:
             _add_text(builder, shape, addresses)
+    add_pictures(builder, links, slide)
     if builder.size == size_before and slide.find(".//{*}pic") is not None:
         builder.unread.append(f"slide {position}, which is only a picture")
     if slide.find(".//{*}oleObj") is not None:

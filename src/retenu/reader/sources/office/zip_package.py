@@ -17,7 +17,7 @@ Element = etree._Element
 
 MAX_PARTS = 50_000
 MAX_GROWTH = 1_000_000_000  # bytes that the whole archive would gain, unpacked
-MAX_READ = 200_000_000  # bytes of the parts that are read; pictures never are
+MAX_READ = 200_000_000  # bytes of the parts that one step reads
 
 
 class Link(NamedTuple):

@@ -76,11 +76,11 @@ def _strokes(
         if kind == pdfium.FPDF_PAGEOBJ_FORM and depth:
             count = pdfium.FPDFFormObj_CountObjects(item)
             inner = (pdfium.FPDFFormObj_GetObject(item, index) for index in range(count))
-            yield from _strokes(inner, _matrix(item).multiply(outer), depth - 1)
+            yield from _strokes(inner, object_matrix(item).multiply(outer), depth - 1)
         elif kind == pdfium.FPDF_PAGEOBJ_PATH:
             pdfium.FPDFPath_GetDrawMode(item, fill, stroke)
             if stroke.value:
-                yield from _segments(item, _matrix(item).multiply(outer))
+                yield from _segments(item, object_matrix(item).multiply(outer))
             elif fill.value and pdfium.FPDFPageObj_GetBounds(item, *bounds):
                 yield outer.on_rect(*(bound.value for bound in bounds))
 
@@ -98,7 +98,7 @@ def _segments(path: Any, matrix: pypdfium2.PdfMatrix) -> Iterator[tuple[float, .
             yield *start, *end
 
 
-def _matrix(item: Any) -> pypdfium2.PdfMatrix:
+def object_matrix(item: Any) -> pypdfium2.PdfMatrix:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFPageObj_GetMatrix(item, matrix)
     return pypdfium2.PdfMatrix.from_raw(matrix)

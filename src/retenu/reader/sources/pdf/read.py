@@ -19,6 +19,7 @@ from retenu.reader.sources.pdf.annotations import read_annotations
 from retenu.reader.sources.pdf.byline import printed_authors
 from retenu.reader.sources.pdf.columns import to_lines
 from retenu.reader.sources.pdf.drawings import read_rules
+from retenu.reader.sources.pdf.figures import Graphics, find_figures, read_graphics
 from retenu.reader.sources.pdf.footnotes import link_footnotes
 from retenu.reader.sources.pdf.forms import fill_in
 from retenu.reader.sources.pdf.glyphs import Glyphs, normalise
@@ -49,13 +50,14 @@ class _Contents:
     broken: list[int]  # the numbers of the pages that do not load
     plain_texts: list[str]  # each page's text as PDFium gives it, to check ours against
     opening: list[Line]  # the pieces of the first page with text
+    graphics: dict[int, Graphics]  # by page number, if pictures are wanted
 
 
 def read_pdf(raw: Raw) -> Document | Detour:
     with closing(_open(raw)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise Failure(Code.TOO_LARGE, f"it has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-        contents = _read_pages(pdf)
+        contents = _read_pages(pdf, raw.wants_pictures)
         pages, scans, broken = contents.pages, contents.scans, contents.broken
         if (detour := ocr.detour_if_slow(len(scans), raw)) and ocr.languages():
             return detour
@@ -74,7 +76,13 @@ def read_pdf(raw: Raw) -> Document | Detour:
             raise Failure(Code.CORRUPT, f"PDFium cannot load {format_page_numbers(broken)}")
         raise Failure(Code.EMPTY, "the PDF has no text")
     headings.mark_headings(paragraphs, outline, body)
-    text, marks = to_markdown(paragraphs)
+    starts: list[int] = []
+    text, marks = to_markdown(paragraphs, starts)
+    # A scan with text is a page, not a figure.
+    scanned = {page.number for page in scans if page.lines}
+    graphics = {number: each for number, each in contents.graphics.items() if number not in scanned}
+    if graphics:
+        raw.pictures.extend(find_figures(graphics, paragraphs, [*starts, len(text)], body))
     unread += missing_text(" ".join([text, *running]), "\n".join(contents.plain_texts))
     heading = re.search(r"^# (.+)", text, re.M)
     printed_title = plain(_NOTE_MARK.sub("", heading[1])) if heading else ""
@@ -121,14 +129,16 @@ def _is_truncated(raw: Raw) -> bool:
     return end < 0 or bool(_OBJECT.search(tail, end))
 
 
-def _read_pages(pdf: pypdfium2.PdfDocument) -> _Contents:
-    contents, length = _Contents([], [], [], [], []), 0
+def _read_pages(pdf: pypdfium2.PdfDocument, wants_pictures: bool) -> _Contents:
+    contents, length = _Contents([], [], [], [], [], {}), 0
     if pdf.get_formtype() != pdfium.FORMTYPE_NONE:
         pdf.init_forms()
     for number in range(1, len(pdf) + 1):
         try:
             with closing(pdf[number - 1]) as source:
                 page, pieces, plain_text = _read_page(source, number)
+                if wants_pictures:
+                    contents.graphics[number] = read_graphics(source, page.lines)
                 if is_scan(source, page):
                     contents.scans.append(page)
                 else:

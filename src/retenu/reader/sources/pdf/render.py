@@ -20,13 +20,18 @@ _COMPOUND = re.compile(
 _MAX_LISTED_RANGES = 100
 
 
-def to_markdown(paragraphs: list[Paragraph]) -> tuple[str, tuple[Mark, ...]]:
+def to_markdown(
+    paragraphs: list[Paragraph], starts: list[int] | None = None
+) -> tuple[str, tuple[Mark, ...]]:
+    """`starts` is given the offset of each paragraph."""
     lines = (line.text.lower() for paragraph in paragraphs for line in paragraph.lines)
     words = {word for line in lines for word in _WORD.findall(line)}
     parts: list[str] = []
     marks: list[Mark] = []
     offset = 0
     for paragraph in paragraphs:
+        if starts is not None:
+            starts.append(offset)
         for page, part in zip(paragraph.pages, _parts(paragraph, words), strict=True):
             if not marks or page > marks[-1].value:
                 marks.append(Mark(offset=offset, unit="page", value=page))

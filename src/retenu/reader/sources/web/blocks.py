@@ -20,6 +20,7 @@ _BLOCK_TAGS = frozenset(
     figcaption figure footer form header hgroup hr html legend li main menu nav ol p pre section
     summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 ).union(HEADINGS)
+_MAX_PICTURES = 2_000
 _PERMALINK_SIGNS = ("¶", "§", "#")
 
 
@@ -67,7 +68,8 @@ class Block:
         return [self.element, *self.known_ancestors[parent]]
 
 
-def split_blocks(root: HtmlElement) -> list[Block]:
+def split_blocks(root: HtmlElement, places: dict[HtmlElement, int] | None = None) -> list[Block]:
+    """`places` is given the number of blocks that come before each picture."""
     blocks: list[Block] = []
     owners, reader = [root], InlineReader()
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -79,6 +81,9 @@ def split_blocks(root: HtmlElement) -> list[Block]:
         if event == "start":
             reader.start(element, tag)
             text = element.text
+            if tag == "img" and places is not None and len(places) < _MAX_PICTURES:
+                follows_text = any(piece.text.strip() for line in reader.lines for piece in line)
+                places[element] = len(blocks) + follows_text
             if is_block:
                 owners.append(element)
                 if tag in ("pre", "table") and (whole := _code_or_table(element)):

@@ -5,6 +5,7 @@ import io
 from retenu.reader.sources.claimed_address import web_address
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.mail import content, header, parse_message
+from retenu.reader.sources.mime_pictures import in_message
 from retenu.reader.sources.web.read import read_html
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
@@ -24,8 +25,11 @@ def read_mhtml(raw: Raw) -> Document:
             io.BytesIO(content(page)),
             url=location if location.startswith(("http://", "https://")) else None,
             content_type=header(page, "content-type"),
+            wants_pictures=raw.wants_pictures,
+            pictures=raw.pictures,
         )
     )
+    raw.pictures[:] = in_message(raw.pictures, archive)
     changes = {
         "title": document.title or header(archive, "subject"),
         "saved_from": web_address(location) or document.saved_from,

@@ -14,6 +14,7 @@ from retenu.reader.sources.web.embedded.scripts import Scripts
 from retenu.reader.sources.web.formulas import unread_formulas
 from retenu.reader.sources.web.markup import normalise_markup
 from retenu.reader.sources.web.metadata import declarations, known_address, read_metadata
+from retenu.reader.sources.web.pictures import Places, article_pictures
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.threads.find import find_thread
 from retenu.reader.sources.web.tree import parse, strip_unseen
@@ -50,7 +51,10 @@ def _read(raw: Raw, url: str | None) -> Document:
             return found.as_document(_metadata_only(raw, parse(data, raw.content_type)))
         raise
     found = embedded.complete(scripts, shown.text, titles, url)
-    return found.as_document(shown) if found else shown
+    if not found:
+        return shown
+    raw.pictures.clear()  # their places are in the text that is being replaced
+    return found.as_document(shown)
 
 
 def _metadata_only(raw: Raw, root: HtmlElement) -> Document:
@@ -67,7 +71,8 @@ def _read_shown(raw: Raw, root: HtmlElement, url: str | None) -> Document:
     fallbacks = blocked_pages.fallback_blocks(root)
     normalise_markup(root, url)
     strip_unseen(root)
-    blocks = split_blocks(root)
+    places: Places = {}
+    blocks = split_blocks(root, places if raw.wants_pictures else None)
     kept = main_blocks(root, blocks)
 
     headline = [block.text for block in blocks if block.element.tag == "h1"][:1]
@@ -84,7 +89,9 @@ def _read_shown(raw: Raw, root: HtmlElement, url: str | None) -> Document:
         raise Failure(Code.EMPTY, "the page has no text")
 
     metadata = read_metadata(raw, declared, root, blocks, kept)
-    text = to_markdown(kept)
+    starts: dict[Block, int] = {}
+    text = to_markdown(kept, starts=starts)
+    raw.pictures.extend(article_pictures(places, blocks, starts))
     return Document(
         kind="page",
         text=text,

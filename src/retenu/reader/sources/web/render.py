@@ -17,13 +17,19 @@ _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _Nesting = tuple[HtmlElement, ...]
 
 
-def to_markdown(blocks: list[Block], note_labels: NoteLabels | None = None) -> str:
+def to_markdown(
+    blocks: list[Block],
+    note_labels: NoteLabels | None = None,
+    starts: dict[Block, int] | None = None,
+) -> str:
+    """`starts` is given the offset of each block that is written."""
     note_labels = note_labels or NoteLabels()
     notes: set[HtmlElement] = set()
     markers: dict[HtmlElement, str] = {}
     begun: set[HtmlElement] = set()
     parts: list[str] = []
     previous: _Nesting = ()
+    size = 0
     for block, around in zip(blocks, _nestings(blocks), strict=True):
         if (note := note_labels.label(block)) is not None:
             notes.update((note, *around))
@@ -46,7 +52,11 @@ def to_markdown(blocks: list[Block], note_labels: NoteLabels | None = None) -> s
         if parts:
             same_list = nesting and previous and nesting[0].getparent() is previous[0].getparent()
             parts.append("\n" if first_prefix != next_prefix and same_list else "\n\n")
+            size += len(parts[-1])
+        if starts is not None:
+            starts[block] = size
         parts.append(first_prefix + markdown.replace("\n", "\n" + next_prefix))
+        size += len(parts[-1])
         previous = nesting
     return "".join(parts)
 

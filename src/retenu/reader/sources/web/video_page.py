@@ -27,6 +27,8 @@ def read_page(raw: Raw) -> Document | Detour:
         if failure.code == Code.EMPTY and _is_mostly_a_player(raw, 0):
             return Detour(need=Need.VIDEO)
         raise
+    # A saved page may point to files beside it, which are not part of the deposit.
+    raw.pictures[:] = [each for each in raw.pictures if each.is_on_the_web or each.data_address]
     return Detour(need=Need.VIDEO) if _is_mostly_a_player(raw, len(document.text)) else document
 
 

@@ -10,10 +10,12 @@ from lxml.html import HtmlElement, tostring
 
 from retenu.reader.sources.charset import decode
 from retenu.reader.sources.completeness import missing_text
-from retenu.reader.sources.web.blocks import split_blocks
+from retenu.reader.sources.pictures import Picture
+from retenu.reader.sources.web.blocks import Block, split_blocks
 from retenu.reader.sources.web.formulas import unread_formulas
 from retenu.reader.sources.web.markup import normalise_markup
 from retenu.reader.sources.web.note_labels import NoteLabels
+from retenu.reader.sources.web.pictures import Places, all_pictures
 from retenu.reader.sources.web.render import to_markdown
 from retenu.reader.sources.web.tree import parse, strip_unseen
 
@@ -29,6 +31,7 @@ _TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
 class Converted:
     markdown: str
     unread: list[str]
+    pictures: list[Picture]
 
 
 def convert(
@@ -41,25 +44,32 @@ def convert(
     declared = _ENCODING.search(data, 0, 1_000)
     source = decode(data, charset or (declared[1].decode() if declared else None))
     if not source.strip():
-        return Converted("", [])
+        return Converted("", [], [])
     root = parse(f"<html>{_SELF_CLOSED.sub(_open_and_close, source)}".encode(), None)
     lost_in_parsing = _words(source) - _words(tostring(root, encoding="unicode"))
     normalise_markup(root, url, stylesheet)
     _reveal(root)
     strip_unseen(root)
     visible = _words(tostring(root, encoding="unicode")) + lost_in_parsing
-    markdown = to_markdown(split_blocks(root), note_labels)
+    places: Places = {}
+    starts: dict[Block, int] = {}
+    blocks = split_blocks(root, places)
+    markdown = to_markdown(blocks, note_labels, starts)
     # This normal form puts exponents back on the line, as they are in `visible`.
     kept, wanted = (
         unicodedata.normalize("NFKC", text) for text in (markdown, " ".join(visible.elements()))
     )
-    return Converted(markdown, missing_text(kept, wanted) + unread_formulas(markdown))
+    unread = missing_text(kept, wanted) + unread_formulas(markdown)
+    return Converted(markdown, unread, all_pictures(places, blocks, starts))
 
 
 def _reveal(root: HtmlElement) -> None:
     """Keep the text that would be stripped from a web page, but is content here."""
     for drawing in root.iter("svg"):  # a page with a fixed layout may be one drawing
         drawing.tag = "span" if drawing.find(".//text") is None else "div"
+    for image in root.iter("image"):  # a drawing that only frames a picture
+        image.tag = "img"
+        image.set("src", image.get("xlink:href") or image.get("href") or image.get("src", ""))
     for line in root.iter("text", "tspan"):
         line.tail = f" {line.tail or ''}"
     for note in root.iter("aside"):  # a book hides the notes that it shows in a pop-up

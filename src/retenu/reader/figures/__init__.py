@@ -1,0 +1,1 @@
+"""Keeps the pictures that a source reader found: fetches or extracts them, then encodes them."""
