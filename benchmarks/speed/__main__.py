@@ -4,11 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import bulk, latency, lightness, report, throughput
+from benchmarks.speed import bulk, figures, latency, lightness, report, throughput
 from benchmarks.speed.articles import articles
 
 MEASURES = {
     "latency": latency.measure,
+    "figures": figures.measure,
     "throughput": throughput.measure,
     "growth": throughput.measure_growth,
     "bulk": bulk.measure,

@@ -34,10 +34,14 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     links = [web.serve(f"/{n}", next(articles), "text/html") for n in range(ROUNDS + 1)]
     with Service(empty) as first, Service(full) as second:
         # In turns, so that a slow minute weighs on both. The first round warms the caches.
-        pairs = [(_time(empty, first.api, x), _time(full, second.api, x)) for x in links][1:]
+        pairs = [
+            (time_deposit(empty, first.api, x), time_deposit(full, second.api, x)) for x in links
+        ][1:]
     ours, with_many = map(median, zip(*pairs, strict=True))
     with _stock_workers(stock) as api:
-        times = [_time(stock, api, x, _sensor(stock, api)) for x in links[: STOCK_ROUNDS + 1]]
+        times = [
+            time_deposit(stock, api, x, _sensor(stock, api)) for x in links[: STOCK_ROUNDS + 1]
+        ]
     theirs = median(times[1:])
     worst = max(pair[0] for pair in pairs)
     detail = f"median {ours:.2f} s (worst {worst:.2f} s) against {theirs:.1f} s"
@@ -45,7 +49,9 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
     judge(f"with {FILED:,} notes, times as long", with_many / ours, 1.2, f"{with_many:.2f} s")
 
 
-def _time(owner: Owner, api: Api, link: str, sensor: Callable[[], None] = lambda: None) -> float:
+def time_deposit(
+    owner: Owner, api: Api, link: str, sensor: Callable[[], None] = lambda: None
+) -> float:
     """Until the note exists: its copy is put in the archive just after."""
     began = time.perf_counter()
     id = owner.cli("add", link).stdout.rpartition("(")[2][:12]

@@ -21,10 +21,11 @@ from support.pdf import make_pdf
 from support.web import essay, page, paragraphs
 
 
-def test_1_nothing_that_a_page_points_to_is_fetched(owner, web):
+def test_1_nothing_that_a_page_points_to_is_fetched_but_the_articles_pictures(owner, web):
     other = web.serve("/other", page("Wasps"))
     pointers = (
-        f'<p>See <a href="{other}">wasps</a>.</p><img src="{other}"><iframe src="{other}"></iframe>'
+        f'<p>See <a href="{other}">wasps</a>.</p><iframe src="{other}"></iframe>'
+        f'<aside><img src="{other}"></aside>'
         f'<link rel="canonical" href="{other}"><link rel="alternate" href="{other}">'
     )
     owner.add_link(web.serve("/bees", page("Bees", extra=pointers)))

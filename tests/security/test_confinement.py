@@ -117,6 +117,14 @@ def test_only_the_fetch_step_reaches_an_allowed_host(owner, targets):
     assert "ask for a connection" not in filing
 
 
+def test_a_picture_is_fetched_from_its_pages_host_and_decoded_with_no_network(owner, targets):
+    host, server = f"127.0.0.1:{targets['port']}", reader_steps.server()
+    owner.set(ALLOW_HOSTS=host)
+    fetch = reader_steps.fetch_picture(owner.settings, f"http://{host}/")
+    assert probe_inside(server, fetch, targets) == {"ask for a connection"}
+    assert probe_inside(server, reader_steps.encode_picture(), targets) == set()
+
+
 def test_the_filer_removes_from_the_inbox_but_alters_nothing_there(owner):
     path = owner.home.inbox / "essay.txt"
     path.write_text("mine")

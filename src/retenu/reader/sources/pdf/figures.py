@@ -10,7 +10,7 @@ import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw as pdfium
 
 from retenu.reader.sources.pdf.drawings import Box, object_matrix, upright_axes
-from retenu.reader.sources.pdf.line import Line, same_size
+from retenu.reader.sources.pdf.line import Line
 from retenu.reader.sources.pdf.paragraphs import Paragraph
 from retenu.reader.sources.pictures import MAX_FOUND, Picture, Scheme, picture
 
@@ -23,6 +23,7 @@ _SHAPES = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_SHADING)
 _MAX_NESTING = 8
 _MAX_PAGE_SHARE = 0.85  # anything larger, on a page with text, is its background
 _MIN_REPEATS, _MAX_LOGO_SHARE = 3, 0.1  # a small picture at one place on several pages is a logo
+_MIN_PROSE_SIZE = 0.85  # of the body's; it takes in the caption of a table
 _MIN_PROSE_LINE = 35  # characters
 # Sizes, in points.
 _MIN_SIDE, _LABEL_REACH, _PADDING = 60, 24, 3
@@ -124,7 +125,7 @@ def _area_above(
 def _is_prose(paragraph: Paragraph, body: float) -> bool:
     first = paragraph.lines[0]
     is_long = len(paragraph.lines) > 1 and len(first.text) >= _MIN_PROSE_LINE
-    is_text = is_long and same_size(first.size, body) and not first.has_wide_gap
+    is_text = is_long and first.size >= _MIN_PROSE_SIZE * body and not first.has_wide_gap
     return is_text or bool(_CAPTION.match(first.text))
 
 

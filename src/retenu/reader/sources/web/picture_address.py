@@ -32,7 +32,7 @@ def picture_address(image: HtmlElement) -> str:
         if choice[:5].lower() == "data:":
             if len(choice) > _MAX_PLACEHOLDER_LENGTH and "svg" not in choice[:20]:
                 return choice
-        elif choice[0] in "{[":  # JSON, for the site's own script
+        elif choice[0] in "{[#":  # JSON for the site's own script, or a placeholder
             continue
         elif len(address := resolve(image, choice)) <= MAX_ORIGIN_LENGTH:
             return address

@@ -26,7 +26,7 @@ _DECORATION_ADDRESS = re.compile(
     r"|/(?:spacer|blank|pixel|1x1|transparent|placeholder|logo|avatar)\.\w+(?:\?|$)",
     re.I,
 )
-_FRAME_MARKER = re.compile(r"^<figure>$|caption|credit", re.I)
+_FRAME_MARKER = re.compile(r"^<figure>$|caption|credit|copyright", re.I)
 _LARGER_VERSION = re.compile(
     r"^#|^$|\.(?:jpe?g|png|gif|webp|avif|svg)\b|attachment|/photos?/", re.I
 )
@@ -90,11 +90,12 @@ def _is_foreign(element: HtmlElement) -> bool:
 
 
 def _is_teaser(image: HtmlElement, ancestors: list[HtmlElement]) -> bool:
-    """A picture that leads to another page advertises it, unless it has a caption."""
+    """A picture that leads to another page advertises it, unless it is set as part of the text."""
     link = next((element for element in ancestors if element.tag == "a"), None)
     if link is None or _LARGER_VERSION.search(link.get("href", "")):
         return False
-    return bool(link.text_content().strip()) or not _printed_caption(image)
+    is_in_text = any(e.tag in ("figure", "p") for e in ancestors[:_MAX_CAPTION_DEPTH])
+    return bool(link.text_content().strip()) or not (is_in_text or _printed_caption(image))
 
 
 def _is_decoration(image: HtmlElement, address: str) -> bool:
