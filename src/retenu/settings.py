@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from retenu.system.errors import Code, Failure
+from retenu.system.text import decode_saved_file
 
 SIDES = ("reader", "filer")
 
@@ -124,6 +125,7 @@ KEYS = {
     "WHISPER_MODEL": Key("reader", str, "small", "The speech model: a hub name or a folder"),
     "VAULT": Key("filer", _path, "~/Obsidian/Reading", "An existing folder for the notes"),
     "AUTO_TAGS": Key("filer", _auto_tags, "all", "Proposed tags to apply: mine, all or none"),
+    "NOTE_TEMPLATE": Key("filer", _path, "note.md.jinja", "Your own template for notes"),
     "DESTINATION": Key("filer", _destination, "joplin", "vault or joplin"),
     "JOPLIN_URL": Key("filer", _url, "http://127.0.0.1:41184", "Joplin's Web Clipper service"),
     "JOPLIN_TOKEN": Key("filer", _secret, "...", "Its authorisation token"),
@@ -159,6 +161,7 @@ class Settings:
     whisper_model: str = "small"
     vault: Path | None = None
     auto_tags: str = "mine"
+    note_template: Path | None = None
     destination: str = "vault"
     joplin_url: str = "http://127.0.0.1:41184"
     joplin_token: str | None = field(default=None, repr=False)
@@ -264,11 +267,7 @@ def _read_file(root: Path, side: str) -> Iterable[tuple[str, str]]:
 
 def _decode(data: bytes) -> str:
     """Decode the file, whatever encoding, line ends and odd spaces an editor gave it."""
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
     # Replace no-break spaces only outside the value: a folder's name may really contain one.
     around_key = re.compile(r"^[\w\s]*(?:=\s*)?")
-    lines = (line.rstrip() for line in re.split(r"\r\n?|\n", text))
+    lines = (line.rstrip() for line in decode_saved_file(data).split("\n"))
     return "\n".join(around_key.sub(lambda m: " ".join(m[0].split()), line) for line in lines)

@@ -45,6 +45,7 @@ def test_root_cannot_be_the_owner():
         ({"INBOX": "{}/in\nExecStartPre=+true"}, "a unit cannot hold"),
         ({"INBOX": "{}/%h"}, "a unit cannot hold"),
         ({"PORT": "4209"}, "leaves room"),
+        ({"NOTE_TEMPLATE": "{}/note.md.jinja"}, "could not read NOTE_TEMPLATE"),
         ({"PAGE_HOST": "laptop"}, "must be an address"),
         ({"JOPLIN_TOKEN": "t", "JOPLIN_URL": "http://notes.invalid"}, "only this machine"),
     ],

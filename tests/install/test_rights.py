@@ -1,10 +1,11 @@
 """Giving rights and taking them back, in folders where links may have been planted."""
 
 import os
+import struct
 
 import pytest
 
-from retenu.install import acl, folder_rights, plan
+from retenu.install import acl, acl_watcher, folder_rights, plan
 from retenu.install.folder_rights import Users
 
 USERS = Users(os.getuid(), 901, 902)
@@ -59,3 +60,15 @@ def test_listing_the_plan_changes_nothing(installation, tmp_path):
     words = [action.description for action in plan.install(installation(), None)]
     assert "write /etc/systemd/system/retenu-filer.service" in words
     assert not os.listdir(tmp_path)
+
+
+def test_only_the_filer_may_read_a_template_even_after_an_editor_replaces_it(installation):
+    home = installation().home.prepare()
+    share(installation())
+    template = home.root / "note.md.jinja"
+    template.touch(0o600)
+    installation(NOTE_TEMPLATE=template).check()
+    acl_watcher.restore_rights(home, USERS)
+    entries = struct.iter_unpack("<HHI", os.getxattr(template, "system.posix_acl_access")[4:])
+    rights = {id: bits for _, bits, id in entries}
+    assert (rights[USERS.filer], rights.get(USERS.reader, 0)) == (acl.READ, 0)

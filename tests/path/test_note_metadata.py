@@ -23,7 +23,7 @@ def test_a_clip_has_its_address_and_tags_in_its_note(owner):
     note = filed(owner, f'---\nsource: "{address}"\ntags: [nature/insects]\n---\n{BEES}')
     assert properties(note)["source"] == "https://a.example/b_(c)?d=%5B%5Be%5D%5D"
     assert properties(note)["tags"][0] == "nature/insects"
-    assert "](https://a.example/b_%28c%29?d=%5B%5Be%5D%5D)\n" in note
+    assert "<https://a.example/b_(c)?d=%5B%5Be%5D%5D>\n" in note
 
 
 def test_a_file_that_claims_a_filed_address_does_not_revise_its_note(owner, web):

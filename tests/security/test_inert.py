@@ -1,6 +1,8 @@
 """Whatever a source or a model says, a note shows it and does nothing with it."""
 
 import re
+from dataclasses import replace
+from typing import get_args
 
 import lxml.html
 import pytest
@@ -12,8 +14,9 @@ from markdown_it import MarkdownIt
 from retenu.filer.note.compose import Note
 from retenu.filer.note.front_matter import front_matter
 from retenu.filer.note.locator_links import NoteLinks
+from retenu.filer.note.template import NoteTemplate
 from retenu.records.outcome import Outcome
-from retenu.spool.card import Card, Document, Point, Synthesis
+from retenu.spool.card import Card, Document, Part, PartKind, Point, Synthesis
 from retenu.system.text import one_line
 from retenu.tasks.redact import redacted
 from retenu.text.escape import escape_markdown
@@ -75,6 +78,43 @@ def assert_inert(body, links=()):
 def test_a_notes_body_is_inert(words, method):
     tree = assert_inert(note_of(words, method).body(NoteLinks("kept")))
     assert {h.text for h in tree.iter("h2")} <= {"Summary", "Key points", "Outline", "Source"}
+
+
+@seeded
+@given(hostile, st.sampled_from(get_args(PartKind)))
+def test_a_notes_parts_are_inert(words, kind):
+    note = note_of(words, "excerpts")
+    (point,) = note.card.synthesis.points
+    part = Part(kind=kind, items=(point, point.model_copy(update={"label": words})))
+    synthesis = note.card.synthesis.model_copy(update={"parts": (part,)})
+    note = replace(note, card=note.card.model_copy(update={"synthesis": synthesis}))
+    assert_inert(re.sub(r"(?m)^[12]\. ", "- ", note.body(NoteLinks("kept"))))  # steps are numbered
+
+
+@pytest.fixture(scope="module")
+def filtering_template(tmp_path_factory):
+    expressions = [
+        *("title | safe", "title | reverse", "title | truncate(9)", "summary | upper"),
+        *("title | replace(' ', '')", r"references | replace('\\', '')", "title | urlize"),
+        *("points.format(title) if '{' not in points", "title | list | join", "[title, why]"),
+    ]
+    properties = "".join(f"p{n}: {{{{ {each} }}}}\n" for n, each in enumerate(expressions))
+    body = "".join(f"{{{{ {each} }}}}\n\n" for each in expressions)
+    path = tmp_path_factory.mktemp("template") / "note.md.jinja"
+    letters = "{% for letter in title %}{{ letter }}{% endfor %}"
+    path.write_text(f"---\n{properties}---\n{body}{letters}")
+    return NoteTemplate(path)
+
+
+@seeded
+@given(hostile)
+def test_no_filter_in_a_template_undoes_the_escaping(filtering_template, words):
+    note = replace(note_of(words, "model"), template=filtering_template)
+    assert_inert(note.body(NoteLinks("kept")))
+    for value in yaml.safe_load(front_matter(note.properties()).strip("-\n")).values():
+        assert not re.search(
+            r"<[%a-z/]|\[\[|\]\(|`|://", "\n".join(value) if isinstance(value, list) else value
+        )
 
 
 @seeded

@@ -6,6 +6,7 @@ from pathlib import Path
 from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check, attempted
 from retenu.filer import step_permissions, steps
+from retenu.filer.note.template import DEFAULT_PATH
 from retenu.home import Home
 from retenu.records.open_ledger import open_ledger
 from retenu.sandbox import self_test
@@ -26,6 +27,7 @@ def run_checks(settings: Settings) -> Iterator[Check]:
     yield checks.confinement("filer", settings, _sandbox_leaks(settings, home))
     yield attempted("ledger", lambda: _check_ledger(home))
     yield attempted("destination", lambda: _check_destination(settings, home))
+    yield attempted("template", lambda: _check_template(settings))
 
 
 def _sandbox_leaks(settings: Settings, home: Home) -> Iterator[str]:
@@ -61,3 +63,14 @@ def _check_destination(settings: Settings, home: Home) -> str:
         # Joplin is a desktop application, so it is normal for it to be closed at times.
         return f"deposits wait until it is open again: {failure.message}"
     return f"the vault {home.vault} takes notes" if is_vault else "Joplin accepts the token"
+
+
+def _check_template(settings: Settings) -> str:
+    call(
+        step_permissions.server(),
+        step_permissions.step(settings),
+        steps.check_template,
+        **step_permissions.settings_for_step(settings),
+    )
+    default = f"the default is {DEFAULT_PATH}"
+    return f"{settings.note_template} makes notes; {default}" if settings.note_template else default

@@ -1,5 +1,6 @@
 """Files one deposit, all or nothing. docs/internals.md says why a crash is safe at each line."""
 
+import functools
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,9 @@ from retenu.filer.archive import Archive, Contents, folder_for, original_name
 from retenu.filer.archived_card import archive_contents, load_archived_card
 from retenu.filer.build_outcome import check_for_duplicate, describe
 from retenu.filer.inbox_entry import InboxEntry
+from retenu.filer.note.check_template import load_checked
 from retenu.filer.note.compose import Note
+from retenu.filer.note.template import NoteTemplate
 from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_messages import MoveAside, Progress
 from retenu.home import Home
@@ -48,12 +51,18 @@ class Filing:
             outcome = check_for_duplicate(
                 outcome, card, self.ledger, self.archive, destination, self.resume
             )
+        if outcome.has_own_note:
+            _ = self._template  # a broken one stops the filing before anything is written
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         outcome = self.archive.stage(outcome, contents)
         self.ledger.begin(
             outcome, RowState.PENDING if outcome.has_own_note else RowState.DONE, text
         )
         return self._write_note(outcome, card, resumed=resumed) if outcome.has_own_note else outcome
+
+    @functools.cached_property
+    def _template(self) -> NoteTemplate:
+        return load_checked(self.settings.note_template)
 
     def dismiss(self, deposit: Deposit, entry: InboxEntry) -> Outcome:
         outcome = self._new_outcome(deposit, OutcomeKind.DISMISSED, deposit.name)
@@ -107,7 +116,9 @@ class Filing:
         destination = destinations.connect(outcome.destination or "vault", self.settings)
         if resumed:
             destination.check()
-        filed = destination.file(Note(outcome, card, self.archive.original(outcome)), resumed)
+        filed = destination.file(
+            Note(outcome, card, self.archive.original(outcome), self._template), resumed
+        )
         outcome = self.archive.amend(replace(outcome, note=filed.location), filed.markdown)
         self.ledger.advance([outcome], RowState.DONE)
         return outcome

@@ -21,14 +21,14 @@ from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecord
 from retenu.spool.inbox import Inbox
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import durable
-from retenu.system.errors import Code, Failure
+from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
 
 _REPORTED_KINDS: dict[str, OutcomeKind | ResultKind] = {kind: kind for kind in OutcomeKind}
 _REPORTED_KINDS[ResultKind.SKIPPED] = ResultKind.SKIPPED
 # With this many deposits still unread, the run waits for their cards instead of ending.
 _MIN_BATCH = 5
-_DESTINATION_FAILURES = (Code.DESTINATION_ABSENT, Code.DESTINATION_REFUSED)
+_DESTINATION_FAILURES = (*WAIT_UNTIL_MENDED, Code.DESTINATION_REFUSED)
 
 
 class OrphanState(Enum):
@@ -61,9 +61,13 @@ class Filer:
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
-        absent = {job.id for job in due if _only_waits_for_destination(job)}
-        if absent and not by_hand and self._destination_is_absent():
-            due = [job for job in due if job.id not in absent]
+        if not by_hand and any(map(_only_waits_for_mending, due)):
+            fault = self._present_fault()
+            due = [
+                job
+                for job in due
+                if not (_only_waits_for_mending(job) and job.record.code == fault)
+            ]
         # Single deposits go first, so that a long file of links does not hold them up.
         due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
         unread = len(in_inbox - jobs.keys())
@@ -158,7 +162,7 @@ class Filer:
             if job.card or self._is_half_dismissed(job):
                 return OrphanState.NEEDS_CLEARING
             return OrphanState.CLEARED
-        if job.card or job.record.code == Code.DESTINATION_ABSENT:
+        if job.card or job.record.code in WAIT_UNTIL_MENDED:
             return OrphanState.FOLLOWS_ITS_RECORD
         return OrphanState.NEEDS_CLEARING
 
@@ -170,19 +174,20 @@ class Filer:
             return bool(database and Ledger(database).unfinished(job.id))
         return True  # its step will say what is wrong with the ledger
 
-    def _destination_is_absent(self) -> bool:
+    def _present_fault(self) -> Code | None:
+        """What is wrong with the destination or the template, if anything is."""
         step = step_permissions.step(self.settings)
         with contextlib.suppress(OSError):
             try:
                 call(
                     step_permissions.server(),
                     step,
-                    steps.check_destinations_in_use,
+                    steps.check_ready_to_file,
                     **step_permissions.settings_for_step(self.settings),
                 )
             except Failure as failure:
-                return failure.code == Code.DESTINATION_ABSENT
-        return False
+                return failure.code
+        return None
 
 
 class CardToFile:
@@ -231,10 +236,10 @@ def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
     return jobs
 
 
-def _only_waits_for_destination(job: Job) -> bool:
+def _only_waits_for_mending(job: Job) -> bool:
     record = job.record
     return (
-        record.code == Code.DESTINATION_ABSENT
+        record.code in WAIT_UNTIL_MENDED
         and not record.running
         and job.requested_at <= record.handled_request_at
     )

@@ -1,5 +1,6 @@
 """All that the filer's steps may use. Anything that is not named here is refused."""
 
+import os
 from dataclasses import replace
 from typing import TypedDict
 
@@ -19,11 +20,13 @@ def server() -> ForkServer:
 
 
 def step(settings: Settings) -> Step:
-    home = Home.of(settings)
+    home, template = Home.of(settings), settings.note_template
     return Step(
         _SECONDS,
         Failure(Code.IO_ERROR, "filing took more than 30 minutes", temporary=True),
         network_gate.only(settings.joplin_url) if settings.joplin_token else network_gate.closed,
+        # Only a file: if the setting named a folder, all of it would be opened to the step.
+        read=(template,) if template and os.path.isfile(template) else (),
         write=(home.vault, home.archive, home.ledger.parent),
         remove=(home.inbox, home.exchange),
     )

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from retenu.filer import destinations
+from retenu.filer.archived_card import load_archived_card
 from retenu.filer.filing import Filing
+from retenu.filer.note.check_template import load_checked, try_note
+from retenu.filer.note.compose import Note
 from retenu.filer.run_job import FilerJob
 from retenu.filer.step_messages import Attempt, Report
 from retenu.home import Home
@@ -15,6 +18,7 @@ from retenu.settings import parse
 
 
 def warm_up() -> None:
+    load_checked(None)  # compiles the default template
     import retenu.filer.destinations.joplin
     import retenu.filer.destinations.vault  # noqa: F401
 
@@ -24,13 +28,20 @@ def check_destination(*, root: str, given: dict[str, str]) -> None:
     destinations.connect(settings.destination, settings).check()
 
 
-def check_destinations_in_use(*, root: str, given: dict[str, str]) -> None:
+def check_template(*, root: str, given: dict[str, str]) -> None:
+    load_checked(parse(Path(root), given).note_template)
+
+
+def check_ready_to_file(*, root: str, given: dict[str, str]) -> None:
     """A filing that was cut short ends where it began, even if the setting has changed since."""
     settings = parse(Path(root), given)
     with Ledger.open(Home.of(settings)) as ledger:
-        begun = {row.outcome.destination or "vault" for row in ledger.pending()}
-    for name in begun | {settings.destination}:
+        filing, begun = Filing(settings, ledger), [row.outcome for row in ledger.pending()]
+    for name in {outcome.destination or "vault" for outcome in begun} | {settings.destination}:
         destinations.connect(name, settings).check()
+    template = load_checked(settings.note_template)
+    for outcome in begun:  # a template may fail on one note's values only
+        try_note(Note(outcome, load_archived_card(filing.archive.folder(outcome)), None, template))
 
 
 def verify(*, root: str, given: dict[str, str]) -> object:

@@ -12,6 +12,8 @@ from retenu.install import acl
 from retenu.install.safe_walk import MAX_DEPTH, walk
 from retenu.system.durable import is_scratch
 
+TEMPLATE_SUFFIX = ".jinja"  # the filer may read such files at the top of the home
+
 
 class Access(IntEnum):
     """What an account may do, as the bits of an access list. Each includes the one before."""
@@ -67,7 +69,11 @@ def rules(home: Home) -> list[Rule]:
 
 def settings_rules(home: Home) -> list[Rule]:
     root = home.root
-    return [Rule(root / "reader.toml", READ, NOTHING), Rule(root / "filer.toml", NOTHING, READ)]
+    filers = [root / "filer.toml", *sorted(root.glob(f"*{TEMPLATE_SUFFIX}"))]
+    return [
+        Rule(root / "reader.toml", READ, NOTHING),
+        *(Rule(x, NOTHING, READ) for x in filers if not x.is_dir()),
+    ]
 
 
 def inbox_rule(home: Home) -> Rule:

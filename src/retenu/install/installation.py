@@ -10,6 +10,7 @@ from pathlib import Path
 from retenu.home import Home
 from retenu.install import acl, check_python
 from retenu.install.accounts import Owner
+from retenu.install.folder_rights import TEMPLATE_SUFFIX
 from retenu.sandbox.network_gate import endpoint
 from retenu.settings import SIDES, Settings
 from retenu.system.errors import Code, Failure
@@ -51,6 +52,15 @@ class Installation:
             self._check_folder(path)
         self._check_folders_are_separate()
         self._check_addresses()
+        self._check_template()
+
+    def _check_template(self) -> None:
+        path, root = self.settings.note_template, self.home.root
+        if path and (path.parent != root or path.suffix != TEMPLATE_SUFFIX or path.is_symlink()):
+            raise _refusal(
+                f"the filer could not read NOTE_TEMPLATE: make it a file in {root} "
+                f"whose name ends in {TEMPLATE_SUFFIX}"
+            )
 
     def _check_folder(self, path: Path) -> None:
         # A unit mounts only the paths that it names, so a link's target might be missing there.

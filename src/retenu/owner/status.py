@@ -12,7 +12,7 @@ from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecord
 from retenu.spool.inbox import Inbox
 from retenu.spool.owner_requests import RequestKind, write_requests
 from retenu.spool.reader_lanes import ReaderLane
-from retenu.system.errors import ADVICE, Code, Failure
+from retenu.system.errors import ADVICE, WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
 
 _LATEST_TIME = 2**33  # a damaged record may hold a time that datetime cannot represent
@@ -133,7 +133,7 @@ def _next_step(id: str, deposit: Deposit | None, record: FailureRecord, backlog:
 
 def _advice(record: FailureRecord) -> str:
     advice = ADVICE.get(record.code, "")
-    if record.held or record.code == Code.DESTINATION_ABSENT:
+    if record.held or record.code in WAIT_UNTIL_MENDED:
         return advice
     next_attempt = f"It will be tried again {_next_attempt_time(record)}."
     if record.code == Code.FETCH_FAILED:  # a site usually comes back, so the owner need not act

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.system import durable, untrusted_files
-from retenu.system.errors import Code, Failure
+from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
 
 FORMAT = 2
@@ -62,8 +62,8 @@ class FailureRecord:
         )
 
     def failed(self, failure: Failure) -> "FailureRecord":
-        attempts = self.attempts - (failure.code == Code.DESTINATION_ABSENT)
-        held = failure.code != Code.DESTINATION_ABSENT and (
+        attempts = self.attempts - (failure.code in WAIT_UNTIL_MENDED)
+        held = failure.code not in WAIT_UNTIL_MENDED and (
             not failure.temporary or attempts >= MAX_ATTEMPTS
         )
         return replace(
@@ -82,9 +82,7 @@ NO_RECORD = FailureRecord()
 
 
 def _delay(code: str, attempts: int) -> int:
-    return (
-        _ABSENT_DELAY if code == Code.DESTINATION_ABSENT else DELAYS[min(attempts, len(DELAYS)) - 1]
-    )
+    return _ABSENT_DELAY if code in WAIT_UNTIL_MENDED else DELAYS[min(attempts, len(DELAYS)) - 1]
 
 
 _STORED_AS = {"waits_for_other_links": "settled", "handled_request_at": "answered"}

@@ -32,6 +32,7 @@ class Code(StrEnum):
     NOT_FOUND = "not-found"
     UNKNOWN_ID = "unknown-id"
     BAD_SETTING = "bad-setting"
+    BAD_TEMPLATE = "bad-template"
     UNCONFINED = "unconfined"
     CANNOT_INSTALL = "cannot-install"
     UNSAFE_PROGRAM = "unsafe-program"
@@ -45,6 +46,9 @@ class Code(StrEnum):
     BAD_TOKEN = "bad-token"
     FORBIDDEN = "forbidden"
 
+
+# Every deposit would meet these, so each waits without using up attempts, under one alert.
+WAIT_UNTIL_MENDED = (Code.DESTINATION_ABSENT, Code.BAD_TEMPLATE)
 
 ADVICE: dict[str, str] = {
     Code.UNSUPPORTED: "Save it as PDF, HTML or text and deposit that; dismiss this one.",
@@ -69,6 +73,7 @@ ADVICE: dict[str, str] = {
     Code.CANCELLED: "`retenu retry ID` starts it again; `retenu dismiss ID` drops it.",
     Code.FOLDER_ABSENT: "Work resumes by itself once the folder is back.",
     Code.BAD_SETTING: "Correct the setting.",
+    Code.BAD_TEMPLATE: "Mend the file that NOTE_TEMPLATE names: filing then resumes by itself.",
     Code.NEWER_FORMAT: "Upgrade retenu: a newer version wrote this.",
     Code.UNCONFINED: "Run retenu on a recent Linux, or turn REQUIRE_CONFINEMENT off.",
     Code.NO_SERVER: "Start one with `retenu up`, or name yours in PREFECT_API_URL.",

@@ -1,4 +1,4 @@
-"""Removes from outside text the control codes that could drive a terminal."""
+"""Decodes outside text, and removes the control codes that could drive a terminal."""
 
 import re
 
@@ -17,3 +17,12 @@ def one_line(text: str, limit: int | None = None) -> str:
 def strip_controls(text: str) -> str:
     """Remove the control codes, and keep the line breaks and spaces."""
     return "\n".join(_UNPRINTABLE.sub("", line) for line in text.splitlines())
+
+
+def decode_saved_file(data: bytes) -> str:
+    """A file that the owner wrote, whatever encoding and line ends their editor gave it."""
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252")
+    return re.sub(r"\r\n?", "\n", text)

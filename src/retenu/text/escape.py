@@ -5,6 +5,7 @@ What stands before and after the text is not known, so its two ends are treated 
 """
 
 import re
+from urllib.parse import quote
 
 from retenu.system.text import one_line
 
@@ -31,6 +32,7 @@ _BARE_ADDRESS = r"""
 _IN_TEXT = re.compile(f"{_PLAIN_BRACKETS} | {_MARKUP} | {_BARE_ADDRESS}", re.X | re.I)
 _IN_LINK_TEXT = re.compile(f"{_PLAIN_BRACKETS} | {_MARKUP}", re.X | re.I)
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)(?:[-+](?!\w)|[>=#:%]))")
+_RISKY_IN_AN_ADDRESS = re.compile(r"[<>`$|\\\s]|\[(?=\[)|\](?=\()|%(?=%)|\{(?=[{%])")
 _TAG_START = re.compile(r"<(?![\s\d=])")
 
 
@@ -42,6 +44,13 @@ def escape_markdown(text: str) -> str:
 def escape_link_text(text: str) -> str:
     """The same for the words of a link, where a name such as `Bees.md` cannot become another."""
     return _part_tags(_escape_signs(one_line(text), _IN_LINK_TEXT))
+
+
+def autolink(address: str) -> str:
+    """A link that reads as its address, which must be the owner's or a card's `Address`."""
+    if not address.lower().startswith(("http://", "https://")):
+        return escape_markdown(address)
+    return f"<{_RISKY_IN_AN_ADDRESS.sub(lambda found: quote(found[0]), one_line(address))}>"
 
 
 def _escape_signs(line: str, active: re.Pattern[str]) -> str:

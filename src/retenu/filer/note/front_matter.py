@@ -5,9 +5,8 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime
 
+from retenu.filer.note.values import Scalar, Value, Yaml
 from retenu.system.text import one_line
-
-Value = str | date | list[str] | None
 
 # The start of an HTML tag, a link or a template. YAML escapes are undone when a property is read,
 # so these are disabled by inserting a space.
@@ -28,21 +27,29 @@ def escape_property_link(link: str) -> str:
 
 def front_matter(properties: Mapping[str, Value]) -> str:
     lines = [
-        f"{key}: {_yaml_value(key, value)}"
+        f"{_quote_if_needed(key)}: {_yaml_value(key, value)}".rstrip()
         for key, value in properties.items()
         if value is not None
     ]
     return "\n".join(["---", *lines, "---", ""])
 
 
-def _yaml_value(key: str, value: Value) -> str:
+def _yaml_value(key: str, value: Scalar | list[Scalar]) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_list_item, value))}]"
+    if isinstance(value, Yaml):
+        return value
+    if isinstance(value, str):
+        return _quote_if_needed(value) if key == "lang" else _quoted(value)
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(timespec="seconds")
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, list):
-        return f"[{', '.join(map(_quote_if_needed, value))}]"
-    return _quote_if_needed(value or "") if key == "lang" else _quoted(value or "")
+    return value.isoformat() if isinstance(value, date) else json.dumps(value)
+
+
+def _list_item(item: Scalar) -> str:
+    if isinstance(item, Yaml) and item.isalnum():  # other plain text may hold a comma
+        return item
+    return _quote_if_needed(item) if isinstance(item, str) else _yaml_value("", item)
 
 
 def _quote_if_needed(word: str) -> str:

@@ -6,7 +6,7 @@ from retenu.spool.drain.lane import Job, Lane, Result
 from retenu.spool.drain.retries import StageRunner
 from retenu.spool.failure_records import MAX_ATTEMPTS
 from retenu.spool.result_kinds import ResultKind
-from retenu.system.errors import Code, Failure, as_failure
+from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure, as_failure
 
 
 def attempt(lane: Lane, job: Job, lock: int, run_stage: StageRunner) -> Result:
@@ -36,7 +36,7 @@ def _record_failure(lane: Lane, job: Job, failure: Failure) -> Result:
     is_new = (after.held, after.code) != (job.record.held, job.record.code)
     detail = str(failure)
     try:
-        if after.code == Code.DESTINATION_ABSENT:  # one alert, however many deposits wait for it
+        if after.code in WAIT_UNTIL_MENDED:  # one alert, however many deposits wait for it
             is_new = all(other.code != after.code for other in lane.failures.read().values())
         lane.failures.save(job.id, after)
     except OSError as error:
