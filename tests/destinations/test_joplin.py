@@ -147,3 +147,14 @@ def test_no_note_makes_joplin_fetch_anything(owner, joplin, canary, tmp_path):
     assert loads_and_links("\n\n".join(note["body"] for note in notes)) == set()
     kept = b"".join(data for note in notes for data in joplin.attachments(note).values())
     assert all(bait.encode() in kept for bait in every)
+
+
+def test_the_owners_template_makes_the_body(owner, joplin, tmp_path):
+    template = tmp_path / "note.md.jinja"
+    template.write_text("---\nread: false\n---\nKept because: {{ why }}\n")
+    owner.set(NOTE_TEMPLATE=template)
+    owner.add(essay("Bees"), why="for the talk")
+
+    assert owner.kinds() == ["filed"]
+
+    assert [note["body"] for note in joplin.notes()] == ["Kept because: for the talk\n"]
