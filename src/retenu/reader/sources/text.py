@@ -11,6 +11,7 @@ from retenu.reader.sources.dates import find_date
 from retenu.reader.sources.front_matter import FrontMatter, split_front_matter
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.one_line_markdown import restore_breaks
+from retenu.reader.sources.unbroken_text import with_paragraphs
 from retenu.spool.card import MAX_TAG_LENGTH, MAX_TAGS, Document
 from retenu.system.errors import Code, Failure
 from retenu.text.markdown import headings, plain
@@ -31,7 +32,7 @@ def read_text(raw: Raw) -> Document:
         raise Failure(Code.EMPTY, "the file has no text in it")
     fields, body = split_front_matter(whole)
     # A file that is all front matter has nothing else to keep.
-    text = _hash_headings(restore_breaks(body or whole))
+    text = with_paragraphs(_hash_headings(restore_breaks(body or whole)))
     lang = _language(fields.first(front_matter.LANGUAGE))
     days = (find_date(value, lang) for value in fields.values(front_matter.PUBLISHED))
     addresses = map(web_address, fields.values(front_matter.SOURCE))

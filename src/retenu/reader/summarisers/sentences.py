@@ -47,6 +47,8 @@ class Sentence:
     section: tuple[str, ...]
     paragraph: int
     is_heading: bool = False
+    in_block_quote: bool = False
+    is_piece: bool = False  # of a sentence that was too long to keep whole
 
     @property
     def end(self) -> int:
@@ -81,12 +83,14 @@ def _sentences(text: str, blocks: list[Block]) -> list[Sentence]:
             titles[block.level] = plain(source[:_MAX_SENTENCE_LENGTH])
             section = tuple(titles.values())
         masked = _mask(source)
+        is_quote = ">" in text[text.rfind("\n", 0, block.start) + 1 : block.start]
         for whole in _spans(masked) if block.kind == BlockKind.PROSE else [(0, len(masked))]:
             for start, end in _pieces(masked, *whole):
                 quote = source[start:end].rstrip()
                 if (words := plain(quote)).strip("|-: "):
                     offset = block.start + start
-                    found.append(Sentence(offset, quote, words, section, number, is_heading))
+                    traits = is_heading, is_quote, (start, end) != whole
+                    found.append(Sentence(offset, quote, words, section, number, *traits))
     return found
 
 
@@ -182,5 +186,7 @@ def _cut_quality(paragraph: str, left: int, right: int) -> int:
     after = "".join(paragraph[right : right + 20].lower().split()[:1])
     if before.endswith((".", "?", "!", ";", ":", "；")):
         return 6
+    if before[-1:].isdigit() or after[:1].isdigit():
+        return -5  # a number stays with its unit, and with what it numbers
     pause = 3 * before.endswith((",", "，", "、"))
     return pause + STARTS_CLAUSE.get(after, 0) - 4 * (before in NEEDS_NEXT_WORD)

@@ -7,13 +7,21 @@ from dataclasses import dataclass
 
 from retenu.reader.summarisers.excerpts.phrases import SPEAKER
 from retenu.reader.summarisers.sentences import Sentence
-from retenu.reader.summarisers.stop_words import BEFORE_NOUN, UNSPACED, singular, stop_words
+from retenu.reader.summarisers.stop_words import (
+    BEFORE_NOUN,
+    UNSPACED,
+    singular,
+    stop_words,
+    word_set,
+)
 from retenu.spool.card import Document
+from retenu.text.markdown import FORMULA
 
 _MAX_TAGS = 5
 _MAX_CANDIDATES = 30
 _MAX_TAG_LENGTH = 40
 _MAX_TAG_WORDS = 4
+_SHORT_TEXT = 150  # tokens; in a longer text, a word that occurs once is not the subject
 
 # A word's score.
 _FREQUENCY_EXPONENT = 0.7  # under 1, so that frequency alone does not decide
@@ -21,6 +29,7 @@ _EARLY_BONUS, _EARLY_HALVED_AT = 2, 60  # a text names its subject in its first 
 _IN_TITLE = 2  # the title names the subject
 _PROPER_NAME = 1.2  # a name makes a more specific tag than a common noun
 _NEVER_SEEN_AS_NOUN = 0.3  # with no article or preposition before it, it may be a verb
+_MIN_USES_IF_NEVER_NOUN = 3
 
 # The share of a word's occurrences that must be in a phrase for the tag to be that phrase.
 _NAME_SHARE = 0.3  # low, since a name is given in full once and in part from then on
@@ -29,7 +38,16 @@ _JOINED_PHRASE_SHARE = 0.6  # high, since "of" also joins words that form no set
 
 # A token is a word, or a punctuation mark that no phrase may cross.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
-_URL = re.compile(r"https?://\S+")
+_NOT_WORDS = re.compile(rf"https?://\S+|\\[A-Za-z]+|{FORMULA.pattern}")  # addresses and TeX
+# Frequent in any text, and the subject of none.
+_TOO_GENERAL = word_set("""
+    guy guys stuff folks man woman person bit course fact case part point place end side example
+    number kind type idea reason result problem question issue version article post page paper
+    section chapter step help inside outside month hour minute today tonight world life work
+    inc ltd llc corp co plc gmbh sarl cnn afp reuters ap photo image video
+    gens type mec monsieur madame personne personnes point question problème version article page
+    chapitre étape fait monde temps moment place sorte manière résultat résultats minutes
+""")
 _JOINERS = frozenset({"de", "du", "of"})
 _PADDING = ["."] * 2  # lets a phrase look two tokens past either end of the text
 
@@ -68,7 +86,7 @@ def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...
         tag = Counter(" ".join(text.lower[index : index + length]) for index in starts).most_common(
             1
         )[0][0]
-        if len(tag) <= _MAX_TAG_LENGTH:
+        if len(tag) <= _MAX_TAG_LENGTH and not {tag, singular(tag)} & _TOO_GENERAL:
             tags.append(tag)
             used.update(text.keys[starts[0] : starts[0] + length])
     return tuple(tags)
@@ -78,7 +96,7 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
     stop = stop_words(document.lang)
     title = _PADDING + _TOKEN.findall(document.title) + _PADDING
     lines = " .\n".join(sentence.text for sentence in sentences if not _is_byline(sentence.text))
-    body = _URL.sub(".", SPEAKER.sub("", lines))
+    body = _NOT_WORDS.sub(".", SPEAKER.sub("", lines))
     tokens = title + _TOKEN.findall(body) + _PADDING
     lower = list(map(str.lower, tokens))
     keys = {
@@ -101,6 +119,8 @@ def _score(text: _Text, positions: list[int]) -> float:
     first = positions[0]
     if len(text.tokens[first]) < 3 and not text.tokens[first].isupper():
         return 0
+    if len(positions) == 1 and text.title_end <= first and len(text.tokens) > _SHORT_TEXT:
+        return 0
     as_noun = sum(text.lower[index - 1] in BEFORE_NOUN for index in positions)
     as_name = sum(text.is_name(index) and text.tokens[index - 1] != "." for index in positions)
     score = math.pow(len(positions), _FREQUENCY_EXPONENT) * (
@@ -110,6 +130,8 @@ def _score(text: _Text, positions: list[int]) -> float:
         score *= _IN_TITLE
     if 2 * as_name >= len(positions):
         return _PROPER_NAME * score
+    if not as_noun and len(positions) < _MIN_USES_IF_NEVER_NOUN:
+        return 0
     return score * min(1, _NEVER_SEEN_AS_NOUN + as_noun / len(positions))
 
 

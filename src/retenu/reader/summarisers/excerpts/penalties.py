@@ -24,12 +24,13 @@ _REPEATS_TITLE = 0.4  # the note already shows the title
 _SHORT_TITLE_LENGTH = 25  # a title this short is a topic, which good sentences name too
 
 _PER_HESITATION = 0.06  # small, since even the best sentence of a talk has an "um" or two
-_CROSS_REFERENCE = 0.3  # the note does not hold the figure or the section that it mentions
+_CROSS_REFERENCE = 0.4  # the note does not hold the figure or the section that it mentions
 _SOUND_LABEL = 0.3  # "[applause]" is not the speaker's
-_BOILERPLATE = 0.8  # enough on its own to make a copyright or newsletter line unfit
+_PER_STUTTER = 0.2  # "the the" marks a sentence that the speaker was still looking for
 _OTHER_LANGUAGE = 0.5  # a summary should not switch languages
 
-_DEPENDENT_OPENER = 0.3  # "However" or "They" needs the sentence before
+_CONNECTIVE = 0.1  # it began with "However", so it goes on with a point more than it makes one
+_BACK_REFERENCE = 0.1  # "these results" were given in another sentence
 _ADDITION = 0.1  # "also" implies an earlier point, but the sentence is still understood
 
 _FINAL_MARK = re.compile(r"[.!?…。！？।؟][\s\"'”’»)\]」\d\[]{0,8}$")
@@ -68,20 +69,22 @@ def for_form(text: str, words: list[str], term_count: int, expects_punctuation: 
 
 def for_wording(folded: str, words: list[str], lang: str | None) -> float:
     return (
-        _PER_HESITATION * sum(word in phrases.HESITATIONS for word in words)
+        _PER_HESITATION * sum(map(phrases.HESITATIONS.__contains__, words))
         + _CROSS_REFERENCE * bool(phrases.CROSS_REFERENCE.search(folded))
         + _SOUND_LABEL * bool(phrases.SOUND_LABEL.search(folded))
-        + _BOILERPLATE * bool(phrases.BOILERPLATE.search(folded))
+        + _PER_STUTTER * sum(map(str.__eq__, words, words[1:]))
         + _OTHER_LANGUAGE * _is_in_other_language(words, lang or "")
     )
 
 
-def for_needing_context(folded: str) -> float:
-    """Penalise a sentence that needs the one before it. "This paper…" does not."""
-    is_dependent = bool(phrases.DEPENDENT_OPENER.match(folded)) and not phrases.PURPOSE.match(
-        folded
+def for_needing_context(words: list[str], had_connective: bool, states_purpose: bool) -> float:
+    """Penalise a sentence that is understood alone, but better after the one before it."""
+    points_back = not states_purpose and not phrases.BACK_REFERENCE.isdisjoint(words)
+    return (
+        _CONNECTIVE * had_connective
+        + _BACK_REFERENCE * points_back
+        + _ADDITION * (not phrases.ADDITION.isdisjoint(words))
     )
-    return _DEPENDENT_OPENER * is_dependent + _ADDITION * bool(phrases.ADDITION.search(folded))
 
 
 def for_repeating_title(text: str, title: str) -> float:

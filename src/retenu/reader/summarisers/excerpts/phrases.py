@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """The wording, in English and French, that shows what a sentence or a section is for.
 
 Patterns are for lower-case text with straight apostrophes, as `fold` makes it.
@@ -10,37 +11,37 @@ def fold(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def _phrases(alternatives: str, before: str = r"(?<!\w)", after: str = r"\b") -> re.Pattern[str]:
+def any_of(alternatives: str, before: str = r"(?<!\w)", after: str = r"\b") -> re.Pattern[str]:
     lines = (line.strip() for line in alternatives.strip().splitlines())
     return re.compile(f"{before}(?:{'|'.join(lines)}){after}")
 
 
 # A speaker's label, as in "Ann Roy: ". Unlike the others, it is matched on unfolded text.
-SPEAKER = re.compile(r"^(?:[A-Z][\w.]* ){0,2}[A-Z]\w*: ", re.M)
+SPEAKER = re.compile(r"^((?:[A-ZÀ-Ý][\w.-]{0,30} ){0,2}[A-ZÀ-Ý][\w-]{0,30}(?: \d)?) ?: ", re.M)
 _NUMBER = r"(?:[\divx]{1,4}[.\d]* +)?"
 
-ABSTRACT = _phrases(
+ABSTRACT = any_of(
     r"abstract|résumé|(?:executive )?summary|tl;? ?dr|en bref|in brief|key takeaways|l'essentiel",
     before=_NUMBER,
     after=r"\s*(?:$|[:.—–])",
 )
-CONCLUSION = _phrases(r"conclu\w+|discussion|bilan|final thoughts|wrapping up|verdict|en résumé")
-BACKGROUND = _phrases(r"(?:related|previous|prior) work|état de l'art|travaux \w+|appendix|annexe")
-# Headings of sections that state a claim only to refute it.
-REFUTED_CLAIM = _phrases(r"(?:the )?(?:claim|myth)|idée reçue|intox", after=r"\s*:?$")
-BACK_MATTER = _phrases(
+CONCLUSION = any_of(r"conclu\w+|discussion|bilan|final thoughts|wrapping up|verdict|en résumé")
+BACKGROUND = any_of(r"(?:related|previous|prior) work|état de l'art|travaux \w+|appendix|annexe")
+PAPER = any_of(r"abstract|résumé|r[eé]f[eé]rences", before=_NUMBER, after=r"\s*:?$")
+BACK_MATTER = any_of(
     r"""
     r[eé]f[eé]rences(?: bibliographiques)?|bibliograph(?:y|ie)|works cited|footnotes|sources
     acknowledge?ments?|remerciements|funding|see also|voir aussi|[àa] lire aussi|further reading
     external links|liens externes|notes et références|about the authors?|[àa] propos de l'auteur
     related (?:articles|posts|stories)|comments|commentaires|(?:table of )?contents|sommaire
-    table des matières|licen[cs]e|(?:the )?full project gutenberg licen[cs]e
+    table des matières|licen[cs]e|copyright|droits de reproduction|mentions légales|credits|crédits
+    (?:list of )?illustrations|index|nutrition(?:al)?(?: \w+)?|(?:the )?full project gutenberg licen[cs]e
     """,
     before=_NUMBER,
     after=r"\s*:?$",
 )
 # Before a colon, these announce the author's main point.
-THESIS = _phrases(
+THESIS = any_of(
     r"""
     (?:the |my |our )?(?:principle|thesis|(?:big |main |key )?idea|bottom line|takeaway|verdict)
     (?:le |la |l'|mon |ma |notre )?(?:principe|thèse|idée|essentiel|leçon)
@@ -48,8 +49,8 @@ THESIS = _phrases(
     """,
     after=r" ?: \w+ \w",
 )
-SUMS_UP = _phrases(r"in (?:sum|short|summary|conclusion)|en (?:somme|résumé|conclusion)", after=",")
-PURPOSE = _phrases(r"""
+SUMS_UP = any_of(r"in (?:sum|short|summary|conclusion)|en (?:somme|résumé|conclusion)", after=",")
+PURPOSE = any_of(r"""
     (?:this|the present) (?:paper|article|work|study|report|post|essay|talk|guide)
     (?:cet|cette|ce|le présent|la présente) (?:article|étude|travail|papier|rapport|billet)
     we (?:\w+ )?(?:propose|present|introduce|describe|investigate|argue|explore|develop)(?:e?d)?
@@ -60,49 +61,71 @@ PURPOSE = _phrases(r"""
     we(?:'re| are) here to|(?:on est|nous sommes) (?:là|ici) (?:aujourd'hui )?pour
     (?:this|today's) meeting|(?:our|the) agenda|ordre du jour
 """)
-FINDING = _phrases(r"""
+FINDING = any_of(r"""
     we (?:have )?(?:show|shown|showed|find|found|demonstrated?|concluded?|decided|agreed)
     (?:results|experiments|findings) (?:show|suggest|indicate|demonstrate)|outperforms
     nous (?:montrons|avons montré|concluons)|résultats (?:\w+ )?(?:montrent|indiquent)
+    we(?:'ll| will|'re going to|'re gonna) (?:go (?:with|for)|stick (?:with|to))|the decision
+    (?:nous avons|on a|il a été|il est) (?:décidé|convenu)
     in (?:short|conclusion|summary)|en (?:conclusion|résumé|somme)
     the most important|le plus important
     i (?:believe|prefer|recommend|learned|realized)|je (?:crois|préfère|recommande|retiens)
 """)
 # Opening words that refer to the previous sentence.
-DEPENDENT_OPENER = _phrases(
+DEPENDENT_OPENER = any_of(
     r"""
-    he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|the latter
+    he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|neither
+    the (?:latter|former|other|same|rest)|(?:some|most|many|all|one|none|each) of (?:th[eo]se|them)
     but|and|or|so|yet|also|however|thus|hence|therefore|then|instead|moreover|furthermore|still
     for (?:example|instance)|in (?:addition|contrast|other words|fact|particular)|as a result
     on the other hand|meanwhile|because|which|where|otherwise|finally|second(?:ly)?|third|next|here
-    il(?! (?:y|n'y|faut|a fallu|existe)\b)|elles?|ils|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celle
-    ceux|son|sa|ses|leurs?|lui|mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors|aussi|sinon
+    (?:in|for|with|to do|by doing|after|despite|at) (?:this|that|these|those|such|so)|either way
+    cause|additionally|similarly|likewise|nevertheless|specifically|consequently|again|yes|no(?=,)|plus
+    ils?|elles?|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celles?|ceux|son|sa|ses|leurs?|lui
+    mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors(?! qu)|aussi|sinon|oui|non(?=,)
     cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)
-    de (?:plus|même)|finalement|additionally|similarly|likewise|nevertheless|yes|oui
-    en (?:effet|outre|revanche)|d'autre part|pour (?:cela|ce faire)|sans cela|même|voici|voilà
-    (?:entre )?les deux|selon (?:lui|elle|eux)
+    de (?:plus|même)|finalement|(?:dans|pour|avec|à|après|malgré) (?:ce|cet|cette|ces|cela)
+    en (?:effet|outre|revanche)|d'autre part|sans cela|voici|voilà|d'autres|d'où|autrement dit
+    (?:entre )?les deux|(?:selon|pour) (?:lui|elle|eux)
     """,
     before=r"\W*",
 )
+# The same openers, where they refer to nothing.
+IMPERSONAL = any_of(r"""
+    it(?:'s| is| was) (?:\w+ ){1,2}(?:to|that)|it (?:turns out|seems)|this (?:week|month|year|recipe)
+    il (?:y|n'y|(?:ne )?faut|a fallu|existe|est (?:\w+ ){1,2}(?:de|que))|cette (?:semaine|année|recette)
+    ce (?:lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche|matin|soir)
+""")
+# Later in a sentence, these usually point back too, but less of the meaning is lost.
+BACK_REFERENCE = frozenset({"these", "those", "this", "ces", "cette", "cet", "cela"})
 # References to a figure, a section or a speaker that the note will not contain.
-CROSS_REFERENCE = _phrases(r"""
+CROSS_REFERENCE = any_of(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
     (?:next|previous|this|cette) section|sections? suivantes?
     (?:rest|remainder) of (?:this|the) paper
     (?:19|20)\d\d[a-c]?(?=[);])|et al
+    (?:shown|mentioned|seen|said) (?:above|earlier)|already been said|later in th\w+|plus haut|précédemment
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
 """)
-ADDITION = _phrases(r"also|too(?=[.,])|the latter|également|aussi|quant à|de son côté")
-BOILERPLATE = _phrases(r"""
+ADDITION = frozenset({"also", "latter", "également", "aussi", "quant"})
+THANKS = any_of(r"thanks?|thx|merci|same (?:here|problem|issue)|même problème")
+BOILERPLATE = any_of(r"""
     all rights reserved|tous droits réservés|copyright \W?\d+|(?:use|utilise|utilisons des) cookies
-    (?:our|notre) newsletter|sign up (?:for|to)|subscribe (?:to|now)|abonnez-vous|inscrivez-vous
-    click here|cliquez ici|follow us|suivez-nous|read more|lire aussi|share this|privacy policy
+    (?:our|this|notre|cette|la) newsletter|sign up (?:for|to)|subscribe (?:to|now|for|here)
+    unsubscribe|(?:dés)?abonne[zr]|désinscri\w+|inscrivez-vous|(?:réservé|déjà) (?:aux )?abonnés?
+    (?:receiv\w+|view|forward\w*) (?:you )?this (?:e-?mail|message)|(?:recevez|reçu) (?:cet? )(?:e-?mail|message|courriel)
+    (?:manage|update) your (?:\w+ )?(?:preferences|subscription)|in your (?:browser|inbox)
+    click here|cliquez ici|(?:follow|contact|e-?mail|support) (?:us|me)|(?:suivez|contactez|soutenez)-nous
+    on (?:twitter|instagram|facebook) (?:at|and)|read more|lire aussi|share this|privacy policy
+    in the comments|en commentaire|(?:originally|first) (?:published|appeared)|^this post is part of
     getty images|photo credit|image (?:caption|source)|crédit photo|affiliate links?|advertisement
+    ^(?:photo|image|illustration|credits?|crédits?|source|updated?)(?= ?:| by)|propos recueillis
+    (?:reporting|editing|writing) by|(?:sponsored|compensated) by|opinions are|earn a commission
     we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for)|merci|remerciements
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
-    in proceedings|^(?:19|20)\d\d[a-c]?\. \w+
-    keywords|mots[- ]cl[ée]s|contributed to this (?:report|story)
+    in proceedings|^(?:19|20)\d\d[a-c]?\. \w+|project gutenberg|this ebook
+    keywords|mots[- ]cl[ée]s|contributed (?:to this|reporting)
 """)
 SOUND_LABEL = re.compile(r"[(\[](?:applau\w+|laughter|music|musique|rires?)[)\]]")
 HESITATIONS = frozenset({"uh", "um", "mm", "hmm", "yeah", "okay", "oh", "euh", "bah", "hein"})

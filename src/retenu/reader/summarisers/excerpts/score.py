@@ -9,7 +9,13 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from retenu.reader.summarisers.excerpts import penalties, phrases
+from retenu.reader.summarisers.excerpts import (
+    attribution,
+    claim_phrases,
+    penalties,
+    phrases,
+    standalone,
+)
 from retenu.reader.summarisers.sentences import MAX_QUOTE_LENGTH, Sentence
 from retenu.reader.summarisers.stop_words import stop_words, terms_of, words_of
 from retenu.spool.card import Document
@@ -26,13 +32,13 @@ _STATES_FINDING = 0.3  # "we show that" introduces what a reader wants to recall
 _BOLD_LEAD_IN = 0.5  # the author marked it as a key point
 _IN_CONCLUSION = 0.3  # a conclusion restates what matters
 _IN_BACKGROUND = -0.2  # related work and appendices are not the author's point
-_IN_REFUTED_CLAIM = -2  # quoting a myth would say the opposite of the text, so this outweighs all
 
 # Added for the summary only, which should say what the whole text is about.
 _STATES_THESIS = 1  # after "TL;DR:" comes the author's own summary
 _IN_ABSTRACT = 0.9  # so does an abstract, over several sentences
 _STATES_PURPOSE = 0.55  # "this paper presents" describes the whole text
 _SUMS_UP = 0.55  # "in short," describes the whole text too
+_JUDGES_A_CLAIM = 0.7  # a summary that reports a claim must not omit that it is false
 _NEAR_START = 0.4  # texts introduce their subject early
 _NEAR_START_HALVED_AT = 8  # sentences from the start
 _OPENS_SHORT_TEXT = 0.4  # the first sentence of a news article tends to tell the story
@@ -40,8 +46,9 @@ _SHORT_TEXT_HALVED_AT = 4_000  # characters; longer texts often open with an ane
 _SUMMARY_MIN_WORDS, _PER_MISSING_WORD = 16, 0.015  # a short sentence cannot cover a whole text
 _EXTRA_CONTEXT_PENALTY = 0.5  # a share of that penalty again, since the summary is read first
 
-# One defect of form is tolerated. Two, or boilerplate, make a sentence unfit to quote.
+# One defect of form is tolerated. Two make a sentence unfit to quote.
 _UNFIT_PENALTY = 0.6
+_RESTATES_CLAIM = 0.6  # the share of a refuted claim's terms in a sentence that repeats it
 
 # Centrality.
 _RARITY_EXPONENT = 0.4  # under 1: a term found everywhere is the subject, and keeps some weight
@@ -59,6 +66,7 @@ class Candidate:
     summary_bonus: float
     is_lead_in: bool
     is_fit: bool
+    speaker: str  # in a dialogue
 
 
 class _Section(NamedTuple):
@@ -67,9 +75,15 @@ class _Section(NamedTuple):
     is_abstract: bool
 
 
-def score_sentences(document: Document, sentences: list[Sentence]) -> list[Candidate]:
+def score_sentences(
+    document: Document, sentences: list[Sentence], refuted_claim: str = ""
+) -> list[Candidate]:
+    """Score the sentences that can be quoted alone without misleading. The others are left out."""
     stop = stop_words(document.lang)
     sentences = _join_lead_ins(document.text, sentences)
+    borrowed = attribution.unattributed(sentences)
+    speakers = attribution.speakers(sentences)
+    claim = frozenset(terms_of(words_of(refuted_claim), stop))
     words = [words_of(sentence.text) for sentence in sentences]
     terms = [frozenset(terms_of(sentence_words, stop)) for sentence_words in words]
     title = frozenset(terms_of(words_of(document.title), stop))
@@ -81,13 +95,26 @@ def score_sentences(document: Document, sentences: list[Sentence]) -> list[Candi
     candidates = []
     # The position counts only fit sentences, so that a byline is not taken for the opening.
     position = 0
-    for index, sentence in enumerate(sentences):
+    for index, whole in enumerate(sentences):
+        if whole.offset in borrowed or (whole.is_piece and is_punctuated):
+            continue
         previous = sentences[index - 1] if index else None
-        section = sections[sentence.section]
+        speaker = speakers.get(whole.offset, "")
+        spoken = standalone.without_speaker(whole, speaker) if speaker else whole
+        sentence = standalone.without_connective(spoken)
         folded = phrases.fold(sentence.text)
+        # Pieces of unpunctuated speech all begin in mid-flow, and a first sentence follows none.
+        if is_punctuated and previous and standalone.leans_on_another(folded):
+            continue
+        if phrases.BOILERPLATE.search(folded) or _restates(claim, terms[index], folded):
+            continue
+        section = sections[sentence.section]
         is_thesis = bool(phrases.THESIS.match(folded))
+        states_purpose = bool(phrases.PURPOSE.search(folded))
         is_lead_in = _is_lead_in(sentence)
-        context_penalty = penalties.for_needing_context(folded) if previous else 0
+        context_penalty = penalties.for_needing_context(
+            words[index], sentence is not spoken, states_purpose
+        )
         expects_punctuation = is_punctuated and not is_thesis
         penalty = (
             context_penalty
@@ -110,7 +137,8 @@ def score_sentences(document: Document, sentences: list[Sentence]) -> list[Candi
         )
         summary_bonus = (
             _STATES_THESIS * is_thesis
-            + _STATES_PURPOSE * bool(phrases.PURPOSE.search(folded))
+            + _STATES_PURPOSE * states_purpose
+            + _JUDGES_A_CLAIM * _judges_a_claim(folded)
             + _SUMS_UP * bool(phrases.SUMS_UP.match(folded))
             + _IN_ABSTRACT * section.is_abstract
             + _NEAR_START / (1 + position / _NEAR_START_HALVED_AT)
@@ -122,21 +150,28 @@ def score_sentences(document: Document, sentences: list[Sentence]) -> list[Candi
         if is_fit:
             position += 1
         candidates.append(
-            Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, is_fit)
+            Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, is_fit, speaker)
         )
     return candidates
+
+
+def _judges_a_claim(folded: str) -> bool:
+    names_a_claim = any(word in folded for word in claim_phrases.CLAIM_WORDS)
+    return names_a_claim and bool(claim_phrases.VERDICT.search(folded))
+
+
+def _restates(claim: frozenset[str], terms: frozenset[str], folded: str) -> bool:
+    """Whether the sentence repeats a refuted claim without judging it."""
+    return _overlap(claim, terms) >= _RESTATES_CLAIM and not claim_phrases.VERDICT.search(folded)
 
 
 def _section(path: tuple[str, ...], document: Document, stop: frozenset[str]) -> _Section:
     headings = [phrases.fold(heading) for heading in path if heading != document.title]
     concludes = any(map(phrases.CONCLUSION.search, headings))
     is_background = any(map(phrases.BACKGROUND.search, headings))
-    is_refuted = any(map(phrases.REFUTED_CLAIM.match, headings))
     return _Section(
         terms=frozenset(terms_of(words_of("".join(headings[-1:])), stop)),
-        score=_IN_CONCLUSION * concludes
-        + _IN_BACKGROUND * is_background
-        + _IN_REFUTED_CLAIM * is_refuted,
+        score=_IN_CONCLUSION * concludes + _IN_BACKGROUND * is_background,
         is_abstract=any(map(phrases.ABSTRACT.match, headings)),
     )
 

@@ -1,33 +1,30 @@
-"""Choose the summary and the key points among the author's own sentences."""
+"""Summarise a source in its own words, in the shape that fits its kind."""
 
-import math
 import re
-from collections.abc import Callable
 
 from retenu.reader.language import detect
-from retenu.reader.summarisers.excerpts import phrases
+from retenu.reader.summarisers.excerpts import choose, phrases
+from retenu.reader.summarisers.excerpts.fact_check import Verdict, find_verdict
+from retenu.reader.summarisers.excerpts.instructions import find_instructions
 from retenu.reader.summarisers.excerpts.keywords import choose_tags
+from retenu.reader.summarisers.excerpts.overview import overview_sections
 from retenu.reader.summarisers.excerpts.score import Candidate, score_sentences
+from retenu.reader.summarisers.excerpts.thread import Post, find_posts, thread_parts
 from retenu.reader.summarisers.sentences import Sentence, split_sentences
 from retenu.reader.summarisers.stop_words import without_fillers
-from retenu.spool.card import Document, Point, Synthesis
+from retenu.spool.card import Document, Part, Point, Synthesis
 from retenu.text.markdown import plain
 
-_MIN_POINTS, _MAX_POINTS = 3, 8
-_ENOUGH_SENTENCES = 1 + _MIN_POINTS
-_MAX_SUMMARY_SENTENCES = 3
+_MIN_SENTENCES = 3
+_POINTS_BESIDE_PARTS = 3  # the parts already cover the source
 
 # Lengths, in characters.
 _ALWAYS_WHOLE_LENGTH = 400  # a text this short is as quick to read as its excerpts
 _MAX_WHOLE_LENGTH = 1_000  # the same limit, for a text with too few full sentences to choose from
 _MIN_SENTENCE_LENGTH = 25  # a shorter sentence does not count as a full one
-_MAX_SUMMARY_LENGTH = 520  # a third sentence is added only if the summary stays within this
-
-_MIN_LEAD_IN_SCORE = 0.3  # under it, the bold words are a label such as "Photo credit:"
-_MIN_POINT_SCORE = 0.1  # better no point from a stretch of text than a poor one
-_POINTS_PER_ROOT = 0.8  # times the square root of the sentence count: 8 points for 100 sentences
-_REPETITION_WEIGHT = 1.6  # above any ordinary score, so that an exact repeat loses
-_MAX_REPETITION = 0.8  # the penalty for sharing about 70 % of one's terms with a chosen sentence
+_MAX_SUMMARY_LENGTH = 5_000  # the card's limit
+_INTRODUCTION_LENGTH = 1_200
+_LONG_POST = 1_500  # an opening post of this length is an article, and gets key points
 
 _NEW_BLOCK = re.compile(r"\n(?=[ \t]*+(?:\n|[|#]|[-+*] |\d++[.)] ))")
 
@@ -37,20 +34,101 @@ def summarise(document: Document) -> Synthesis:
         document = document.model_copy(update={"lang": detect(document.text)})
     sentences = split_sentences(document)
     body = _body(sentences, document.title)
-    tags = choose_tags(document, body)
-    if (whole := _whole_text(document.text, body)) is not None:
-        return Synthesis(method="whole", summary=whole, tags=tags, lang=document.lang)
+    if posts := find_posts(document.text):
+        synthesis = _of_thread(document, posts, body)
+    elif verdict := find_verdict(document, sentences):
+        synthesis = _of_fact_check(document, verdict, body)
+    elif parts := find_instructions(document):
+        synthesis = _of_instructions(document, parts, body)
+    elif (whole := _whole_text(document.text, body)) is not None:
+        synthesis = Synthesis(method="whole", summary=whole)
+    else:
+        synthesis = _of_prose(document, body)
+    return synthesis.model_copy(update={"tags": choose_tags(document, body), "lang": document.lang})
+
+
+def _of_prose(document: Document, body: list[Sentence]) -> Synthesis:
     candidates = score_sentences(document, body)
-    lead_ins = _lead_ins(candidates)
-    summary = _choose_summary(candidates, lead_ins)
-    points = [point.sentence for point in _choose_points(candidates, summary, lead_ins)]
+    sections = overview_sections(document)
+    summary = choose.summary(choose.about_the_whole(candidates) if sections else candidates)
+    by_section = choose.one_per_section(candidates, summary, sections)
+    if len(by_section) < _MIN_SENTENCES:
+        # With nothing worth quoting, as in a form, the opening at least says what it is.
+        text = _joined(summary, document.lang) or _opening(document.text)
+        return _excerpts(text, choose.points(candidates, summary))
+    items = tuple(_point(candidate, title) for title, candidate in by_section)
+    taken = [*summary, *(candidate for _, candidate in by_section)]
+    points = choose.points(candidates, taken, _POINTS_BESIDE_PARTS)
+    return _excerpts(_joined(summary, document.lang), points, Part(kind="overview", items=items))
+
+
+def _of_fact_check(document: Document, verdict: Verdict, body: list[Sentence]) -> Synthesis:
+    rest = [sentence for sentence in body if sentence.offset not in verdict.offsets]
+    candidates = score_sentences(document, rest, verdict.claim)
+    summary = choose.summary(candidates, 1)
+    text = f"{verdict.opening} {_joined(summary, document.lang)}".strip()
+    return _excerpts(text, choose.points(candidates, summary))
+
+
+def _of_instructions(
+    document: Document, parts: tuple[Part, ...], body: list[Sentence]
+) -> Synthesis:
+    """The summary comes from the introduction, since a step out of its order would mislead."""
+    start = min(_INTRODUCTION_LENGTH, *(part.items[0].offset for part in parts))
+    introduction = [c for c in score_sentences(document, body) if c.sentence.offset < start]
+    summary = _joined(choose.summary(introduction, 2), document.lang)
+    return _excerpts(summary or document.title, [], *parts)
+
+
+def _of_thread(document: Document, posts: list[Post], body: list[Sentence]) -> Synthesis:
+    opening = posts[0]
+    parts = thread_parts(document, posts, body)
+    own = [sentence for sentence in body if opening.start <= sentence.offset < opening.end]
+    candidates = score_sentences(document, own)
+    is_long = opening.end - opening.start > _LONG_POST
+    summary = choose.summary(candidates, 2 if is_long else 1)
+    points = choose.points(candidates, summary, _POINTS_BESIDE_PARTS) if is_long else []
+    text = _joined(summary, document.lang)
+    return _excerpts(f"{opening.author}: {text}" if text else document.title, points, *parts)
+
+
+def _excerpts(summary: str, points: list[Candidate], *parts: Part) -> Synthesis:
     return Synthesis(
         method="excerpts",
-        summary=" ".join(_as_sentence(chosen.sentence, document.lang) for chosen in summary),
-        points=tuple(Point(text=s.text, quote=s.quote, offset=s.offset) for s in points),
-        tags=tags,
-        lang=document.lang,
+        summary=summary[:_MAX_SUMMARY_LENGTH],
+        points=tuple(_point(candidate, candidate.speaker) for candidate in points),
+        parts=parts,
     )
+
+
+def _point(candidate: Candidate, label: str) -> Point:
+    sentence = candidate.sentence
+    if candidate.speaker not in label:
+        label = f"{label}, {candidate.speaker}"
+    return Point(
+        text=sentence.text,
+        quote=sentence.quote,
+        offset=sentence.offset,
+        label=label[:_MAX_WHOLE_LENGTH] or None,
+    )
+
+
+def _joined(summary: list[Candidate], lang: str | None) -> str:
+    """Each excerpt gets a final mark, so that they do not run into one another."""
+    pieces, speaker = [], ""
+    for candidate in summary:
+        if candidate.speaker != speaker:
+            speaker = candidate.speaker
+            pieces.append(f"{speaker}:")
+        text = without_fillers(candidate.sentence.text, lang)
+        final_mark = "." if candidate.sentence.is_heading else "…"
+        pieces.append(text + final_mark if text[-1].isalnum() else text)
+    return " ".join(pieces)
+
+
+def _opening(text: str) -> str:
+    words = _plain_lines(text[:_MAX_WHOLE_LENGTH]) or text.strip()
+    return re.sub(r"[\s\d.,]*\s\S*$", "", words[:_ALWAYS_WHOLE_LENGTH]) + "…"
 
 
 def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
@@ -66,18 +144,18 @@ def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
         )
         if says_something and sentence.section not in skipped and sentence.text != title:
             body.setdefault(sentence.text, sentence)
-    return list(body.values()) if len(body) >= _MIN_POINTS else sentences
+    return list(body.values()) if len(body) >= _MIN_SENTENCES else sentences
 
 
 def _whole_text(text: str, body: list[Sentence]) -> str | None:
     """The whole text if excerpts would be no quicker to read, otherwise None."""
-    if len(body) >= _MIN_POINTS and len(text) > 10 * _MAX_WHOLE_LENGTH:
+    if len(body) >= _MIN_SENTENCES and len(text) > 10 * _MAX_WHOLE_LENGTH:
         return None
     words = _plain_lines(text) or text.strip()
-    if len(body) < _MIN_POINTS:
+    if len(body) < _MIN_SENTENCES:
         return words[: 5 * _MAX_WHOLE_LENGTH]
     full_sentences = sum(len(sentence.text) >= _MIN_SENTENCE_LENGTH for sentence in body)
-    longest = _MAX_WHOLE_LENGTH if full_sentences < _ENOUGH_SENTENCES else _ALWAYS_WHOLE_LENGTH
+    longest = _MAX_WHOLE_LENGTH if full_sentences <= _MIN_SENTENCES else _ALWAYS_WHOLE_LENGTH
     return words if len(words) <= longest else None
 
 
@@ -85,99 +163,3 @@ def _plain_lines(text: str) -> str:
     """Plain text with a line for each paragraph, item or row, so that lists stay readable."""
     lines = (plain(block).strip("| ") for block in _NEW_BLOCK.split(text))
     return "\n".join(line for line in lines if line.strip("|-: "))
-
-
-def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:
-    """The points that the author set in bold, when a note has room for them all."""
-    found = [c for c in candidates if c.is_lead_in and c.score > _MIN_LEAD_IN_SCORE]
-    if not _MIN_POINTS <= len(found) <= min(_MAX_POINTS, len(candidates) - 2):
-        return []
-    # A list in one corner of a long text must not crowd out the rest.
-    span = found[-1].sentence.end - found[0].sentence.offset
-    return found if 4 * span > candidates[-1].sentence.end else []
-
-
-def _choose_summary(candidates: list[Candidate], lead_ins: list[Candidate]) -> list[Candidate]:
-    """Choose two or three sentences, or only one if too few would be left for the points."""
-    pool = [c for c in candidates if not (lead_ins and c.is_lead_in)] or candidates
-    max_sentences = min(
-        _MAX_SUMMARY_SENTENCES, max(1, sum(c.is_fit for c in candidates) - _MIN_POINTS)
-    )
-    chosen: list[Candidate] = []
-    while len(chosen) < max_sentences and (
-        best := _best(pool, chosen, lambda c: c.score + c.summary_bonus)
-    ):
-        if (
-            len(chosen) == 2
-            and sum(len(c.sentence.text) for c in [*chosen, best]) > _MAX_SUMMARY_LENGTH
-        ):
-            break
-        chosen.append(best)
-    return sorted(chosen, key=_offset)
-
-
-def _choose_points(
-    candidates: list[Candidate], summary: list[Candidate], lead_ins: list[Candidate]
-) -> list[Candidate]:
-    """The best sentence of each stretch of the source, so that all of it is covered."""
-    taken = set(map(_offset, summary))
-    pool = [c for c in candidates if _offset(c) not in taken]
-    wanted = min(_MAX_POINTS, max(_MIN_POINTS, round(_POINTS_PER_ROOT * math.sqrt(len(pool)))))
-    points = list(lead_ins)
-    for stretch in _stretches(pool, wanted):
-        if len(points) == _MAX_POINTS or any(c in stretch for c in lead_ins):
-            continue
-        best = _best(stretch, summary + points)
-        if (
-            best
-            and best.score > _MIN_POINT_SCORE
-            and _repetition_penalty(best, summary + points) < _MAX_REPETITION
-        ):
-            points.append(best)
-    while len(points) < _MIN_POINTS:
-        if not (best := _best(pool, summary + points) or _best(summary, points)):
-            break
-        points.append(best)
-    return sorted(points, key=_offset)
-
-
-def _stretches(pool: list[Candidate], count: int) -> list[list[Candidate]]:
-    """Split the candidates into `count` consecutive runs of about equal length."""
-    total = sum(len(c.sentence.text) for c in pool)
-    stretches: list[list[Candidate]] = [[] for _ in range(count)]
-    passed = 0
-    for candidate in pool:
-        stretches[passed * count // total].append(candidate)
-        passed += len(candidate.sentence.text)
-    return stretches
-
-
-def _best(
-    pool: list[Candidate],
-    chosen: list[Candidate],
-    score_of: Callable[[Candidate], float] = lambda candidate: candidate.score,
-) -> Candidate | None:
-    taken = set(map(_offset, chosen))
-    remaining = (candidate for candidate in pool if _offset(candidate) not in taken)
-    return max(remaining, key=lambda c: score_of(c) - _repetition_penalty(c, chosen), default=None)
-
-
-def _repetition_penalty(candidate: Candidate, chosen: list[Candidate]) -> float:
-    """The penalty for repeating a chosen sentence.
-
-    It is squared, so that sharing only the subject's words costs little.
-    """
-    shared = max((len(candidate.terms & other.terms) for other in chosen), default=0)
-    return _REPETITION_WEIGHT * (shared / (len(candidate.terms) or 1)) ** 2
-
-
-def _offset(candidate: Candidate) -> int:
-    return candidate.sentence.offset
-
-
-def _as_sentence(sentence: Sentence, lang: str | None) -> str:
-    """The text with a final mark, so that joined excerpts do not run into one another."""
-    text = without_fillers(sentence.text, lang)
-    if not text[-1].isalnum():
-        return text
-    return text + ("." if sentence.is_heading else "…")

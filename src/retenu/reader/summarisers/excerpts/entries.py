@@ -1,0 +1,78 @@
+"""Cut Markdown into headings, list items, paragraphs and listings, each of them whole."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from retenu.spool.card import Point
+from retenu.text.markdown import plain
+
+EntryKind = Literal["heading", "bullet", "numbered", "paragraph", "quotation", "code"]
+
+_LINE = re.compile(r"^.*\S", re.M)
+_MARKER = re.compile(
+    r"(?P<heading>#{1,6}) +|(?P<bullet>[-+*•▢]) +(?:\[[ xX]\] |▢ ?)?"
+    r"|(?P<numbered>\d{1,2}[.)]) +|(?P<quotation>>) *"
+)
+_MARKED_KINDS: tuple[EntryKind, ...] = ("heading", "bullet", "numbered", "quotation")
+_FENCES = ("```", "~~~")
+_MAX_QUOTE_LENGTH = 5_000  # the card's limit
+_MAX_LABEL_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`start` is after the marker. `level` is set only for a heading."""
+
+    kind: EntryKind
+    start: int
+    end: int
+    level: int = 0
+
+    def words(self, text: str) -> str:
+        return words_with_code(text[self.start : self.end])
+
+
+def split_entries(text: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    entries: list[Entry] = []
+    in_code = False
+    for line in _LINE.finditer(text, start, len(text) if end is None else end):
+        is_fence = line[0].lstrip().startswith(_FENCES)
+        marker = _MARKER.match(line[0])
+        last = entries[-1] if entries else None
+        if last and (in_code or (not marker and _continues(last, line, is_fence))):
+            entries[-1] = replace(last, end=line.end())
+        elif marker:
+            kind = next(kind for kind in _MARKED_KINDS if marker[kind])
+            level = len(marker["heading"] or "")
+            entries.append(Entry(kind, line.start() + marker.end(), line.end(), level))
+        else:
+            entries.append(Entry("code" if is_fence else "paragraph", *line.span()))
+        in_code ^= is_fence
+    return entries
+
+
+def _continues(last: Entry, line: re.Match[str], is_fence: bool) -> bool:
+    """An indented line belongs to the item above it, and a wrapped line to its sentence."""
+    if last.kind in ("bullet", "numbered") and line[0][0].isspace():
+        return True
+    is_next_line = "\n\n" not in line.string[last.end : line.start()]
+    return is_next_line and last.kind != "heading" and not is_fence and line[0][0].islower()
+
+
+def words_with_code(markdown: str) -> str:
+    """Plain text, in which a listing keeps every character but its line breaks."""
+    pieces = re.split(r"^[ \t]*(?:```|~~~).*$", markdown, flags=re.M)
+    shown = (
+        " ⏎ ".join(line.strip() for line in piece.strip().splitlines()) if n % 2 else plain(piece)
+        for n, piece in enumerate(pieces)
+    )
+    return " ".join(filter(None, shown))
+
+
+def passage(text: str, start: int, end: int, label: str = "") -> Point | None:
+    """This stretch of the text as a point, or None if it has no words."""
+    quote = text[start : min(end, start + _MAX_QUOTE_LENGTH)]
+    if not (words := words_with_code(quote)[:_MAX_QUOTE_LENGTH]):
+        return None
+    return Point(text=words, quote=quote, offset=start, label=label[:_MAX_LABEL_LENGTH] or None)
