@@ -99,7 +99,7 @@ def print_quality(samples: list[Sample]) -> None:
     rows = {"first sentences": [sample.text for sample in samples]}
     for label, run in runs.items():
         rows[f"excerpts, {label}"] = [
-            " ".join([synthesis.summary, *(point.text for point in synthesis.points)])
+            " ".join([synthesis.summary, *(point.text for point in synthesis.all_points())])
             for _, synthesis in run
         ]
     print_rouge(samples, rows)
@@ -108,7 +108,7 @@ def print_quality(samples: list[Sample]) -> None:
         document.text.startswith(point.quote, point.offset)
         for run in runs.values()
         for document, synthesis in run
-        for point in synthesis.points
+        for point in synthesis.all_points()
     ]
     print(f"\nverbatim quotes: {sum(verbatim)} of {len(verbatim)} ({fmean(verbatim):.1%})")
 

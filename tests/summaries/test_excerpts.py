@@ -153,14 +153,19 @@ def test_a_tag_is_the_phrase_or_the_name_that_a_word_stands_in() -> None:
     ["word " * 5_000, "x" * 20_000, "| a | b |\n" * 900, "The same again. " * 900, diary(300)],
     ids=["one word", "no space", "table", "one sentence", "near repeats"],
 )
-def test_a_long_source_with_no_shape_still_gives_points(text: str) -> None:
-    assert 3 <= len(summarise(document(text)).points) <= 8
+def test_a_long_source_with_no_shape_gives_its_opening_and_no_points(text: str) -> None:
+    synthesis = summarise(document(text))
+    assert synthesis.summary[:5] == text.lstrip("| ")[:5]
+    assert len(synthesis.summary) < 600
+    assert synthesis.points == ()
 
 
 _PIECES = [
     *"\n#>-|*_\\[]()!.?…:«»。蜂\0\x1c\ufdd0İ",
     *["\n\n", "## ", "1. ", "```", "**"],
     *[" ", "  \t", "Abstract: ", "References", "Anne: ", "um ", "[a](b)", "![](x)", "<p>", "de "],
+    *["\n## Ingredients\n", "\n## Step 1\n", "\n- ", "\n## Claim\n", "\nRating: ", "But ", '"'],
+    *["\n## Post by a\n", "\n## Reply by b (score 1.2k)\n", "That is false. ", "\nSteps\n"],
     *["The bees dance in the hive. ", "**Two words.** ", "le miel de la ruche " * 20],
     f"[a link](https://example.org/{'x' * 1_900})",
 ]
@@ -178,8 +183,9 @@ def test_any_text_gives_a_synthesis_with_verbatim_quotes(
 ) -> None:
     text = piece * times
     synthesis = summarise(document(text, piece[:30], lang))
-    assert all(text.startswith(point.quote, point.offset) for point in synthesis.points)
-    assert len(synthesis.points) in ((0,) if synthesis.method == "whole" else range(3, 9))
+    assert all(text.startswith(point.quote, point.offset) for point in synthesis.all_points())
+    assert synthesis.summary or not text.strip()
+    assert synthesis.method == "excerpts" or not synthesis.all_points()
 
 
 def test_an_essay_pasted_as_one_line_keeps_its_thesis_and_its_rules() -> None:

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from retenu.cli._output import say, say_json, warn, warn_of_failure
+from retenu.cli._points import part_blocks, point_line
 from retenu.cli._protections import warn_of_gaps
 from retenu.reader import step_permissions
 from retenu.settings import load
@@ -59,10 +60,12 @@ def _show(report: dict[str, Any]) -> None:
     details.append(f"{len(report['text'].split()):,} words")
     say(f"{report['title']}\n{', '.join(details)}")
     say(f"\n{report['summary']}")
+    for block in part_blocks(report["parts"]):
+        say(f"\n{block}")
     if report["points"]:
         say()
     for point in report["points"]:
-        say(f"- {point['text']} ({point['locator']})")
+        say(point_line(point))
     if report["tags"]:
         say(f"\nTags: {', '.join(report['tags'])}")
     for omission in report["unread"]:

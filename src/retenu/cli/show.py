@@ -8,11 +8,12 @@ from typing import Any
 from retenu.cli._meaning import owner_meaning
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, say_json
+from retenu.cli._points import part_blocks, point_with_quote
 from retenu.owner.recall.memory import Memory, full_id, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.scope import EVERYTHING
+from retenu.spool.point_fields import points_and_parts
 from retenu.system.text import one_line
-from retenu.text.markdown import plain
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +54,7 @@ def _fields(memory: Memory, places: NotePlaces) -> dict[str, Any]:
         "tags": outcome.tags,
         "keywords": outcome.keywords,
         "summary": memory.synthesis.summary,
-        "points": [
-            {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
-            for point in memory.synthesis.points
-        ],
+        **points_and_parts(memory.synthesis, locator),
         "highlights": [],
     }
 
@@ -79,19 +77,9 @@ def _blocks(memory: Memory, fields: dict[str, Any], place: str) -> Iterator[str]
     yield "\n".join([f"{one_line(outcome.title, 200)} ({outcome.id})", *lines])
     if synthesis.summary:
         yield synthesis.summary
+    yield from part_blocks(fields["parts"])
     if fields["points"]:
-        yield "\n".join(["Key points", *(_point(**point) for point in fields["points"])])
+        yield "\n".join(["Key points", *map(point_with_quote, fields["points"])])
     if fields["related"]:
         notes = (f"- {one_line(note['title'], 200)} ({note['id']})" for note in fields["related"])
         yield "\n".join(["Related notes", *notes])
-
-
-def _point(text: str, quote: str, locator: str) -> str:
-    quoted = plain(quote)
-    if not text or _letters(text) == _letters(quoted):
-        return f"- {quoted} ({locator})"
-    return f"- {text}\n  > {quoted} ({locator})"
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -78,12 +78,13 @@ def _with_quotes(memory: Memory) -> Iterator[str]:
     yield escape_markdown(", ".join(str(part) for part in citation if part))
     if outcome.why:
         yield f"*Why:* {escape_markdown(outcome.why)}"
-    quotes = [(point.quote, point.offset) for point in memory.synthesis.points]
+    quotes = [(point.quote, point.offset, point.label) for point in memory.synthesis.all_points()]
     if not quotes:  # a short source has no key points, so its opening is quoted
-        quotes = [(memory.text[start:end], start) for start, end in cut(memory.text)[:1]]
-    for quote, offset in quotes:
+        quotes = [(memory.text[start:end], start, None) for start, end in cut(memory.text)[:1]]
+    for quote, offset, label in quotes:
         text = " ".join(line for line in paragraphs(quote) if line and line != outcome.title)
-        place = escape_markdown(locator.place(offset).label)
+        place = locator.place(offset).label
+        place = escape_markdown(f"{label}, {place}" if label and label not in place else place)
         yield f"> {escape_markdown(text or outcome.title)} ({place})"
 
 

@@ -14,6 +14,7 @@ from retenu.spool.drain.retries import retry_plainly
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import Link, links_in, read_enough
 from retenu.spool.links.urls import as_url, not_a_web_link
+from retenu.spool.point_fields import points_and_parts
 from retenu.spool.quote_position import Locator
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.size_limit import within_limit
@@ -33,10 +34,7 @@ def preview(settings: Settings, given: str) -> dict[str, Any]:
         **document.model_dump(mode="json", include={"title", "author", "published", "lang"}),
         "text": document.text,
         "summary": synthesis.summary,
-        "points": [
-            {"text": point.text, "quote": point.quote, "locator": locator.place(point.offset).label}
-            for point in synthesis.points
-        ],
+        **points_and_parts(synthesis, locator),
         "tags": list(dict.fromkeys((*document.tags, *synthesis.tags))),
         "unread": list(document.unread),
     }

@@ -21,6 +21,7 @@ from retenu.owner.recall.passages import MAX_LENGTH
 from retenu.owner.recall.scope import Scope, deposited_at, tag_keys
 from retenu.records.outcome import Outcome
 from retenu.spool.links.urls import without_password
+from retenu.spool.point_fields import points_and_parts
 from retenu.text import point_in_time
 
 Fields = dict[str, Any]
@@ -143,19 +144,11 @@ class Tools:
 
 def _synthesis(memory: Memory) -> Fields:
     document, locator = memory.document, memory.locator()
-    points = [
-        {
-            "text": visible(point.text, MAX_LENGTH),
-            "quote": visible(point.quote, MAX_LENGTH),
-            "locator": visible(locator.place(point.offset).label, _MAX_LINE_LENGTH),
-        }
-        for point in memory.synthesis.points
-    ]
     return {
         "author": document.author and visible(document.author, _MAX_LINE_LENGTH),
         "published": document.published and document.published.isoformat(),
         "summary": visible(memory.synthesis.summary, _MAX_SUMMARY_LENGTH),
-        "points": points,
+        **points_and_parts(memory.synthesis, locator, lambda text: visible(text, MAX_LENGTH)),
         "not_read": visible("\n".join(document.unread), MAX_LENGTH),
     }
 

@@ -9,6 +9,7 @@ from retenu.reader.summarisers.sentences import Sentence
 
 # A straight quotation mark opens after a space, and closes anywhere else.
 _QUOTATION_MARK = re.compile(r"(?P<opens>[“«]|(?<![^\s(\[:—])\"(?=\S)|^‘)|[”»\"]|(?<=[.,!?])’")
+_OPENING_MARK = re.compile(r"[“«\"‘]")
 _MAX_REFUTED_SENTENCES = 3
 _MIN_TURNS, _MIN_TURN_SHARE = 4, 0.3  # of the paragraphs, for a text to be a dialogue
 
@@ -67,6 +68,8 @@ def _inside_quotation_marks(paragraph: list[Sentence]) -> list[Sentence]:
     is_open = False
     for sentence in paragraph:
         text, began_inside = sentence.text, is_open
+        if not is_open and not _OPENING_MARK.search(text):
+            continue
         outside, start = "", 0
         for mark in _QUOTATION_MARK.finditer(text):
             outside += "" if is_open else text[start : mark.start()]

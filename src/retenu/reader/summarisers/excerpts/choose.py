@@ -12,7 +12,7 @@ _MAX_SUMMARY_LENGTH = 520  # characters; a third sentence is added only if it st
 
 _MIN_LEAD_IN_SCORE = 0.3  # under it, the bold words are a label such as "Photo credit:"
 _MIN_POINT_SCORE = 0.1  # better no point from a stretch of text than a poor one
-_POINTS_PER_ROOT = 0.9  # times the square root of the fit sentences' count: 8 points for 70
+_POINTS_PER_ROOT = 0.9  # times the square root of the candidates' count: 8 points for 70
 _REPETITION_WEIGHT = 1.6  # above any ordinary score, so that an exact repeat loses
 _MAX_REPETITION = 0.8  # the penalty for sharing about 70 % of one's terms with a chosen sentence
 _OPENS_OVERVIEW_SECTION = 0.5  # a section's first sentences say what it is about
@@ -24,8 +24,8 @@ _OPENING_HALVED_AT = 300  # characters from the section's heading
 def summary(candidates: list[Candidate], most: int = _MAX_SUMMARY_SENTENCES) -> list[Candidate]:
     """Up to `most` sentences, or only one if too few would be left for the points."""
     lead_ins = _lead_ins(candidates)
-    pool = [c for c in candidates if c.is_fit and not (lead_ins and c.is_lead_in)]
-    most = min(most, max(1, sum(c.is_fit for c in candidates) - _USUAL_MIN_POINTS))
+    pool = [c for c in candidates if not (lead_ins and c.is_lead_in)]
+    most = min(most, max(1, len(candidates) - _USUAL_MIN_POINTS))
     chosen: list[Candidate] = []
     while len(chosen) < most and (best := _best(pool, chosen, lambda c: c.score + c.summary_bonus)):
         length = sum(len(c.sentence.text) for c in [*chosen, best])
@@ -37,9 +37,8 @@ def summary(candidates: list[Candidate], most: int = _MAX_SUMMARY_SENTENCES) -> 
 
 def about_the_whole(candidates: list[Candidate]) -> list[Candidate]:
     """In a text of many sections, most sentences speak only for their own."""
-    fit = [candidate for candidate in candidates if candidate.is_fit]
-    summing_up = (c for c in fit[_OPENING_SENTENCES:] if c.summary_bonus > _SUMS_UP_BONUS)
-    return [*fit[:_OPENING_SENTENCES], *summing_up]
+    summing_up = (c for c in candidates[_OPENING_SENTENCES:] if c.summary_bonus > _SUMS_UP_BONUS)
+    return [*candidates[:_OPENING_SENTENCES], *summing_up]
 
 
 def points(
@@ -47,7 +46,7 @@ def points(
 ) -> list[Candidate]:
     """The best sentence of each stretch of the source. A stretch with no good one gives none."""
     offsets = set(map(_offset, taken))
-    pool = [c for c in candidates if c.is_fit and _offset(c) not in offsets]
+    pool = [c for c in candidates if _offset(c) not in offsets]
     lead_ins = [c for c in _lead_ins(candidates) if _offset(c) not in offsets][:most]
     wanted = round(_POINTS_PER_ROOT * math.sqrt(len(pool)))
     chosen = list(lead_ins)
@@ -70,7 +69,7 @@ def one_per_section(
             distance = (_offset(candidate) - start) / _OPENING_HALVED_AT
             return candidate.score + _OPENS_OVERVIEW_SECTION / (1 + distance)
 
-        pool = [c for c in candidates if c.is_fit and start <= _offset(c) < end]
+        pool = [c for c in candidates if start <= _offset(c) < end]
         if best := _best(pool, taken, score_of):
             found.append((title, best))
     return found
@@ -86,7 +85,7 @@ def _good(pool: list[Candidate], chosen: list[Candidate]) -> list[Candidate]:
 
 def _lead_ins(candidates: list[Candidate]) -> list[Candidate]:
     """The points that the author set in bold, when a note has room for them all."""
-    found = [c for c in candidates if c.is_lead_in and c.is_fit and c.score > _MIN_LEAD_IN_SCORE]
+    found = [c for c in candidates if c.is_lead_in and c.score > _MIN_LEAD_IN_SCORE]
     if not _USUAL_MIN_POINTS <= len(found) <= min(_MAX_POINTS, len(candidates) - 2):
         return []
     # A list in one corner of a long text must not crowd out the rest.

@@ -54,8 +54,8 @@ OTHERS_VIEW = any_of(r"""
 """)
 CONTRAST = any_of(r"but|yet|however|in (?:fact|reality)|mais|or|pourtant|en (?:fait|réalité)")
 REPORTING = any_of(r"""
-    sa(?:id|ys?|ying)|told|tells|wr(?:ote|ites)|reads|(?:claim|explain|add|warn|insist)(?:s|ed)?
-    (?:argue|state|note|declare|allege)[sd]?|tweeted|posted|according to|rumou?rs?
-    selon|d'après|pour|dit|écrit|rumeurs?|prétend\w*
+    sa(?:id|ys?|ying)|told|tells|wr(?:ote|ites)|reads|(?:explain|add|warn|insist)(?:s|ed)?|claim(?:ed|ing)|(?<!the )(?<!these )claims
+    (?:argue|state|note|declare|allege)[sd]?|tweeted|posted|according to
+    selon|d'après|^pour|dit|écrit|prétend\w*
     (?:affirm|expliqu|déclar|assur|estim|ajout|soulign|rappel|précis|indiqu)(?:e|é|ent|ait|le)
 """)

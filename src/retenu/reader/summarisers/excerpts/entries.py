@@ -16,6 +16,8 @@ _MARKER = re.compile(
 )
 _MARKED_KINDS: tuple[EntryKind, ...] = ("heading", "bullet", "numbered", "quotation")
 _FENCES = ("```", "~~~")
+_FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.M)
+_BULLET = re.compile(r"\n[ \t]*[-+*] ")
 _MAX_QUOTE_LENGTH = 5_000  # the card's limit
 _MAX_LABEL_LENGTH = 200
 
@@ -62,12 +64,17 @@ def _continues(last: Entry, line: re.Match[str], is_fence: bool) -> bool:
 
 def words_with_code(markdown: str) -> str:
     """Plain text, in which a listing keeps every character but its line breaks."""
-    pieces = re.split(r"^[ \t]*(?:```|~~~).*$", markdown, flags=re.M)
-    shown = (
-        " ⏎ ".join(line.strip() for line in piece.strip().splitlines()) if n % 2 else plain(piece)
-        for n, piece in enumerate(pieces)
-    )
+    pieces = _FENCE_LINE.split(markdown)
+    shown = (_listing(piece) if n % 2 else _prose(piece) for n, piece in enumerate(pieces))
     return " ".join(filter(None, shown))
+
+
+def _listing(code: str) -> str:
+    return " ⏎ ".join(line.strip() for line in code.strip().splitlines())
+
+
+def _prose(markdown: str) -> str:
+    return plain(_BULLET.sub("\n• ", markdown))  # so that items do not run into one another
 
 
 def passage(text: str, start: int, end: int, label: str = "") -> Point | None:

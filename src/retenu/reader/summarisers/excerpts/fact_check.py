@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from retenu.reader.summarisers.excerpts import claim_phrases, phrases
+from retenu.reader.summarisers.excerpts import attribution, claim_phrases, phrases
 from retenu.reader.summarisers.sentences import Sentence
 from retenu.spool.card import Document
 
@@ -57,9 +57,10 @@ def _field(sentence: Sentence, following: Sentence) -> _Field:
 
 def _verdict_in_prose(sentences: list[Sentence], lang: str | None) -> Verdict | None:
     prose = [s for s in sentences if not s.is_heading]
+    borrowed = attribution.unattributed(prose)
     for before, sentence in pairwise([*prose[:1], *prose]):
         folded = phrases.fold(sentence.text)
-        if sentence.in_block_quote or folded.endswith("?") or folded.startswith(('"', "“", "«")):
+        if sentence.offset in borrowed or folded.endswith("?"):
             continue
         if claim_phrases.REFUTATION.match(folded) and before is not sentence:
             # "That is false" means nothing without what it denies.
@@ -68,7 +69,8 @@ def _verdict_in_prose(sentences: list[Sentence], lang: str | None) -> Verdict | 
             claim = _quoted(before.text, lang)
             opening = denial + (claim if is_bare else f"({claim})")
             return Verdict(opening, before.text, frozenset({before.offset, sentence.offset}))
-        if claim_phrases.VERDICT.search(folded) and not claim_phrases.REPORTING.match(folded):
+        # Someone who is reported to call a thing false may be the one who is being checked.
+        if claim_phrases.VERDICT.search(folded) and not claim_phrases.REPORTING.search(folded):
             return Verdict(sentence.text, "", frozenset({sentence.offset}))
     return None
 

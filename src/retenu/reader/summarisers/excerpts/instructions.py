@@ -131,7 +131,8 @@ def _steps(text: str, entries: list[Entry], kind: str) -> list[Point]:
 def _step_sections(text: str, entries: list[Entry], any_number: bool) -> list[Point]:
     """Sections titled "Step 2", or just "2." if `any_number`, each with its opening."""
     numbering = _STEP_NUMBER if any_number else _STEP_NAME
-    steps, group = [], ""
+    steps: list[Point | None] = []
+    group = ""
     for index, heading in enumerate(entries):
         if not heading.level:
             continue

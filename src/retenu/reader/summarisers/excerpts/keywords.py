@@ -38,7 +38,8 @@ _JOINED_PHRASE_SHARE = 0.6  # high, since "of" also joins words that form no set
 
 # A token is a word, or a punctuation mark that no phrase may cross.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
-_NOT_WORDS = re.compile(rf"https?://\S+|\\[A-Za-z]+|{FORMULA.pattern}")  # addresses and TeX
+_URL = re.compile(r"https?://\S+")
+_TEX = re.compile(rf"\\[A-Za-z]+|{FORMULA.pattern}")
 # Frequent in any text, and the subject of none.
 _TOO_GENERAL = word_set("""
     guy guys stuff folks man woman person bit course fact case part point place end side example
@@ -74,7 +75,13 @@ def choose_tags(document: Document, sentences: list[Sentence]) -> tuple[str, ...
     for index, key in enumerate(text.keys):
         if key:
             positions[key].append(index)
-    scores = {key: score for key, found in positions.items() if (score := _score(text, found))}
+    is_short = len(text.tokens) <= _SHORT_TEXT
+    scores = {
+        key: score
+        for key, found in positions.items()
+        if (len(found) > 1 or is_short or found[0] < text.title_end)
+        and (score := _score(text, found))
+    }
     tags: list[str] = []
     used: set[str] = set()
     for key in sorted(scores, key=lambda key: -scores[key])[:_MAX_CANDIDATES]:
@@ -96,7 +103,9 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
     stop = stop_words(document.lang)
     title = _PADDING + _TOKEN.findall(document.title) + _PADDING
     lines = " .\n".join(sentence.text for sentence in sentences if not _is_byline(sentence.text))
-    body = _NOT_WORDS.sub(".", SPEAKER.sub("", lines))
+    body = _URL.sub(".", SPEAKER.sub("", lines))
+    if "$" in body or "\\" in body:
+        body = _TEX.sub(".", body)
     tokens = title + _TOKEN.findall(body) + _PADDING
     lower = list(map(str.lower, tokens))
     keys = {
@@ -118,8 +127,6 @@ def _is_byline(text: str) -> bool:
 def _score(text: _Text, positions: list[int]) -> float:
     first = positions[0]
     if len(text.tokens[first]) < 3 and not text.tokens[first].isupper():
-        return 0
-    if len(positions) == 1 and text.title_end <= first and len(text.tokens) > _SHORT_TEXT:
         return 0
     as_noun = sum(text.lower[index - 1] in BEFORE_NOUN for index in positions)
     as_name = sum(text.is_name(index) and text.tokens[index - 1] != "." for index in positions)

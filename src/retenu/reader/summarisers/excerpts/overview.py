@@ -38,8 +38,13 @@ def overview_sections(document: Document) -> list[Section]:
         titles = [heading for heading in found if heading.level <= level]
         ends = [*(heading.offset for heading in titles[1:]), size]
         sections = [Section(h.title, h.offset, end) for h, end in zip(titles, ends, strict=True)]
-        sections = [s for s in sections if s.length > _MIN_SECTION_SHARE * size]
+        sections = [s for s in sections if _is_content(s, size)]
         longest = sorted(sections, key=lambda section: -section.length)[:_MAX_SECTIONS]
         if len(longest) >= needed and longest[0].length < _MAX_SECTION_SHARE * size:
             return sorted(longest, key=lambda section: section.start)
     return []
+
+
+def _is_content(section: Section, text_length: int) -> bool:
+    is_boilerplate = phrases.BOILERPLATE.search(phrases.fold(section.title))
+    return section.length > _MIN_SECTION_SHARE * text_length and not is_boilerplate

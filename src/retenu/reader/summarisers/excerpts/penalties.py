@@ -24,7 +24,7 @@ _REPEATS_TITLE = 0.4  # the note already shows the title
 _SHORT_TITLE_LENGTH = 25  # a title this short is a topic, which good sentences name too
 
 _PER_HESITATION = 0.06  # small, since even the best sentence of a talk has an "um" or two
-_CROSS_REFERENCE = 0.4  # the note does not hold the figure or the section that it mentions
+_CROSS_REFERENCE = 0.6  # the note does not hold the figure or the section that it mentions
 _SOUND_LABEL = 0.3  # "[applause]" is not the speaker's
 _PER_STUTTER = 0.2  # "the the" marks a sentence that the speaker was still looking for
 _OTHER_LANGUAGE = 0.5  # a summary should not switch languages

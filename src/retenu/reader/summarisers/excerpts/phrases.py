@@ -59,7 +59,7 @@ PURPOSE = any_of(r"""
     i (?:want|would like|am going) to (?:talk|tell|share|show|argue)
     i'(?:m going|d like|m here) to (?:talk|tell|share|show|argue)|je vais vous (?:parler|présenter)
     we(?:'re| are) here to|(?:on est|nous sommes) (?:là|ici) (?:aujourd'hui )?pour
-    (?:this|today's) meeting|(?:our|the) agenda|ordre du jour
+    (?:this|today's) meeting (?:is|will)|(?:our|the) agenda|ordre du jour
 """)
 FINDING = any_of(r"""
     we (?:have )?(?:show|shown|showed|find|found|demonstrated?|concluded?|decided|agreed)
@@ -80,12 +80,13 @@ DEPENDENT_OPENER = any_of(
     for (?:example|instance)|in (?:addition|contrast|other words|fact|particular)|as a result
     on the other hand|meanwhile|because|which|where|otherwise|finally|second(?:ly)?|third|next|here
     (?:in|for|with|to do|by doing|after|despite|at) (?:this|that|these|those|such|so)|either way
-    cause|additionally|similarly|likewise|nevertheless|specifically|consequently|again|yes|no(?=,)|plus
+    after all|speaking of|instead|even so|as such|later(?=,)|what's more|cause|additionally|similarly|likewise|nevertheless|specifically|consequently|again|yes|no(?=,)|plus
     ils?|elles?|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celles?|ceux|son|sa|ses|leurs?|lui
     mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors(?! qu)|aussi|sinon|oui|non(?=,)
     cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)
     de (?:plus|même)|finalement|(?:dans|pour|avec|à|après|malgré) (?:ce|cet|cette|ces|cela)
     en (?:effet|outre|revanche)|d'autre part|sans cela|voici|voilà|d'autres|d'où|autrement dit
+    de ce fait|du coup|dès lors|autre|quant (?:à|aux?)|de (?:son|leur) côté|qu'importe|là
     (?:entre )?les deux|(?:selon|pour) (?:lui|elle|eux)
     """,
     before=r"\W*",
@@ -98,15 +99,14 @@ IMPERSONAL = any_of(r"""
 """)
 # Later in a sentence, these usually point back too, but less of the meaning is lost.
 BACK_REFERENCE = frozenset({"these", "those", "this", "ces", "cette", "cet", "cela"})
-# References to a figure, a section or a speaker that the note will not contain.
+# References to a figure, a listing, a section or a speaker that the note will not contain.
 CROSS_REFERENCE = any_of(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
-    as follows|the following|(?:see|shown|described|listed) (?:above|below)|ci-dess(?:ou|u)s
-    (?:next|previous|this|cette) section|sections? suivantes?
-    (?:rest|remainder) of (?:this|the) paper
+    as follows|the (?:following|above|foregoing)|(?:above|below)(?=[.,)]| (?:code|example|is|are|shows))
+    ci-dess(?:ou|u)s|(?:next|previous|this|cette) section|sections? suivantes?
+    (?:rest|remainder) of (?:this|the) paper|mentioned (?:earlier|before)|already been said|later in th\w+
+    ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)(?=[.,])|(?:a|e)-t-(?:il|elle)(?=[.,])
     (?:19|20)\d\d[a-c]?(?=[);])|et al
-    (?:shown|mentioned|seen|said) (?:above|earlier)|already been said|later in th\w+|plus haut|précédemment
-    ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)|t-(?:il|elle)
 """)
 ADDITION = frozenset({"also", "latter", "également", "aussi", "quant"})
 THANKS = any_of(r"thanks?|thx|merci|same (?:here|problem|issue)|même problème")
@@ -125,6 +125,7 @@ BOILERPLATE = any_of(r"""
     we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for)|merci|remerciements
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
     in proceedings|^(?:19|20)\d\d[a-c]?\. \w+|project gutenberg|this ebook
+    (?:close|end of) (?:this|the|our) meeting|(?:éditions|press|publishers)\b.{0,40}, \d{4}(?=\.$)
     keywords|mots[- ]cl[ée]s|contributed (?:to this|reporting)
 """)
 SOUND_LABEL = re.compile(r"[(\[](?:applau\w+|laughter|music|musique|rires?)[)\]]")

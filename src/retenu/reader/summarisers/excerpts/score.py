@@ -65,7 +65,6 @@ class Candidate:
     score: float
     summary_bonus: float
     is_lead_in: bool
-    is_fit: bool
     speaker: str  # in a dialogue
 
 
@@ -92,9 +91,7 @@ def score_sentences(
     with_final_mark = sum(penalties.has_final_mark(sentence.text) for sentence in sentences)
     is_punctuated = 3 * with_final_mark > len(sentences)
     shortness = 1 / (1 + (len(document.text) / _SHORT_TEXT_HALVED_AT) ** 2)
-    candidates = []
-    # The position counts only fit sentences, so that a byline is not taken for the opening.
-    position = 0
+    candidates: list[Candidate] = []
     for index, whole in enumerate(sentences):
         if whole.offset in borrowed or (whole.is_piece and is_punctuated):
             continue
@@ -106,7 +103,7 @@ def score_sentences(
         # Pieces of unpunctuated speech all begin in mid-flow, and a first sentence follows none.
         if is_punctuated and previous and standalone.leans_on_another(folded):
             continue
-        if phrases.BOILERPLATE.search(folded) or _restates(claim, terms[index], folded):
+        if claim and _restates(claim, terms[index], folded):
             continue
         section = sections[sentence.section]
         is_thesis = bool(phrases.THESIS.match(folded))
@@ -124,6 +121,8 @@ def score_sentences(
             + penalties.for_wording(folded, words[index], document.lang)
             + penalties.for_repeating_title(sentence.text, document.title)
         )
+        if penalty >= _UNFIT_PENALTY or phrases.BOILERPLATE.search(folded):
+            continue
         score = (
             centrality[index]
             + _TITLE_OVERLAP * _overlap(title, terms[index])
@@ -135,6 +134,7 @@ def score_sentences(
             + section.score
             - penalty
         )
+        position = len(candidates)  # so a byline is not taken for the opening
         summary_bonus = (
             _STATES_THESIS * is_thesis
             + _STATES_PURPOSE * states_purpose
@@ -146,11 +146,8 @@ def score_sentences(
             - _PER_MISSING_WORD * max(0, _SUMMARY_MIN_WORDS - len(words[index]))
             - _EXTRA_CONTEXT_PENALTY * context_penalty
         )
-        is_fit = penalty < _UNFIT_PENALTY
-        if is_fit:
-            position += 1
         candidates.append(
-            Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, is_fit, speaker)
+            Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, speaker)
         )
     return candidates
 

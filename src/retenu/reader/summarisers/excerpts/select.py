@@ -1,6 +1,7 @@
 """Summarise a source in its own words, in the shape that fits its kind."""
 
 import re
+from dataclasses import replace
 
 from retenu.reader.language import detect
 from retenu.reader.summarisers.excerpts import choose, phrases
@@ -88,8 +89,13 @@ def _of_thread(document: Document, posts: list[Post], body: list[Sentence]) -> S
     is_long = opening.end - opening.start > _LONG_POST
     summary = choose.summary(candidates, 2 if is_long else 1)
     points = choose.points(candidates, summary, _POINTS_BESIDE_PARTS) if is_long else []
-    text = _joined(summary, document.lang)
-    return _excerpts(f"{opening.author}: {text}" if text else document.title, points, *parts)
+    voices = [replace(candidate, speaker=opening.author) for candidate in summary]
+    for best in (part.items[0] for part in parts if part.kind == "answers"):
+        answer = [s for s in body if 0 <= s.offset - best.offset < len(best.quote)]
+        # Only the first sentence is sure to be the answer, and not a remark on it.
+        first = score_sentences(document, answer[:1])
+        voices += [replace(candidate, speaker=best.label or "") for candidate in first]
+    return _excerpts(_joined(voices, document.lang) or document.title, points, *parts)
 
 
 def _excerpts(summary: str, points: list[Candidate], *parts: Part) -> Synthesis:

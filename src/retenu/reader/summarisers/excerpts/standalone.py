@@ -41,7 +41,7 @@ def _from(sentence: Sentence, start: int, text: str) -> Sentence:
 
 def leans_on_another(folded: str) -> bool:
     """Whether it needs the sentence before it, or announces what comes after."""
-    if folded.endswith((":", ",", ";")):
+    if folded.endswith((":", ",", ";")) or folded.startswith("("):
         return True
     if not (opener := phrases.DEPENDENT_OPENER.match(folded)):
         return False
