@@ -193,6 +193,6 @@ def test_a_log_keeps_its_lines():
 
 def test_formulas_and_general_words_give_no_keyword():
     sentence = r"The guy from Hive Inc. weighs the wax as $\mathbf{w}_i$ for a guy. "
-    tags = summarise(document(sentence * 3 + BEES)).tags
+    tags = summarise(document(sentence * 3)).tags
     assert "wax" in tags
-    assert not {"guy", "inc", "mathbf"} & set(tags)
+    assert not {"guy", "inc", "mathbf"} & set(" ".join(tags).split())

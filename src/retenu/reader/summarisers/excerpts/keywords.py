@@ -40,12 +40,13 @@ _JOINED_PHRASE_SHARE = 0.6  # high, since "of" also joins words that form no set
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
 _URL = re.compile(r"https?://\S+")
 _TEX = re.compile(rf"\\[A-Za-z]+|{FORMULA.pattern}")
+_COMPANY_SUFFIXES = word_set("inc ltd llc corp co plc gmbh sarl")
 # Frequent in any text, and the subject of none.
 _TOO_GENERAL = word_set("""
     guy guys stuff folks man woman person bit course fact case part point place end side example
     number kind type idea reason result problem question issue version article post page paper
     section chapter step help inside outside month hour minute today tonight world life work
-    inc ltd llc corp co plc gmbh sarl cnn afp reuters ap photo image video
+    cnn afp reuters ap photo image video
     gens type mec monsieur madame personne personnes point question problème version article page
     chapitre étape fait monde temps moment place sorte manière résultat résultats minutes
 """)
@@ -110,7 +111,7 @@ def _tokenise(document: Document, sentences: list[Sentence]) -> _Text:
     lower = list(map(str.lower, tokens))
     keys = {
         word: singular(word)
-        for word in set(lower) - stop
+        for word in set(lower) - stop - _COMPANY_SUFFIXES
         if len(word) > 1 and word[0].isalpha() and "_" not in word and not UNSPACED.search(word)
     }
     return _Text(tokens, lower, [keys.get(word, "") for word in lower], len(title))

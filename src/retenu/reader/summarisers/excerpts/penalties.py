@@ -25,6 +25,7 @@ _SHORT_TITLE_LENGTH = 25  # a title this short is a topic, which good sentences 
 
 _PER_HESITATION = 0.06  # small, since even the best sentence of a talk has an "um" or two
 _CROSS_REFERENCE = 0.6  # the note does not hold the figure or the section that it mentions
+_CITATION = 0.3  # it is about other people's work
 _SOUND_LABEL = 0.3  # "[applause]" is not the speaker's
 _PER_STUTTER = 0.2  # "the the" marks a sentence that the speaker was still looking for
 _OTHER_LANGUAGE = 0.5  # a summary should not switch languages
@@ -71,6 +72,7 @@ def for_wording(folded: str, words: list[str], lang: str | None) -> float:
     return (
         _PER_HESITATION * sum(map(phrases.HESITATIONS.__contains__, words))
         + _CROSS_REFERENCE * bool(phrases.CROSS_REFERENCE.search(folded))
+        + _CITATION * bool(phrases.CITATION.search(folded))
         + _SOUND_LABEL * bool(phrases.SOUND_LABEL.search(folded))
         + _PER_STUTTER * sum(map(str.__eq__, words, words[1:]))
         + _OTHER_LANGUAGE * _is_in_other_language(words, lang or "")

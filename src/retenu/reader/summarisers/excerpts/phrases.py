@@ -106,8 +106,8 @@ CROSS_REFERENCE = any_of(r"""
     ci-dess(?:ou|u)s|(?:next|previous|this|cette) section|sections? suivantes?
     (?:rest|remainder) of (?:this|the) paper|mentioned (?:earlier|before)|already been said|later in th\w+
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)(?=[.,])|(?:a|e)-t-(?:il|elle)(?=[.,])
-    (?:19|20)\d\d[a-c]?(?=[);])|et al
 """)
+CITATION = re.compile(r"(?:19|20)\d\d[a-c]?[);]|et al\b")
 ADDITION = frozenset({"also", "latter", "également", "aussi", "quant"})
 THANKS = any_of(r"thanks?|thx|merci|same (?:here|problem|issue)|même problème")
 BOILERPLATE = any_of(r"""
