@@ -109,6 +109,17 @@ def test_a_point_shows_its_quote_and_place_but_the_same_words_only_once(note_wit
     assert properties(other)["summarised_by"] == "ollama/x"
 
 
+def test_a_part_whose_quote_is_not_in_the_text_is_not_filed(owner, note_with):
+    item = point("A step.", QUOTE.replace("sun", "moon"))
+    assert note_with(parts=[{"kind": "steps", "items": [item]}]) is None
+    assert "quotes is not in the source" in owner.status().held[0].message
+
+
+def test_a_key_point_names_its_speaker(note_with):
+    note = note_with(points=[point(QUOTE) | {"label": "Ann"}])
+    assert f"- **Ann**: {QUOTE}" in note.read_text()
+
+
 @pytest.mark.parametrize("quote", [QUOTE.replace("sun", "moon"), "It changes slowly"])
 def test_a_quote_that_is_not_at_its_place_in_the_text_is_not_filed(owner, note_with, quote):
     assert note_with(points=[point("A point.", quote)]) is None

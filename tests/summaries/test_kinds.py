@@ -9,6 +9,7 @@ from retenu.reader.sources.text import read_text
 from retenu.reader.summarisers.excerpts.score import score_sentences
 from retenu.reader.summarisers.excerpts.select import summarise
 from retenu.reader.summarisers.sentences import split_sentences
+from support.assistant import connected
 from support.prose import BEES, diary, document
 
 CLAIM = "Honey from city hives cures hay fever within a single week."
@@ -98,6 +99,7 @@ def test_a_fact_check_opens_with_its_verdict(title, text, opening):
     [
         "If you no longer want letters about bees and flowers, unsubscribe here.",
         "Reporting by Anne Roy in the city of the bees, with help from the desk.",
+        "Anne Roy speaks to the keepers of bees at the town hall, October 31, 2019.",
         "They never return to the flowers of the meadow after the first frost.",
         "However, this makes the bees of the hive dance for much longer.",
         "The dance of the bees is longer in autumn, as Fig. 3 makes clear.",
@@ -136,7 +138,7 @@ def test_a_recipe_keeps_its_ingredients_and_steps(text):
 
 def test_numbered_sections_are_steps_only_in_a_how_to():
     text = "## 1. Smoke\n\nPuff twice.\n\n## 2. Open\n\nLift the lid.\n\n## 3. Look\n\nFind eggs."
-    steps = [("Smoke", "Puff twice."), ("Open", "Lift the lid."), ("Look", "Find eggs.")]
+    steps = [(None, s) for s in ("Smoke. Puff twice.", "Open. Lift the lid.", "Look. Find eggs.")]
     assert parts(text, "How to inspect a hive") == {"steps": steps}
     assert parts(text, "Three poems") == {}
 
@@ -196,3 +198,17 @@ def test_formulas_and_general_words_give_no_keyword():
     tags = summarise(document(sentence * 3)).tags
     assert "wax" in tags
     assert not {"guy", "inc", "mathbf"} & set(" ".join(tags).split())
+
+
+def test_every_way_of_reading_a_note_gives_its_parts(owner):
+    id = owner.add(THREAD, "thread.md").id
+    owner.run()
+    [shown] = owner.json("show", id)
+    assert [part["kind"] for part in shown["parts"]] == ["question", "answers"]
+    assert [item["label"] for item in shown["parts"][1]["items"]] == ["cy", "ben"]
+    assert "- ben: Give the colony a second box" in owner.cli("show", id).stdout
+    assert "> Give the colony a second box" in owner.cli("digest", "--quotes").stdout
+    with connected(owner) as assistant:
+        note = assistant.ask("read", id=id)
+    assert note["parts"] == shown["parts"]
+    assert "parts" in note["untrusted"]["fields"]

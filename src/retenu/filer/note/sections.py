@@ -73,10 +73,12 @@ def key_point(point: Point, places: Places) -> str:
     quoted, place, words = plain(point.quote), places.of(point), places.words
     warning = f" {words.unsourced}" if point.unsourced_figure else ""
     warning += f" {words.unsupported}" if point.unsupported else ""
+    bullet = f"- **{escape_markdown(point.label)}**{words.colon}" if point.label else "-"
     # A point that only repeats its quote is shown once.
     if _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
-        return f"- {escape_markdown(point.text or quoted)} ({place}){warning}"
-    return f"- {escape_markdown(point.text)}{warning}\n  > {escape_markdown(quoted)} ({place})"
+        return f"{bullet} {escape_markdown(point.text or quoted)} ({place}){warning}"
+    text = escape_markdown(point.text)
+    return f"{bullet} {text}{warning}\n  > {escape_markdown(quoted)} ({place})"
 
 
 def outline(places: Places) -> Iterator[str]:

@@ -18,7 +18,7 @@ _MARKED_KINDS: tuple[EntryKind, ...] = ("heading", "bullet", "numbered", "quotat
 _FENCES = ("```", "~~~")
 _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.M)
 _BULLET = re.compile(r"\n[ \t]*[-+*] ")
-_MAX_QUOTE_LENGTH = 5_000  # the card's limit
+MAX_PASSAGE_LENGTH = 5_000  # the card's limit
 _MAX_LABEL_LENGTH = 200
 
 
@@ -79,7 +79,7 @@ def _prose(markdown: str) -> str:
 
 def passage(text: str, start: int, end: int, label: str = "") -> Point | None:
     """This stretch of the text as a point, or None if it has no words."""
-    quote = text[start : min(end, start + _MAX_QUOTE_LENGTH)]
-    if not (words := words_with_code(quote)[:_MAX_QUOTE_LENGTH]):
+    quote = text[start : min(end, start + MAX_PASSAGE_LENGTH)]
+    if not (words := words_with_code(quote)[:MAX_PASSAGE_LENGTH]):
         return None
     return Point(text=words, quote=quote, offset=start, label=label[:_MAX_LABEL_LENGTH] or None)

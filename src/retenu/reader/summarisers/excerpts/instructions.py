@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from retenu.reader.summarisers.excerpts.entries import Entry, passage, split_entries
+from retenu.reader.summarisers.excerpts.entries import (
+    MAX_PASSAGE_LENGTH,
+    Entry,
+    passage,
+    split_entries,
+)
 from retenu.reader.summarisers.excerpts.phrases import any_of, fold
 from retenu.spool.card import MAX_PART_ITEMS, Document, Part, PartKind, Point
 
@@ -140,20 +145,20 @@ def _step_sections(text: str, entries: list[Entry], any_number: bool) -> list[Po
         if not (number := numbering.match(title)) or title.endswith("?"):  # a question of an FAQ
             group = title
             continue
-        title = title[number.end() :]
+        title = title[number.end() :].rstrip(" .:")
         body = list(takewhile(lambda e: not e.level, entries[index + 1 : index + MAX_PART_ITEMS]))
         if body:
             kept = [e for e in body if e.end - body[0].start <= _MAX_STEP_LENGTH] or body[:1]
-            label = " › ".join(filter(None, [group if _restarts(number, steps) else "", title]))
-            steps.append(passage(text, body[0].start, kept[-1].end, label))
+            step = passage(text, body[0].start, kept[-1].end, group)
+            steps.append(_with_title(step, title) if step and title else step)
         else:
-            steps.append(passage(text, _after_number(text, heading), heading.end))
-    return list(filter(None, steps)) if len(steps) >= _MIN_UNTITLED_STEPS else []
+            steps.append(passage(text, _after_number(text, heading), heading.end, group))
+    found = list(filter(None, steps))
+    return _with_useful_labels(found) if len(found) >= _MIN_UNTITLED_STEPS else []
 
 
-def _restarts(number: re.Match[str], steps: list[Point | None]) -> bool:
-    """Whether this is the first step of a second series, such as another method."""
-    return bool(steps) and re.findall(r"\d+", number[0]) == ["1"]
+def _with_title(step: Point, title: str) -> Point:
+    return step.model_copy(update={"text": f"{title}. {step.text}"[:MAX_PASSAGE_LENGTH]})
 
 
 def _after_number(text: str, entry: Entry) -> int:

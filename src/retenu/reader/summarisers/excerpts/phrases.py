@@ -103,13 +103,14 @@ BACK_REFERENCE = frozenset({"these", "those", "this", "ces", "cette", "cet", "ce
 CROSS_REFERENCE = any_of(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the (?:following|above|foregoing)|(?:above|below)(?=[.,)]| (?:code|example|is|are|shows))
-    ci-dess(?:ou|u)s|(?:next|previous|this|cette) section|sections? suivantes?
+    ci-dess(?:ou|u)s|(?:next|previous|this|cette) section|sections? (?:suivante|précédente)s?
     (?:rest|remainder) of (?:this|the) paper|mentioned (?:earlier|before)|already been said|later in th\w+
     ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)(?=[.,])|(?:a|e)-t-(?:il|elle)(?=[.,])
 """)
 CITATION = re.compile(r"(?:19|20)\d\d[a-c]?[);]|et al\b")
 ADDITION = frozenset({"also", "latter", "également", "aussi", "quant"})
 THANKS = any_of(r"thanks?|thx|merci|same (?:here|problem|issue)|même problème")
+# Footers, credits, calls to action, and captions, which are in the present tense and end in a date.
 BOILERPLATE = any_of(r"""
     all rights reserved|tous droits réservés|copyright \W?\d+|(?:use|utilise|utilisons des) cookies
     (?:our|this|notre|cette|la) newsletter|sign up (?:for|to)|subscribe (?:to|now|for|here)
@@ -126,6 +127,7 @@ BOILERPLATE = any_of(r"""
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
     in proceedings|^(?:19|20)\d\d[a-c]?\. \w+|project gutenberg|this ebook
     (?:close|end of) (?:this|the|our) meeting|(?:éditions|press|publishers)\b.{0,40}, \d{4}(?=\.$)
+    (?:speaks|poses|attends|arrives|stands|walks|(?:is|are) (?:seen|\w+ed))\b.{0,200} \d\d?, \d{4}(?=\.$)
     keywords|mots[- ]cl[ée]s|contributed (?:to this|reporting)
 """)
 SOUND_LABEL = re.compile(r"[(\[](?:applau\w+|laughter|music|musique|rires?)[)\]]")
