@@ -158,3 +158,13 @@ def test_a_thread_names_its_authors_and_an_overview_its_sections():
         "- Start. ([paragraph 1](copy.md#0))\n\n"
         "## Overview\n- **One**: First. ([source](copy.md#16))\n\n"
     ) in note_of(parts=parts).body(LINKS)
+
+
+def test_titled_steps_are_numbered_through_and_an_author_is_named_once():
+    parts = (
+        Part(kind="steps", items=(item("First.", "Mix"), item("Second.", "Bake"))),
+        Part(kind="question", items=(item("First.", "ada"), item("Second.", "ada"))),
+    )
+    body = note_of(parts=parts).body(LINKS)
+    assert "1. **Mix**: First. ([source](copy.md#16))\n2. **Bake**: Second." in body
+    assert "**ada**: First. ([source](copy.md#16)) Second." in body

@@ -18,36 +18,41 @@ def section(part: Part, places: Places) -> str:
 
 def _ingredients(items: _Items, places: Places) -> Iterator[str]:
     """One locator serves the whole list."""
-    for title, group in _groups(items):
+    has_groups = len({item.label for item in items}) > 1  # such as "For the sauce"
+    for label, group in _by_label(items):
+        title = f"**{label}**\n" if label and has_groups else ""
         yield title + "\n".join(f"- {_text(item)}" for item in group)
     yield f"({places.of(items[0], under_its_title=True)})"
 
 
 def _steps(items: _Items, places: Places) -> Iterator[str]:
-    for title, group in _groups(items):
-        yield title + "\n".join(
-            f"{number}. {_text(item)} ({places.of(item, under_its_title=True)})"
-            for number, item in enumerate(group, 1)
-        )
+    """The numbers run on through the list. A step's title is shown where it changes."""
+    lines: list[str] = []
+    for label, group in _by_label(items):
+        for position, item in enumerate(group):
+            start = _bold(label, places) if position == 0 else ""
+            place = places.of(item, under_its_title=True)
+            lines.append(f"{len(lines) + 1}. {start}{_text(item)} ({place})")
+    yield "\n".join(lines)
 
 
 def _labelled_list(items: _Items, places: Places) -> Iterator[str]:
-    yield "\n".join(f"- {line}" for line in _by_label(items, places))
+    yield "\n".join(f"- {line}" for line in _labelled_paragraphs(items, places))
 
 
-def _by_label(items: _Items, places: Places) -> Iterator[str]:
-    """Each item after its author or its section's title."""
-    for item in items:
-        label = escape_markdown(item.label or "")
-        start = f"**{label}**{places.words.colon} " if label else ""
-        yield f"{start}{_text(item)} ({places.of(item, under_its_title=bool(label))})"
+def _labelled_paragraphs(items: _Items, places: Places) -> Iterator[str]:
+    """What one author wrote, or one section says, after that name."""
+    for label, group in _by_label(items):
+        texts = [f"{_text(x)} ({places.of(x, under_its_title=bool(label))})" for x in group]
+        yield from [_bold(label, places) + " ".join(texts)] if label else texts
 
 
-def _groups(items: _Items) -> Iterator[tuple[str, Iterator[Point]]]:
-    """Runs of items under one title, such as "For the sauce". A lone run needs no title."""
-    has_several = len({item.label for item in items}) > 1
-    for label, group in itertools.groupby(items, lambda item: escape_markdown(item.label or "")):
-        yield f"**{label}**\n" if label and has_several else "", group
+def _by_label(items: _Items) -> Iterator[tuple[str, Iterator[Point]]]:
+    return itertools.groupby(items, lambda item: escape_markdown(item.label or ""))
+
+
+def _bold(label: str, places: Places) -> str:
+    return f"**{label}**{places.words.colon} " if label else ""
 
 
 def _text(item: Point) -> str:
@@ -57,7 +62,7 @@ def _text(item: Point) -> str:
 _LAYOUTS: dict[PartKind, Callable[[_Items, Places], Iterator[str]]] = {
     "ingredients": _ingredients,
     "steps": _steps,
-    "question": _by_label,
+    "question": _labelled_paragraphs,
     "answers": _labelled_list,
     "overview": _labelled_list,
 }
