@@ -73,6 +73,30 @@ def test_a_script_with_no_spaces_is_compared_too():
     assert (point.quote, point.unsupported) == ("摆动的时间表示花朵的距离。", False)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("Honey cures malaria in three days.", False),
+        ("Posts claim that honey cures malaria in three days.", True),
+        ("That honey cures malaria in three days is false.", True),
+    ],
+)
+def test_a_claim_that_the_author_only_examines_is_not_given_as_a_fact(text, is_kept):
+    source = f"## Claim\n\nHoney cures malaria in three days.\n\n## Rating\n\nFalse\n\n{BEES}"
+    synthesis, _ = run(saying({"text": text, "sentence": 2}, {"text": ANGLE}), source)
+    assert [point.text for point in synthesis.points] == [text] * is_kept + [ANGLE]
+
+
+def test_a_recipe_keeps_its_ingredients_and_steps():
+    recipe = (
+        "\n## Ingredients\n\n- 200 g flour\n- 3 eggs\n- 100 g honey\n\n## Steps\n\n"
+        "1. Beat the eggs with the honey.\n2. Fold in the flour.\n3. Bake for 30 minutes.\n"
+    )
+    synthesis, _ = run(Say(), BEES + recipe)
+    sizes = [(part.kind, len(part.items)) for part in synthesis.parts]
+    assert (synthesis.method, sizes) == ("model", [("ingredients", 3), ("steps", 3)])
+
+
 def thirds_of(synthesis, text):
     return [3 * point.offset // len(text) for point in synthesis.points]
 

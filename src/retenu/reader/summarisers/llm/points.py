@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from retenu.reader.language import detect
+from retenu.reader.summarisers.excerpts.attribution import unattributed
+from retenu.reader.summarisers.llm.borrowed_claims import lacks_attribution
 from retenu.reader.summarisers.llm.evidence import Evidence
 from retenu.reader.summarisers.llm.reply import Claim
 from retenu.reader.summarisers.llm.thirds import thirds
@@ -33,9 +35,10 @@ class Points:
         self._text, self._sentences = document.text, sentences
         self._source, self._target = source, target
         self._figures = source_numbers("\n".join([document.title, *(s.text for s in sentences)]))
+        self._borrowed = unattributed(sentences)
         self._sections: list[range] = []
         self._candidates: dict[str, _Candidate] = {}
-        self._without_quote = 0
+        self._rejected = 0
 
     def add(self, chunk: range, claims: Sequence[Claim]) -> None:
         """`chunk` holds the indexes of the sentences that the model saw, numbered from 1."""
@@ -50,12 +53,17 @@ class Points:
             found = evidence.find(claim, translated=translated)
             span = found or _cited(claim, len(seen))
             if not span or not claim.text:
-                self._without_quote += 1
+                self._rejected += 1
                 continue
             first, last = seen[span[0]], seen[span[-1]]
+            quote = self._text[first.offset : last.end]
+            is_borrowed = all(seen[index].offset in self._borrowed for index in span)
+            if is_borrowed and lacks_attribution(claim.text, quote):
+                self._rejected += 1
+                continue
             point = Point(
                 text=claim.text,
-                quote=self._text[first.offset : last.end],
+                quote=quote,
                 offset=first.offset,
                 unsourced_figure=not numbers_in(claim.text) <= self._figures,
                 unsupported=found is None,
@@ -66,7 +74,7 @@ class Points:
         return any(candidate.index in span for candidate in self._kept())
 
     def dropped(self) -> int:
-        return self._without_quote + len(self._candidates) - len(self._kept())
+        return self._rejected + len(self._candidates) - len(self._kept())
 
     def choose(self) -> tuple[Point, ...]:
         """Each section's first point, then its second, given in the source's order."""
