@@ -100,6 +100,8 @@ def test_a_fact_check_opens_with_its_verdict(title, text, opening):
         "If you no longer want letters about bees and flowers, unsubscribe here.",
         "Reporting by Anne Roy in the city of the bees, with help from the desk.",
         "Anne Roy speaks to the keepers of bees at the town hall, October 31, 2019.",
+        "After a long winter in the hive, she leaves to look for the first flowers.",
+        "Many thanks to everyone who counted the bees on the flowers this year.",
         "They never return to the flowers of the meadow after the first frost.",
         "However, this makes the bees of the hive dance for much longer.",
         "The dance of the bees is longer in autumn, as Fig. 3 makes clear.",
@@ -137,8 +139,11 @@ def test_a_recipe_keeps_its_ingredients_and_steps(text):
 
 
 def test_numbered_sections_are_steps_only_in_a_how_to():
-    text = "## 1. Smoke\n\nPuff twice.\n\n## 2. Open\n\nLift the lid.\n\n## 3. Look\n\nFind eggs."
-    steps = [(None, s) for s in ("Smoke. Puff twice.", "Open. Lift the lid.", "Look. Find eggs.")]
+    text = "## 1. Smoke\n\nPuff twice.\n\n## 2. Open\n\n### Lid\n\nLift the lid.\n\n### Frames"
+    text += "\n\nTake one out.\n\n## 3. Look\n\nFind eggs."
+    steps = [
+        (None, s) for s in ("Smoke. Puff twice.", "Open. Lift the lid. […]", "Look. Find eggs.")
+    ]
     assert parts(text, "How to inspect a hive") == {"steps": steps}
     assert parts(text, "Three poems") == {}
 

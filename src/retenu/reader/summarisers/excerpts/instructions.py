@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from retenu.reader.summarisers.excerpts.entries import (
     MAX_PASSAGE_LENGTH,
@@ -137,28 +137,35 @@ def _step_sections(text: str, entries: list[Entry], any_number: bool) -> list[Po
     """Sections titled "Step 2", or just "2." if `any_number`, each with its opening."""
     numbering = _STEP_NUMBER if any_number else _STEP_NAME
     steps: list[Point | None] = []
-    group = ""
+    group, step_level = "", _LOWEST_LEVEL
     for index, heading in enumerate(entries):
         if not heading.level:
             continue
         title = heading.words(text)
         if not (number := numbering.match(title)) or title.endswith("?"):  # a question of an FAQ
-            group = title
+            group = title if heading.level <= step_level else group
             continue
+        step_level = heading.level
         title = title[number.end() :].rstrip(" .:")
-        body = list(takewhile(lambda e: not e.level, entries[index + 1 : index + MAX_PART_ITEMS]))
-        if body:
-            kept = [e for e in body if e.end - body[0].start <= _MAX_STEP_LENGTH] or body[:1]
-            step = passage(text, body[0].start, kept[-1].end, group)
-            steps.append(_with_title(step, title) if step and title else step)
-        else:
-            steps.append(passage(text, _after_number(text, heading), heading.end, group))
+        steps.append(_section_step(text, entries[index : index + MAX_PART_ITEMS], title, group))
     found = list(filter(None, steps))
     return _with_useful_labels(found) if len(found) >= _MIN_UNTITLED_STEPS else []
 
 
-def _with_title(step: Point, title: str) -> Point:
-    return step.model_copy(update={"text": f"{title}. {step.text}"[:MAX_PASSAGE_LENGTH]})
+def _section_step(text: str, entries: list[Entry], title: str, group: str) -> Point | None:
+    """A section's title and its first run of text, with a mark if there is more to the step."""
+    heading, *rest = entries
+    section = list(takewhile(lambda entry: not 0 < entry.level <= heading.level, rest))
+    body = list(takewhile(lambda e: not e.level, dropwhile(lambda e: e.level, section)))
+    if not body:
+        return passage(text, _after_number(text, heading), heading.end, group)
+    kept = [entry for entry in body if entry.end - body[0].start <= _MAX_STEP_LENGTH] or body[:1]
+    if not (step := passage(text, body[0].start, kept[-1].end, group)):
+        return None
+    words = (f"{title}. " if title else "") + step.text
+    if kept[-1] != section[-1]:
+        words += " […]"
+    return step.model_copy(update={"text": words[:MAX_PASSAGE_LENGTH]})
 
 
 def _after_number(text: str, entry: Entry) -> int:

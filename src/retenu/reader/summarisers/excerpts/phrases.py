@@ -74,7 +74,7 @@ FINDING = any_of(r"""
 # Opening words that refer to the previous sentence.
 DEPENDENT_OPENER = any_of(
     r"""
-    he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|neither
+    he|she|it|they|his|her|its|their|this|that|these|those|such|both|another|others?|neither|nor
     the (?:latter|former|other|same|rest)|(?:some|most|many|all|one|none|each) of (?:th[eo]se|them)
     but|and|or|so|yet|also|however|thus|hence|therefore|then|instead|moreover|furthermore|still
     for (?:example|instance)|in (?:addition|contrast|other words|fact|particular)|as a result
@@ -91,7 +91,12 @@ DEPENDENT_OPENER = any_of(
     """,
     before=r"\W*",
 )
-# The same openers, where they refer to nothing.
+# A pronoun as the subject, after a phrase that has none: "After the war, she left".
+DELAYED_PRONOUN = re.compile(
+    r"(?:after|before|during|in|at|on|for|with|après|avant|durant|pendant|en|dans|depuis|dès|à) "
+    r"[^,]{1,50}, (?:he|she|they|elles?|ils|il(?! (?:y|n'y|faut|est|existe|s'agit)\b))\b"
+)
+# Openers that look dependent, but refer to nothing.
 IMPERSONAL = any_of(r"""
     it(?:'s| is| was) (?:\w+ ){1,2}(?:to|that)|it (?:turns out|seems)|this (?:week|month|year|recipe)
     il (?:y|n'y|(?:ne )?faut|a fallu|existe|est (?:\w+ ){1,2}(?:de|que))|cette (?:semaine|année|recette)
@@ -123,7 +128,7 @@ BOILERPLATE = any_of(r"""
     getty images|photo credit|image (?:caption|source)|crédit photo|affiliate links?|advertisement
     ^(?:photo|image|illustration|credits?|crédits?|source|updated?)(?= ?:| by)|propos recueillis
     (?:reporting|editing|writing) by|(?:sponsored|compensated) by|opinions are|earn a commission
-    we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for)|merci|remerciements
+    we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for|to (?:all|everyone))|(?:many|special) thanks|^https?|merci|remerciements
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
     in proceedings|^(?:19|20)\d\d[a-c]?\. \w+|project gutenberg|this ebook
     (?:close|end of) (?:this|the|our) meeting|(?:éditions|press|publishers)\b.{0,40}, \d{4}(?=\.$)

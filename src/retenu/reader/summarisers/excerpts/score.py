@@ -101,7 +101,7 @@ def score_sentences(
         sentence = standalone.without_connective(spoken)
         folded = phrases.fold(sentence.text)
         # Pieces of unpunctuated speech all begin in mid-flow, and a first sentence follows none.
-        if is_punctuated and previous and standalone.leans_on_another(folded):
+        if previous and not whole.is_piece and standalone.leans_on_another(folded):
             continue
         if claim and _restates(claim, terms[index], folded):
             continue

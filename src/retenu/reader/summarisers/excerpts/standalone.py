@@ -11,7 +11,7 @@ _CONNECTIVES = re.compile(
     r"(?:(?:and|but|yet(?! another)|mais|et|u[hm]|euh|okay|yeah"
     r"|so(?=,| (?:we|i|you|the|a|if|when|what|in|my|our|u[hm])\b)"
     r"|(?:however|moreover|furthermore|meanwhile|finally|indeed|nevertheless|additionally|also"
-    r"|in addition|in fact|still|now|well|or|enfin|de plus|en fait)(?=,)"
+    r"|of course|actually|in addition|in fact|still|now|well|or|enfin|de plus|en fait)(?=,)"
     r"|cependant|toutefois|pourtant|néanmoins|par ailleurs|d['’]ailleurs|en outre|en effet"
     r"|en revanche),? )+(?=\w)",
     re.I,
@@ -44,7 +44,7 @@ def leans_on_another(folded: str) -> bool:
     if folded.endswith((":", ",", ";")) or folded.startswith("("):
         return True
     if not (opener := phrases.DEPENDENT_OPENER.match(folded)):
-        return False
+        return bool(phrases.DELAYED_PRONOUN.match(folded))
     # "In this paper" and "This report" refer to the text itself.
     purpose = phrases.PURPOSE.search(folded)
     return not (purpose and purpose.start() < opener.end()) and not phrases.IMPERSONAL.match(folded)
