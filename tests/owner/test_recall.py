@@ -187,7 +187,8 @@ def test_show_gives_the_note_or_its_source(filled):
     outcome = outcome_of(filled, "Agents")
     [note] = filled.json("show", outcome.id[:8])
     assert (
-        " ".join(note) == "id title source note why tags keywords summary points highlights related"
+        " ".join(note)
+        == "id title source note why tags keywords summary points parts highlights related"
     )
     assert (note["id"], note["why"]) == (outcome.id, "for the <b>talk</b>")
     assert "Author: Maryam Okonkwo" in filled.cli("show", outcome.id).stdout
