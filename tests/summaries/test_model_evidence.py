@@ -66,6 +66,13 @@ def test_a_translated_point_with_only_a_number_is_marked():
     assert [p.unsupported for p in run(saying(point), language="fr")[0].points] == [True]
 
 
+def test_a_lead_sentence_set_as_a_heading_can_be_quoted():
+    lead = "Hives in towns now yield more honey than hives on farms."
+    point = {"text": "Town hives yield more than farm hives.", "sentence": 3}
+    synthesis, _ = run(saying(point), f"## {lead}\n\n{BEES}")
+    assert [(p.quote, p.unsupported) for p in synthesis.points] == [(lead, False)]
+
+
 def test_a_script_with_no_spaces_is_compared_too():
     text = "蜜蜂用舞蹈告诉同伴食物的位置。舞蹈的角度表示食物的方向。摆动的时间表示花朵的距离。"
     text += "".join(f"第{day}天养蜂人打开蜂箱称量了蜂蜜的重量并且写下记录。" for day in range(20))

@@ -85,8 +85,9 @@ def _min_share(translated: bool, near_cited: bool) -> float:
 
 
 def _can_be_quoted(text: str, run: Sequence[Sentence]) -> bool:
-    """A heading states nothing, and a quote must not span the marks of a list or a table."""
-    if any(sentence.is_heading for sentence in run):
+    """A quote must not span the marks of a list or a table."""
+    # A heading states nothing, unless it is an article's lead sentence set as one.
+    if any(sentence.is_heading and not sentence.text.endswith(".") for sentence in run):
         return False
     return len(run) == 1 or (
         run[-1].end - run[0].offset <= MAX_QUOTE_LENGTH
