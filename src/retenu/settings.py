@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from retenu.system.errors import Code, Failure
 from retenu.system.text import decode_saved_file
+from retenu.text.folder_pattern import parse_pattern
 
 SIDES = ("reader", "filer")
 
@@ -126,6 +127,7 @@ KEYS = {
     "VAULT": Key("filer", _path, "~/Obsidian/Reading", "An existing folder for the notes"),
     "AUTO_TAGS": Key("filer", _auto_tags, "all", "Proposed tags to apply: mine, all or none"),
     "NOTE_TEMPLATE": Key("filer", _path, "note.md.jinja", "Your own template for notes"),
+    "NOTE_FOLDER": Key("filer", parse_pattern, "{year}/{tag}", "Subfolders for new notes"),
     "DESTINATION": Key("filer", _destination, "joplin", "vault or joplin"),
     "JOPLIN_URL": Key("filer", _url, "http://127.0.0.1:41184", "Joplin's Web Clipper service"),
     "JOPLIN_TOKEN": Key("filer", _secret, "...", "Its authorisation token"),
@@ -162,6 +164,7 @@ class Settings:
     vault: Path | None = None
     auto_tags: str = "mine"
     note_template: Path | None = None
+    note_folder: tuple[str, ...] = ()
     destination: str = "vault"
     joplin_url: str = "http://127.0.0.1:41184"
     joplin_token: str | None = field(default=None, repr=False)

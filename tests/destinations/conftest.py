@@ -27,12 +27,18 @@ class InVault:
         owner.set(VAULT=folder)
 
     def notes(self):
-        return [self._seen(path) for path in sorted(self.folder.rglob("*.md"))]
+        return [
+            self._seen(path)
+            for path in sorted(self.folder.rglob("*.md"))
+            if path.parent.name != "sources"
+        ]
 
     def _seen(self, path):
         _, head, body = path.read_text().split("---\n", 2)
         about = yaml.safe_load(head)
-        kept = (self.folder / unquote(re.search(r"\]\((sources/.*)\)", body)[1])).read_text()
+        kept = (
+            self.folder / unquote(re.search(r"\]\((sources/[^#)]*\.md)\)", body)[1])
+        ).read_text()
         return Seen(str(path), about["title"], about["source"], sorted(about["tags"]), body, kept)
 
     def link_to(self, note):
@@ -64,7 +70,7 @@ class InJoplin:
         return [self._seen(note) for note in self.joplin.notes() if not note["deleted_time"]]
 
     def _seen(self, note):
-        kept = next(iter(self.joplin.attachments(note).values())).decode()
+        kept = self.joplin.copy_of(note)
         location = f"joplin://x-callback-url/openNote?id={note['id']}"
         tags = self.joplin.tags(note)
         return Seen(location, note["title"], note["source_url"], tags, note["body"], kept)

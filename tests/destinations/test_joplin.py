@@ -1,5 +1,7 @@
 """What arrives in a real Joplin, and what it does with it."""
 
+import re
+
 import lxml.html
 import pytest
 
@@ -17,13 +19,15 @@ def test_document_is_attached_byte_for_byte(owner, joplin):
 
     assert owner.kinds() == ["filed"]
 
-    [note], [archived] = joplin.notes(), owner.archives()
+    [note] = joplin.notes()
     assert joplin.attachments(note) == {
-        f"{note['title']}.txt": (archived / "text.txt").read_bytes(),
         f"{note['title']}.pdf": pdf,
     }
     mimes = sorted(each["mime"] for each in joplin.all("resources", "id,mime"))
-    assert mimes == ["application/pdf", "text/plain"]
+    assert mimes == ["application/pdf"]
+    anchors = re.findall(r"#(at-[\w-]+)\)", note["body"])
+    shown = lxml.html.fromstring(render(joplin.copy_of(note)))
+    assert anchors and set(anchors) <= set(shown.xpath("//@id"))
 
 
 def test_page_has_its_author_and_date_but_its_html_is_not_attached(owner, joplin, web):
@@ -34,7 +38,7 @@ def test_page_has_its_author_and_date_but_its_html_is_not_attached(owner, joplin
 
     [note] = joplin.notes()
     assert note["author"] == "Ada Field" and note["body"].startswith("Ada Field · 2020-11-02\n")
-    assert list(joplin.attachments(note)) == ["Bees.txt"]
+    assert list(joplin.attachments(note)) == []
 
 
 def test_original_that_joplin_would_play_is_attached_as_mere_bytes(owner, joplin):
@@ -43,7 +47,7 @@ def test_original_that_joplin_would_play_is_attached_as_mere_bytes(owner, joplin
     assert owner.kinds() == ["filed"]
 
     mimes = sorted(each["mime"] for each in joplin.all("resources", "id,mime"))
-    assert mimes == ["application/octet-stream", "text/plain"]
+    assert mimes == ["application/octet-stream"]
 
 
 def test_owners_notebook_and_tags_are_used_however_many_there_are(owner, joplin):
@@ -58,7 +62,7 @@ def test_owners_notebook_and_tags_are_used_however_many_there_are(owner, joplin)
     assert owner.kinds() == ["filed"]
 
     [note] = joplin.notes()
-    assert note["parent_id"] == top["id"] and len(joplin.all("folders")) == 2
+    assert note["parent_id"] == top["id"] and len(joplin.all("folders")) == 3
     assert [each["id"] for each in joplin.all(f"tags/{'f' * 32}/notes")] == [note["id"]]
     assert "été" not in joplin.tags(note)
 
@@ -142,11 +146,13 @@ def test_no_note_makes_joplin_fetch_anything(owner, joplin, canary, tmp_path):
 
     notes = joplin.notes()
     assert canary.requests == []
-    assert len(joplin.all("resources")) == 2 * len(every)
+    assert len(joplin.all("resources")) == len(every)
     assert all(note["body"].count("keeper wrote") for note in notes)
     assert loads_and_links("\n\n".join(note["body"] for note in notes)) == set()
     kept = b"".join(data for note in notes for data in joplin.attachments(note).values())
     assert all(bait.encode() in kept for bait in every)
+    copies = lxml.html.fromstring(render("\n\n".join(map(joplin.copy_of, notes))))
+    assert copies.xpath("//@src | //@data | //style") == []
 
 
 def test_the_owners_template_makes_the_body(owner, joplin, tmp_path):

@@ -37,10 +37,14 @@ def deposit(owner):
 
 
 def assert_whole(joplin, note):
-    assert [notebook["id"] for notebook in joplin.all("folders")] == [note["parent_id"]]
+    parents = {
+        each["title"]: each["parent_id"] for each in joplin.all("folders", "title,parent_id")
+    }
+    assert parents == {"retenu": "", "sources": note["parent_id"]}
+    assert len(joplin.all("folders")) == len(joplin.all("notes")) == 2
     attached = joplin.attachments(note)
-    assert attached["Bees.md"] == TEXT.encode() and b"So it is." in attached["Bees.txt"]
-    assert len(joplin.all("resources")) == 2
+    assert attached["Bees.md"] == TEXT.encode() and "So it is." in joplin.copy_of(note)
+    assert len(joplin.all("resources")) == 1
     assert "bees" in joplin.tags(note)
     for tag in joplin.all("tags"):  # a note that was tagged twice would be listed twice
         assert [each["id"] for each in joplin.all(f"tags/{tag['id']}/notes")] == [note["id"]]

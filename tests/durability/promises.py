@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import re
 import sqlite3
 from contextlib import closing
+from urllib.parse import unquote
 
 from retenu.filer.verify.check import FindingKind, verify_home
 from retenu.system.durable import is_scratch
@@ -29,8 +31,11 @@ def no_half_note(owner):
         last = text.rstrip("\n").rpartition("\n")[2]
         whole = text.startswith("---\n") and "archive/" in last and text.endswith(")\n")
         assert whole, f"half a note: {text!r}"
-        source = owner.home.vault / "sources" / f"{note.stem}.txt"
+        source = owner.home.vault / "sources" / f"{note.stem} (source).md"
         assert source.is_file() and source.stat().st_size, f"{note.name} came before its source"
+        for linking in (note, source):
+            for target in re.findall(r"\]\(([^:#)]+)[#)]", linking.read_text()):
+                assert (linking.parent / unquote(target)).is_file(), f"{target} is missing"
 
 
 def all_is_filed(owner, kinds, originals=()):
@@ -39,13 +44,14 @@ def all_is_filed(owner, kinds, originals=()):
     assert sorted(each.kind for each in outcomes) == sorted(kinds), outcomes
     written = [each for each in outcomes if each.has_own_note]
     assert owner.notes() == sorted(owner.root / each.note for each in written), owner.notes()
-    assert len(visible(home.vault / "sources") if written else []) == len(written), "a source"
+    files = (path for path in home.vault.rglob("*") if path.is_file() and not is_scratch(path.name))
+    assert {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files} == {
+        owner.root / path: sha256 for each in written for path, sha256 in each.written.items()
+    }, "the vault does not hold exactly what was recorded"
     no_half_note(owner)
     for each in written:
         note, folder = owner.root / each.note, home.archive / each.archive
         assert note.read_bytes() == (folder / "note.md").read_bytes(), f"{note} is not whole"
-        source = home.vault / "sources" / f"{note.stem}.txt"
-        assert source.read_bytes() == (folder / "text.txt").read_bytes(), f"{source} is not whole"
     for each in outcomes:
         found = {
             path.name: hashlib.sha256(path.read_bytes()).hexdigest()

@@ -11,7 +11,8 @@ from retenu.owner.status import request
 from support import cards
 from support.model import SUMMARY
 from support.owner import Owner
-from support.web import essay, page
+from support.pdf import make_pdf
+from support.web import essay, page, paragraphs
 
 BEES, WASPS = essay("Bees").encode(), essay("Wasps").encode()
 NOISE = bytes(range(256)) * 4
@@ -41,6 +42,15 @@ def file_of_links(stage):
     stage.file_first()
     originals = [links, *map(str.encode, pages)]
     return Story([("add", stage.write(links)), READ, FILE], ["filed"] * 3, originals)
+
+
+def document(stage):
+    """The PDF goes beside its copy."""
+    pdf = make_pdf(paragraphs("bees", 3), "Bees")
+    stage.file_first()
+    stage.owner.add(pdf, "bees.pdf")
+    stage.owner.read()
+    return Story([FILE], ["filed"] * 2, [pdf])
 
 
 def duplicate(stage):
@@ -95,7 +105,7 @@ def card_of_format_1(stage):
 
 
 STORIES = [first_file, link, file_of_links, duplicate, dismissal, dismissed_link, edited_file]
-STORIES += [summarised_link, card_of_format_1]
+STORIES += [summarised_link, card_of_format_1, document]
 
 
 class Act(NamedTuple):

@@ -116,7 +116,11 @@ def test_a_link_whose_text_changed_is_a_revision_that_names_the_earlier_note(own
 @pytest.mark.parametrize("change", ["edited", "moved", "deleted"])
 def test_what_the_owner_did_to_a_note_stands_until_again_is_asked(owner, change):
     def vault():
-        return {path: path.read_text() for path in owner.home.vault.rglob("*.md")}
+        return {
+            path: path.read_text()
+            for path in owner.home.vault.rglob("*.md")
+            if path.parent.name != "sources"
+        }
 
     owner.add(essay("Bees"))
     owner.run()

@@ -197,19 +197,20 @@ def test_7_nothing_from_a_source_acts_when_the_note_is_opened(owner, edit_card):
     unescaped = re.sub(r"\\.", "", head + body)
     for sign in ("<%", "`", "<iframe", "[[", "](http", "](obsidian", "://"):
         assert sign not in unescaped
-    assert [path.suffix for path in (owner.home.vault / "sources").iterdir()] == [".txt"]
+    assert [path.suffix for path in (owner.home.vault / "sources").iterdir()] == [".md"]
 
 
 def test_8_the_source_is_kept_beside_its_note_and_in_the_archive(owner):
     pdf = make_pdf(paragraphs("kept", 3), "Bees")
     owner.add(pdf, "bees.pdf")
     owner.run()
-    assert "(sources/Bees.txt)" in owner.notes()[0].read_text()
-    kept = (owner.home.vault / "sources/Bees.txt").read_text()
+    assert "(sources/Bees%20%28source%29.md)" in owner.notes()[0].read_text()
+    kept = (owner.home.vault / "sources/Bees (source).md").read_text()
     assert all(text in " ".join(kept.split()) for text in paragraphs("kept", 3))
     (folder,) = owner.archives()
     assert (folder / "original.pdf").read_bytes() == pdf
-    assert (folder / "text.txt").read_text() == kept
+    assert (owner.home.vault / "sources/Bees.pdf").read_bytes() == pdf
+    assert all(line in kept for line in (folder / "text.txt").read_text().splitlines())
     assert (
         json.loads((folder / "card.json").read_bytes())["sha256"] == hashlib.sha256(pdf).hexdigest()
     )

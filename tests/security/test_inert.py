@@ -174,7 +174,7 @@ def test_a_hostile_file_is_inert_in_the_vault_and_on_the_terminal(owner):
     assert not CONTROL.search("".join(done.stdout + done.stderr for done in printed))
     (note,) = owner.notes()
     body = note.read_text().split("\n---\n", 1)[1]
-    (kept,) = re.findall(r"\]\((sources/\S+\.txt)\)", body)
-    assert_inert(body, [kept])
+    kept = re.findall(r"\]\((sources/[^\s)]+)\)", body)
+    assert_inert(body, [target.replace("^", "%5E") for target in kept])
     assert "<%" not in note.read_text() + note.name
-    assert {path.suffix for path in (owner.home.vault / "sources").iterdir()} == {".txt"}
+    assert {path.suffix for path in (owner.home.vault / "sources").iterdir()} == {".md"}

@@ -77,7 +77,14 @@ class Joplin:
         return found["items"] + (self.all(path, fields, page + 1) if found["has_more"] else [])
 
     def notes(self):
-        return self.all("notes", "id,title,body,parent_id,author,source_url,deleted_time")
+        """Without the kept copies."""
+        found = self.all("notes", "id,title,body,parent_id,author,source_url,deleted_time")
+        return [note for note in found if not note["title"].endswith(" (source)")]
+
+    def copy_of(self, note):
+        copies = (x for x in self.all("notes", "id,title,body") if x["title"].endswith(" (source)"))
+        [copy] = [each["body"] for each in copies if f"(:/{each['id']})" in note["body"]]
+        return copy
 
     def tags(self, note):
         return sorted(tag["title"] for tag in self.all(f"notes/{note['id']}/tags"))

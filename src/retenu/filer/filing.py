@@ -119,7 +119,8 @@ class Filing:
         filed = destination.file(
             Note(outcome, card, self.archive.original(outcome), self._template), resumed
         )
-        outcome = self.archive.amend(replace(outcome, note=filed.location), filed.markdown)
+        outcome = replace(outcome, note=filed.location, written=filed.written)
+        outcome = self.archive.amend(outcome, filed.markdown)
         self.ledger.advance([outcome], RowState.DONE)
         return outcome
 

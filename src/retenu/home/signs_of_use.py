@@ -10,9 +10,11 @@ from pathlib import Path
 from retenu.home.known_folder import KnownFolder
 from retenu.system import untrusted_files
 from retenu.system.errors import Code
+from retenu.text.folder_pattern import SOURCES
 
-SOURCES = "sources"
-_NOTE_ID = re.compile(rb"^retenu_id: *[\"']?([0-9a-f]{12})", re.M)
+COPY_SUFFIX, COPY_PROPERTY = " (source).md", "retenu_copy_of"
+_NOTE_PROPERTY = "retenu_id"
+_ID = re.compile(rf"^({_NOTE_PROPERTY}|{COPY_PROPERTY}): *[\"']?([0-9a-f]{{12}})".encode(), re.M)
 _HEAD_BYTES = 1 << 16
 
 
@@ -41,10 +43,11 @@ class VaultFolder(KnownFolder):
         self._archive = archive
 
     def was_used(self) -> bool:
-        return any((self.root / note).parent == self.path for note in _notes_filed(self._archive))
+        notes = (self.root / note for note in _notes_filed(self._archive) if "://" not in note)
+        return any(note.is_relative_to(self.path) for note in notes)
 
     def shows_use(self) -> bool:
-        if SOURCES in os.listdir(self.path) and any((self.path / SOURCES).glob("*.txt")):
+        if SOURCES in os.listdir(self.path) and _has_kept_copies(self.path):
             return True
         return any(map(note_id, markdown_files(self.path)))
 
@@ -56,7 +59,7 @@ class ArchiveFolder(KnownFolder):
 
     def was_used(self) -> bool:
         # The reader runs this too, so it must not open the ledger.
-        return os.path.exists(self._ledger) and any((self._vault / SOURCES).glob("*.txt"))
+        return os.path.exists(self._ledger) and _has_kept_copies(self._vault)
 
     def shows_use(self) -> bool:
         return any(self.path.glob("[0-9]*/*"))
@@ -67,12 +70,27 @@ class ArchiveFolder(KnownFolder):
 
 def note_id(path: Path) -> str | None:
     """The id in a note's properties. None for the owner's own notes, and for unreadable files."""
+    return _id_under(_NOTE_PROPERTY, path)
+
+
+def copy_id(path: Path) -> str | None:
+    """The id of the note whose kept copy this is."""
+    return _id_under(COPY_PROPERTY, path)
+
+
+def _id_under(name: str, path: Path) -> str | None:
+    """Only a file's first id counts, since the text of a kept copy may show any other."""
     try:
         with untrusted_files.open_regular(path) as file:
-            match = _NOTE_ID.search(file.read(_HEAD_BYTES))
+            match = _ID.search(file.read(_HEAD_BYTES))
     except OSError:
         return None
-    return match[1].decode() if match else None
+    return match[2].decode() if match and match[1].decode() == name else None
+
+
+def _has_kept_copies(vault: Path) -> bool:
+    """Those of format 1 are .txt files."""
+    return any(path.name.endswith((COPY_SUFFIX, ".txt")) for path in (vault / SOURCES).glob("*"))
 
 
 def markdown_files(vault: Path) -> Iterator[Path]:

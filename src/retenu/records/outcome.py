@@ -37,6 +37,9 @@ class Outcome:
     destination: str | None = None
     note: str | None = None  # a path (relative to the home if inside it), or a service's link
     note_sha256: str | None = None
+    # The SHA-256 of all that was written with the note, itself included. A key is a path, as in
+    # `note`, or an item in Joplin: `notes/ID` or `resources/ID`. Format 1 does not say.
+    written: dict[str, str] = field(default_factory=dict)
     earlier: str | None = None  # the id of the outcome that it repeats, revises or resembles
     earlier_note: str | None = None
     changes: list[list[str]] = field(default_factory=list)  # of a revision: before, after

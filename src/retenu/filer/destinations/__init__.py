@@ -1,6 +1,6 @@
 """Where notes go. A new destination is a module, a line in `_DESTINATIONS`, and a setting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple, Protocol
 
@@ -13,6 +13,7 @@ from retenu.system.errors import Code, Failure
 class Filed(NamedTuple):
     location: str
     markdown: str
+    written: dict[str, str]  # see `Outcome.written`
 
 
 class NoteChange(StrEnum):
@@ -33,6 +34,9 @@ class Destination(Protocol):
 
     def look_up(self, outcome: Outcome) -> tuple[str | None, NoteChange]:
         """Where the outcome's note is now (None if deleted), and what the owner did to it."""
+
+    def changed_sources(self, outcome: Outcome) -> Iterator[tuple[str, NoteChange]]:
+        """Each copy, picture or document kept with the note that is no longer as it was written."""
 
 
 # Each destination is imported on first use, because Joplin's HTTP client is slow to load.

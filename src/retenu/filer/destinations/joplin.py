@@ -1,67 +1,78 @@
 """Files notes in a Joplin notebook.
 
-Tags and attachments are sent first and the note last, so the owner never sees half a note.
+Tags, attachments and the kept copy are sent first and the note last, so the owner never sees half a note.
 """
 
-import hashlib
 import itertools
+from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 
 from retenu.filer.destinations import Filed, NoteChange
-from retenu.filer.destinations.joplin_api import Api, Item, Upload
+from retenu.filer.destinations.joplin_api import Api, Item
+from retenu.filer.destinations.joplin_sources import (
+    SourceItems,
+    joplin_id,
+    note_markdown,
+    note_sha256,
+)
+from retenu.filer.destinations.note_folder import folder_names
 from retenu.filer.note.compose import Note
-from retenu.filer.note.file_names import folded, legal_name
-from retenu.filer.note.locator_links import NoteLinks, find_targets, link
-from retenu.records.outcome import TEXT_FILE, Outcome
+from retenu.filer.note.file_names import folded
+from retenu.filer.note.locator_links import link
+from retenu.records.outcome import Outcome
 from retenu.settings import Settings
-from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
+from retenu.text.folder_pattern import SOURCES
 
 _NOTE_LINK = "joplin://x-callback-url/openNote?id="
-# Joplin plays or opens an attachment according to its suffix, so any other suffix becomes .bin.
-_HARMLESS_SUFFIXES = (
-    *(".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".rtf", ".epub", ".eml"),
-    *(".txt", ".md", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"),
-)
 
 
 class Joplin:
-    def __init__(self, api: Api, notebook: str) -> None:
+    def __init__(self, api: Api, notebook: str, pattern: tuple[str, ...] = ()) -> None:
+        self._pattern = pattern
         self.api, self.notebook = api, notebook
 
     def check(self) -> None:
         self.api.get("folders", "id")  # any call that needs the token
 
     def file(self, note: Note, resumed: bool) -> Filed:
-        outcome, body = note.outcome, _body(note)
-        id = _joplin_id(outcome, "note")
+        outcome, sources = note.outcome, SourceItems(note)
+        id, body = joplin_id(outcome, "note"), _body(note, sources)
         if not (resumed and self.api.get(f"notes/{id}", "id")):
-            self._attach(outcome, "text", (TEXT_FILE, note.card.document.text.encode()))
-            if original := _original_to_attach(note):
-                with untrusted_files.open_regular(original) as file:
-                    self._attach(outcome, "original", (f"original{_safe_suffix(original)}", file))
+            top = self._notebook_id(outcome, self.notebook)
+            sources.send(self.api, self._notebook_id(outcome, SOURCES, top))
             self._tag(outcome, id)
-            self.api.create("notes", _note_item(note, id, body, self._notebook_id(outcome)))
-        return Filed(_NOTE_LINK + id, _markdown(outcome.title, body))
+            notebook = top
+            for name in folder_names(self._pattern, note):
+                notebook = self._notebook_id(outcome, name, notebook)
+            self.api.create("notes", _note_item(note, id, body, notebook))
+        written = sources.hashes() | {f"notes/{id}": note_sha256(outcome.title, body)}
+        return Filed(_NOTE_LINK + id, note_markdown(outcome.title, body), written)
 
     def look_up(self, outcome: Outcome) -> tuple[str | None, NoteChange]:
-        id = _joplin_id(outcome, "note")
+        id = joplin_id(outcome, "note")
         found = self.api.get(f"notes/{id}", "title,body,parent_id,source,deleted_time")
         if not found or found["deleted_time"]:
             return None, NoteChange.DELETED
-        markdown = _markdown(found["title"], found["body"]).encode(errors="replace")
-        if hashlib.sha256(markdown).hexdigest() != outcome.note_sha256:
+        if note_sha256(found["title"], found["body"]) != outcome.note_sha256:
             return _NOTE_LINK + id, NoteChange.EDITED
         if found["source"] != _source_field(found["parent_id"]):
             return _NOTE_LINK + id, NoteChange.MOVED
         return _NOTE_LINK + id, NoteChange.UNCHANGED
 
-    def _attach(self, outcome: Outcome, role: str, upload: Upload) -> None:
-        title = legal_name(outcome.title) + Path(upload[0]).suffix
-        self.api.create("resources", {"id": _joplin_id(outcome, role), "title": title}, upload)
+    def changed_sources(self, outcome: Outcome) -> Iterator[tuple[str, NoteChange]]:
+        """An attachment is only looked for, since its hash would take a download."""
+        for item, sha256 in outcome.written.items():
+            if item == f"notes/{joplin_id(outcome, 'note')}":
+                continue
+            is_note = item.startswith("notes/")
+            found = self.api.get(item, "title,body,deleted_time" if is_note else "id")
+            if not found or found.get("deleted_time"):
+                yield f"Joplin's {item}", NoteChange.DELETED
+            elif is_note and note_sha256(found["title"], found["body"]) != sha256:
+                yield f"Joplin's {item}", NoteChange.EDITED
 
     def _tag(self, outcome: Outcome, note_id: str) -> None:
         """Tag a note that does not exist yet. Joplin allows that, but then detects no repeats."""
@@ -72,33 +83,25 @@ class Joplin:
         }
         applied = {tag["id"] for tag in self.api.list_all(f"notes/{note_id}/tags", "id")}
         for key, title in {folded(title): title for title in outcome.tags}.items():
-            id = existing.get(key) or _joplin_id(outcome, f"tag {key}")
+            id = existing.get(key) or joplin_id(outcome, f"tag {key}")
             if key not in existing:
                 self.api.create("tags", {"id": id, "title": title})
             if id not in applied:
                 self.api.post(f"tags/{id}/notes", {"id": note_id})
 
-    def _notebook_id(self, outcome: Outcome) -> str:
+    def _notebook_id(self, outcome: Outcome, title: str, parent: str = "") -> str:
         """Find or create the notebook. Of several with its name, prefer top-level, then oldest."""
         notebooks = self.api.list_all("folders", "id,title,parent_id,created_time")
-        named = [each for each in notebooks if folded(each["title"]) == folded(self.notebook)]
+        named = [each for each in notebooks if folded(each["title"]) == folded(title)]
+        named = [each for each in named if not parent or each["parent_id"] == parent]
         if named:
             first = min(named, key=lambda each: (bool(each["parent_id"]), each["created_time"]))
             return str(first["id"])
         # An earlier attempt's notebook may have been renamed or trashed, and its id is then taken.
-        ids = (_joplin_id(outcome, f"notebook {number}") for number in itertools.count())
+        ids = (joplin_id(outcome, f"notebook {number}") for number in itertools.count())
         id = next(id for id in ids if not self.api.get(f"folders/{id}", "id"))
-        self.api.create("folders", {"id": id, "title": self.notebook})
+        self.api.create("folders", {"id": id, "title": title, "parent_id": parent})
         return id
-
-
-def _joplin_id(outcome: Outcome, role: str) -> str:
-    """A Joplin id that is the same on every attempt, so that a retry creates nothing twice.
-
-    Two homes that share a Joplin may use the same outcome id, hence the time and the fingerprint.
-    """
-    seed = f"retenu {outcome.id} {outcome.at} {outcome.fingerprint} {role}"
-    return hashlib.sha256(seed.encode()).hexdigest()[:32]
 
 
 def _note_item(note: Note, id: str, body: str, notebook_id: str) -> Item:
@@ -119,21 +122,9 @@ def _source_field(notebook_id: str) -> str:
     return f"retenu {notebook_id}"
 
 
-def _body(note: Note) -> str:
-    outcome, document, original = note.outcome, note.card.document, _original_to_attach(note)
-    name = legal_name(outcome.title)
-    attached = (
-        link(name + _safe_suffix(original), f":/{_joplin_id(outcome, 'original')}")
-        if original
-        else None
-    )
-    links = NoteLinks(
-        kept=link(f"{name}.txt", f":/{_joplin_id(outcome, 'text')}"),
-        earlier=_link_to_note(outcome.earlier_note or ""),
-        original=attached,
-        targets=find_targets(document, outcome.url),
-    )
-    body = note.body(links)
+def _body(note: Note, sources: SourceItems) -> str:
+    document = note.card.document
+    body = note.body(sources.links(_link_to_note(note.outcome.earlier_note or "")))
     byline = " · ".join(str(part) for part in (document.author, document.published) if part)
     return f"{escape_markdown(byline)}\n\n{body}" if byline else body
 
@@ -146,22 +137,14 @@ def _link_to_note(location: str) -> str:
     return link(id[:12], f":/{id}")
 
 
-def _markdown(title: str, body: str) -> str:
-    return f"# {escape_markdown(title)}\n\n{body}"
-
-
-def _original_to_attach(note: Note) -> Path | None:
-    return note.original if note.card.document.kind == "document" else None
-
-
-def _safe_suffix(original: Path) -> str:
-    return original.suffix if original.suffix in _HARMLESS_SUFFIXES else ".bin"
-
-
 def connect(settings: Settings) -> Joplin:
     if not settings.joplin_token:  # the settings changed after this filing began
         raise Failure(
             Code.DESTINATION_REFUSED,
             "its note belongs in Joplin, but JOPLIN_TOKEN is no longer set",
         )
-    return Joplin(Api(settings.joplin_url, settings.joplin_token), settings.joplin_notebook)
+    return Joplin(
+        Api(settings.joplin_url, settings.joplin_token),
+        settings.joplin_notebook,
+        settings.note_folder,
+    )

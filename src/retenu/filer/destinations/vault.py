@@ -1,4 +1,4 @@
-"""A folder of Markdown notes, with each source's text in `sources/`."""
+"""A folder of Markdown notes, with each source's kept copy in `sources/`."""
 
 import contextlib
 import functools
@@ -6,25 +6,35 @@ import hashlib
 import os
 import sqlite3
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
 
 from retenu.filer.destinations import Filed, NoteChange
+from retenu.filer.destinations.note_folder import folder_names
+from retenu.filer.destinations.vault_sources import (
+    SUFFIXES,
+    SourceFiles,
+    name_claimed_by,
+    relative_target,
+)
 from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes
 from retenu.filer.note.front_matter import front_matter
-from retenu.filer.note.locator_links import NoteLinks, find_targets, link
+from retenu.filer.note.locator_links import link
 from retenu.home import Home
-from retenu.home.signs_of_use import SOURCES, markdown_files, note_id
+from retenu.home.signs_of_use import markdown_files, note_id
 from retenu.records.note_index import NoteIndex
 from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.system import durable, untrusted_files
+from retenu.system.errors import Code, Failure
 from retenu.text.escape import escape_markdown
+from retenu.text.folder_pattern import SOURCES
 
 
 class Vault:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, pattern: tuple[str, ...] = ()) -> None:
+        self._pattern = pattern
         self.home, self.root, self.folder = home, home.root, home.vault
         self._index: NoteIndex | None = NoteIndex(home.vault, home.ledger.with_name("notes.cache"))
 
@@ -36,21 +46,21 @@ class Vault:
 
     def file(self, note: Note, resumed: bool) -> Filed:
         id, sources = note.outcome.id, self.folder / SOURCES
+        name = name_claimed_by(id, sources) if resumed else None
         if resumed and (found := self._notes_by_id.get(id)):
-            durable.discard(durable.scratch(self.folder, id))
-            durable.sync_folder(found.parent)
-            return Filed(self._location(found), self._markdown(note, found.stem))
+            return self._already_filed(note, found, name)
+        folder = self._make_folders(folder_names(self._pattern, note))
         durable.make_folder(sources)
-        text = note.card.document.text.encode()
-        name = self._free_name(legal_name(note.outcome.title), text)
-        try:
-            # Saved as .txt, because a vault's plugins would run what they find in Markdown.
-            durable.publish(sources / f"{name}.txt", text, key=id)
-        except FileExistsError:  # an interrupted attempt already wrote this text
-            durable.sync_folder(sources)
-        path, markdown = self.folder / f"{name}.md", self._markdown(note, name)
-        durable.publish(path, markdown.encode(), key=id)
-        return Filed(self._location(path), markdown)
+        title = legal_name(note.outcome.title)
+        notes = possible_clashes(folder, title)
+        name = name or self._free_name(title, notes)
+        files = SourceFiles(note, sources, name)
+        markdown = self._markdown(note, files, folder)
+        files.write()
+        # Since an interrupted attempt, another note may have taken the name.
+        stem = next(each for each in numbered(name) if folded(f"{each}.md") not in notes)
+        durable.publish(folder / f"{stem}.md", markdown.encode(), key=id)
+        return self._filed(folder / f"{stem}.md", markdown, files.hashes())
 
     def look_up(self, outcome: Outcome) -> tuple[str | None, NoteChange]:
         path = self.root / (outcome.note or "")
@@ -64,6 +74,16 @@ class Vault:
         found = self._find(outcome.id)
         return (self._location(found), NoteChange.MOVED) if found else (None, NoteChange.DELETED)
 
+    def changed_sources(self, outcome: Outcome) -> Iterator[tuple[str, NoteChange]]:
+        for location, sha256 in outcome.written.items():
+            path = self.root / location
+            if location == outcome.note or not path.is_relative_to(self.folder):
+                continue
+            if not path.is_file():
+                yield str(path), NoteChange.DELETED
+            elif path.is_symlink() or untrusted_files.sha256_at(path) != sha256:
+                yield str(path), NoteChange.EDITED
+
     def _find(self, id: str) -> Path | None:
         if self._index:
             try:
@@ -73,33 +93,51 @@ class Vault:
                 self._index = None
         return self._notes_by_id.get(id)
 
-    def _free_name(self, name: str, text: bytes) -> str:
-        """`name`, numbered if a note or another kept text has it, whatever the letter case."""
-        notes = possible_clashes(self.folder, name)
-        kept = possible_clashes(self.folder / SOURCES, name)
-        digest = hashlib.sha256(text).hexdigest()
+    def _already_filed(self, note: Note, path: Path, name: str | None) -> Filed:
+        durable.discard(durable.scratch(path.parent, note.outcome.id))
+        durable.sync_folder(path.parent)
+        if not name:  # an earlier release wrote it, with a .txt, or the owner removed its copy
+            with untrusted_files.open_regular(path) as file:
+                return self._filed(path, file.read().decode(errors="replace"), {})
+        files = SourceFiles(note, self.folder / SOURCES, name)
+        return self._filed(path, self._markdown(note, files, path.parent), files.hashes())
+
+    def _filed(self, path: Path, markdown: str, sources: dict[Path, str]) -> Filed:
+        hashes = sources | {path: hashlib.sha256(markdown.encode()).hexdigest()}
+        written = {self._location(each): sha256 for each, sha256 in hashes.items()}
+        return Filed(self._location(path), markdown, written)
+
+    def _make_folders(self, names: list[str]) -> Path:
+        """Make a note's folder. One that differs only in letter case is used instead."""
+        folder = self.folder
+        for name in names:
+            alike = (each for each in sorted(os.listdir(folder)) if folded(each) == folded(name))
+            folder /= name if (folder / name).exists() else next(alike, name)
+            if folder.is_symlink() or folder.is_file():
+                message = f"NOTE_FOLDER leads to {folder}, which is a file or a symbolic link"
+                raise Failure(Code.DESTINATION_REFUSED, message)
+            durable.make_folder(folder)
+        return folder
+
+    def _free_name(self, title: str, notes: set[str]) -> str:
+        """`title`, numbered if a note or a kept file has it, whatever the letter case."""
+        kept = possible_clashes(self.folder / SOURCES, title)
 
         def is_free(name: str) -> bool:
-            if folded(f"{name}.md") in notes:
-                return False
-            with contextlib.suppress(OSError):  # reuse the text that an interrupted attempt left
-                return untrusted_files.sha256_at(self.folder / SOURCES / f"{name}.txt") == digest
-            return folded(f"{name}.txt") not in kept
+            names = (folded(name + suffix) for suffix in SUFFIXES)
+            return folded(f"{name}.md") not in notes and kept.isdisjoint(names)
 
-        return next(filter(is_free, numbered(name)))
+        return next(filter(is_free, numbered(title)))
 
-    def _markdown(self, note: Note, name: str) -> str:
-        kept = f"{SOURCES}/{name}.txt"
-        earlier = self._link_to_note(note.outcome.earlier_note or "")
-        targets = find_targets(note.card.document, note.outcome.url)
-        links = NoteLinks(link(kept, quote(kept)), earlier, targets=targets)
-        return front_matter(note.properties()) + note.body(links)
+    def _markdown(self, note: Note, files: SourceFiles, folder: Path) -> str:
+        earlier = self._link_to_note(note.outcome.earlier_note or "", folder)
+        return front_matter(note.properties()) + note.body(files.links_from(folder, earlier))
 
-    def _link_to_note(self, location: str) -> str:
+    def _link_to_note(self, location: str, folder: Path) -> str:
         """A Markdown link if that note is in this vault, or else its location as plain text."""
         path = self.root / location
         if location and "://" not in location and path.is_relative_to(self.folder):
-            return link(path.stem, quote(os.fsencode(path.relative_to(self.folder))))
+            return link(path.stem, relative_target(path, folder))
         return escape_markdown(location)
 
     def _location(self, path: Path) -> str:
@@ -130,4 +168,4 @@ def _try_write(folder: Path) -> None:
 
 
 def connect(settings: Settings) -> Vault:
-    return Vault(Home.of(settings))
+    return Vault(Home.of(settings), settings.note_folder)

@@ -179,11 +179,19 @@ def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Findin
                     yield Finding(
                         FindingKind.INFO, f"{outcome.note_in(settings.root)} was {change}{where}"
                     )
+                if change != NoteChange.DELETED:
+                    yield from _check_sources(destination, outcome)
         except (Failure, OSError) as error:
             yield Finding(
                 FindingKind.INFO,
                 f"the notes were not checked ({name}): {as_failure(error).message}",
             )
+
+
+def _check_sources(destination: destinations.Destination, outcome: Outcome) -> Iterator[Finding]:
+    for location, change in destination.changed_sources(outcome):
+        what = "moved or deleted" if change == NoteChange.DELETED else change
+        yield Finding(FindingKind.INFO, f"{location}, kept with {outcome.id}, was {what}")
 
 
 def _connect_if_present(name: str, settings: Settings) -> destinations.Destination:

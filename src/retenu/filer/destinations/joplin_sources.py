@@ -1,0 +1,79 @@
+"""What Joplin holds beside a note: the kept copy as a second note, its pictures, the document."""
+
+import hashlib
+
+from retenu.filer.destinations.joplin_api import Api
+from retenu.filer.destinations.original import DOCUMENT_SUFFIXES, document_suffix
+from retenu.filer.kept_copy.compose import CopyLinks, compose_copy
+from retenu.filer.note.compose import Note
+from retenu.filer.note.file_names import legal_name
+from retenu.filer.note.locator_links import NoteLinks, find_targets, link
+from retenu.records.outcome import Outcome
+from retenu.system import untrusted_files
+from retenu.text.escape import escape_markdown
+
+# Joplin plays or opens an attachment according to its suffix, so any other suffix becomes .bin.
+_HARMLESS_SUFFIXES = (*DOCUMENT_SUFFIXES, ".txt", ".md")
+
+
+class SourceItems:
+    def __init__(self, note: Note) -> None:
+        self._note, outcome = note, note.outcome
+        self._name, self._title = legal_name(outcome.title), f"{outcome.title} (source)"
+        self._copy_id = joplin_id(outcome, "copy")
+        self._original_id = joplin_id(outcome, "original")
+        self._picture_ids = {file: joplin_id(outcome, file) for file in note.card.pictures}
+        suffix = document_suffix(note)
+        self._suffix = suffix if suffix is None or suffix in _HARMLESS_SUFFIXES else ".bin"
+        self._original = self._suffix and link(self._name + self._suffix, f":/{self._original_id}")
+        pictures = {file: f":/{id}" for file, id in self._picture_ids.items()}
+        self._copy = compose_copy(note, CopyLinks(_add_anchor, pictures, self._original))
+
+    def send(self, api: Api, notebook_id: str) -> None:
+        for file, id in self._picture_ids.items():
+            item = {"id": id, "title": f"{self._name} {file}"}
+            api.create("resources", item, (file, self._note.card.pictures[file]))
+        if self._suffix and self._note.original:
+            item = {"id": self._original_id, "title": self._name + self._suffix}
+            with untrusted_files.open_regular(self._note.original) as content:
+                api.create("resources", item, (f"original{self._suffix}", content))
+        copy = {"id": self._copy_id, "title": self._title, "body": self._copy.body}
+        api.create("notes", copy | {"parent_id": notebook_id})
+
+    def hashes(self) -> dict[str, str]:
+        note = self._note
+        hashes = {f"notes/{self._copy_id}": note_sha256(self._title, self._copy.body)}
+        for file, id in self._picture_ids.items():
+            hashes[f"resources/{id}"] = hashlib.sha256(note.card.pictures[file]).hexdigest()
+        if self._suffix and note.original:
+            hashes[f"resources/{self._original_id}"] = note.outcome.files[note.original.name]
+        return hashes
+
+    def links(self, earlier: str) -> NoteLinks:
+        copy = f":/{self._copy_id}"
+        places = {offset: f"{copy}#{id}" for offset, id in self._copy.anchors.items()}
+        # Pages lead to the copy, because Joplin shows a viewer under every link to a PDF.
+        targets = find_targets(self._note.card.document, self._note.outcome.url, copy, places, None)
+        return NoteLinks(link(f"{self._name} (source)", copy), earlier, self._original, targets)
+
+
+def joplin_id(outcome: Outcome, role: str) -> str:
+    """A Joplin id that is the same on every attempt, so that a retry creates nothing twice.
+
+    Two homes that share a Joplin may use the same outcome id, hence the time and the fingerprint.
+    """
+    seed = f"retenu {outcome.id} {outcome.at} {outcome.fingerprint} {role}"
+    return hashlib.sha256(seed.encode()).hexdigest()[:32]
+
+
+def note_markdown(title: str, body: str) -> str:
+    return f"# {escape_markdown(title)}\n\n{body}"
+
+
+def note_sha256(title: str, body: str) -> str:
+    return hashlib.sha256(note_markdown(title, body).encode(errors="replace")).hexdigest()
+
+
+def _add_anchor(markdown: str, id: str, is_paragraph: bool) -> str:
+    anchor = f'<a id="{id}"></a>'
+    return anchor + markdown if is_paragraph else f"{anchor}\n\n{markdown}"
