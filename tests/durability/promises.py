@@ -1,5 +1,6 @@
 """What must be true of a home: at any instant, and once the work is done."""
 
+import glob
 import hashlib
 import os
 import re
@@ -32,10 +33,19 @@ def no_half_note(owner):
         whole = text.startswith("---\n") and "archive/" in last and text.endswith(")\n")
         assert whole, f"half a note: {text!r}"
         source = owner.home.vault / "sources" / f"{note.stem} (source).md"
+        if (older := source.with_name(f"{note.stem}.txt")).exists():
+            source = older
         assert source.is_file() and source.stat().st_size, f"{note.name} came before its source"
-        for linking in (note, source):
-            for target in re.findall(r"\]\(([^:#)]+)[#)]", linking.read_text()):
-                assert (linking.parent / unquote(target)).is_file(), f"{target} is missing"
+        for target in re.findall(r"\]\(([^:#)]+)[#)]", note.read_text()):
+            assert (note.parent / unquote(target)).is_file(), f"{target} is missing"
+
+
+def recorded(owner, outcome):
+    """The hash of each file in the vault. An older outcome has only a note and a .txt."""
+    note = owner.root / outcome.note
+    if text := next((note.parent / "sources").glob(f"{glob.escape(note.stem)}.txt"), None):
+        return {note: outcome.note_sha256, text: outcome.files["text.txt"]}
+    return {owner.root / path: sha256 for path, sha256 in outcome.written.items()}
 
 
 def all_is_filed(owner, kinds, originals=()):
@@ -44,10 +54,12 @@ def all_is_filed(owner, kinds, originals=()):
     assert sorted(each.kind for each in outcomes) == sorted(kinds), outcomes
     written = [each for each in outcomes if each.has_own_note]
     assert owner.notes() == sorted(owner.root / each.note for each in written), owner.notes()
-    files = (path for path in home.vault.rglob("*") if path.is_file() and not is_scratch(path.name))
-    assert {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files} == {
-        owner.root / path: sha256 for each in written for path, sha256 in each.written.items()
-    }, "the vault does not hold exactly what was recorded"
+    files = (path for path in home.vault.rglob("*") if path.is_file())
+    assert {
+        path: hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in files
+        if not any(map(is_scratch, path.parts))
+    } == dict(item for each in written for item in recorded(owner, each).items())
     no_half_note(owner)
     for each in written:
         note, folder = owner.root / each.note, home.archive / each.archive

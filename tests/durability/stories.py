@@ -1,5 +1,6 @@
 """The ways through the system. A test replays one, act by act, with a fault in one act."""
 
+import base64
 import shutil
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from support import cards
 from support.model import SUMMARY
 from support.owner import Owner
 from support.pdf import make_pdf
+from support.pictures import picture
 from support.web import essay, page, paragraphs
 
 BEES, WASPS = essay("Bees").encode(), essay("Wasps").encode()
@@ -51,6 +53,18 @@ def document(stage):
     stage.owner.add(pdf, "bees.pdf")
     stage.owner.read()
     return Story([FILE], ["filed"] * 2, [pdf])
+
+
+def illustrated_page(stage):
+    """Its picture goes in a folder beside its copy."""
+    address = f"data:image/png;base64,{base64.b64encode(picture()).decode()}"
+    html = page("Bees").replace("</p>", f'</p><img src="{address}" alt="A hive">', 1).encode()
+    stage.file_first()
+    stage.owner.set(FIGURES="keep")
+    deposit = stage.owner.add(html, "bees.html")
+    stage.owner.read()
+    assert list(cards.card_of(stage.owner, deposit.id).glob("figure-*"))
+    return Story([FILE], ["filed"] * 2, [html])
 
 
 def duplicate(stage):
@@ -105,7 +119,7 @@ def card_of_format_1(stage):
 
 
 STORIES = [first_file, link, file_of_links, duplicate, dismissal, dismissed_link, edited_file]
-STORIES += [summarised_link, card_of_format_1, document]
+STORIES += [summarised_link, card_of_format_1, document, illustrated_page]
 
 
 class Act(NamedTuple):

@@ -103,9 +103,9 @@ def test_a_short_french_text_is_kept_whole_under_french_headings(owner):
 def test_a_point_shows_its_quote_and_place_but_the_same_words_only_once(note_with):
     same = note_with(summary="Bees dance.", points=[point(QUOTE.upper())]).read_text()
     assert same.lower().count(QUOTE.lower()) == 1
-    assert "(§ Direction)" in same
+    assert "([§ Direction](sources/" in same
     other = note_with(method="model", model="ollama/x", points=[point("The angle points.")])
-    assert f"- The angle points.\n  > {QUOTE} (§ Direction)\n" in other.read_text()
+    assert f"- The angle points.\n  > {QUOTE} ([§ Direction](sources/" in other.read_text()
     assert properties(other)["summarised_by"] == "ollama/x"
 
 

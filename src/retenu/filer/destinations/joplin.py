@@ -1,6 +1,6 @@
 """Files notes in a Joplin notebook.
 
-Tags, attachments and the kept copy are sent first and the note last, so the owner never sees half a note.
+Tags, attachments and the kept copy are sent before the note, so the owner never sees half a note.
 """
 
 import itertools
