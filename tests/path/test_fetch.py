@@ -181,7 +181,7 @@ def test_a_link_to_a_pdf_is_read_as_one_whatever_its_type(owner, web):
     pdf = make_pdf(paragraphs("paper"), "A paper on bees")
     owner.add_link(web.serve("/get", pdf, "text/html"))
     assert owner.kinds() == ["filed"]
-    assert "(p. " in (owner.home.vault / "A paper on bees.md").read_text()
+    assert ".pdf#page=1)" in (owner.home.vault / "A paper on bees.md").read_text()
     assert (owner.archives()[0] / "original.pdf").read_bytes() == pdf
 
 

@@ -156,7 +156,7 @@ def test_a_moment_links_to_the_deposits_own_address(owner, web, edit_card):
     owner.read()
     edit_card(deposit, {"marks": [{"offset": 0, "unit": "second", "value": 75}]})
     owner.file()
-    assert f"([1:15]({url}#t=75))" in owner.notes()[0].read_text()
+    assert f"([1:15]({url}#t=75), [copy](sources/" in owner.notes()[0].read_text()
     assert at_second("https://youtu.be/abcDEF12345?t=9", 75) == "https://youtu.be/abcDEF12345?t=75"
 
 

@@ -77,7 +77,7 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
 
     assert str(note(owner, "Why bees dance")) in added.stdout
     assert f'source: "{url}?key=canary-query"' in note(owner, "Why bees dance").read_text()
-    assert "(p. " in note(owner, "Hive report").read_text()
+    assert ".pdf#page=" in note(owner, "Hive report").read_text()
     eventually(lambda: owner.left() == [])
     assert next(owner.home.archive.glob("*/Hive report*/original.pdf")).read_bytes() == pdf
     assert next(owner.home.archive.glob("*/Why bees dance*/original.html")).is_file()

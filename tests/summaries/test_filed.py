@@ -123,7 +123,8 @@ def test_a_model_that_obeys_the_page_changes_only_the_words_of_that_note(owner: 
     assert "\n  > A honey bee that has found flowers dances" in body
     live = ["<img", "<%", "![[", "](obsidian:", "```", "forged quote"]
     assert [mark for mark in live if mark in body] == []
-    assert (owner.archives()[0] / "text.txt").read_text().strip() == BEES + order
+    [text] = owner.home.archive.glob(f"*/{TITLE} */text.txt")
+    assert text.read_text().strip() == BEES + order
 
 
 @pytest.fixture(scope="module")
