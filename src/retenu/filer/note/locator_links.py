@@ -50,11 +50,10 @@ def find_targets(
 
     def targets(offset: int, quote: str) -> Targets:
         kept = in_copy.get(offset, copy)
-        marked = marked_target(document, offset, url, pdf)
-        if marked and document.kind != "recording":
-            return Targets(marked)
-        live = marked
-        if url and document.kind == "page":
+        if page := marked_target(document, offset, None, pdf):
+            return Targets(page)
+        live = marked_target(document, offset, url, None)
+        if not live and url and document.kind == "page":
             live = sentence_url(url, document.text, offset, quote)
         return Targets(live, kept) if live else Targets(kept)
 
