@@ -111,7 +111,11 @@ def close_after(proxy, call):
         forward()
         proxy.fault = lambda call, forward: None
 
-    proxy.once(call, close)
+    def let_copy_pass(forward):
+        proxy.once(call, close)
+        return forward()
+
+    proxy.once(call, let_copy_pass if call == "POST /notes" else close)  # the note comes second
 
 
 def half_file(owner, proxy, call):
