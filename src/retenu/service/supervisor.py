@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import socket
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 
@@ -25,7 +26,6 @@ _POLL_SECONDS = 0.5
 _STEADY_SECONDS = 60  # a child that ran this long is restarted at once
 _MAX_RESTART_DELAY_SECONDS = 60
 _MAX_EXITS_BEFORE_READY = 3
-_DATABASE_CREATION_SECONDS = 10
 
 
 class Supervisor:
@@ -36,6 +36,7 @@ class Supervisor:
         self.page_port = settings.page_port
         self._stopping = False
         self._unready = set(SIDES)
+        self._server_with_database: subprocess.Popen[bytes] | None = None
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Until SIGTERM, SIGHUP or Ctrl-C."""
@@ -84,11 +85,13 @@ class Supervisor:
         for child in alive:
             if child.process and (code := child.process.poll()) is not None:
                 self._restart(child, code)
-        expects_database = (
-            not self._unready
-            and time.monotonic() - self.server.started_at > _DATABASE_CREATION_SECONDS
-        )
-        if self.server.process and expects_database and not self.connection.database.exists():
+        self._restart_if_database_is_gone()
+
+    def _restart_if_database_is_gone(self) -> None:
+        """A server that has not made its database yet is left alone, however slow it is."""
+        if self.connection.database.exists():
+            self._server_with_database = self.server.process
+        elif self.server.process and self.server.process is self._server_with_database:
             self.say("warning: Prefect's database is gone; restarting with an empty history")
             stop([*self.workers, self.server])
 
