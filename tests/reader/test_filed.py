@@ -92,9 +92,8 @@ def test_video_page_with_no_captions_is_transcribed(owner):
 @pytest.mark.real
 def test_recording_is_transcribed_and_a_later_text_does_not_wait_for_it(owner):
     owner.set(WHISPER_MODEL=WHISPER)
-    said = add_and_run(
-        owner, saved(owner, "memo.wav", spoken(GREETING)), saved(owner, "bee.txt", TALK[0])
-    )
-    assert "good morning" in notes_of(owner)["memo"].lower()
+    memo = saved(owner, "memo about the weather.wav", spoken(GREETING))
+    said = add_and_run(owner, memo, saved(owner, "bee.txt", TALK[0]))
+    assert "good morning" in notes_of(owner)["memo about the weather"].lower()
     first, second = (line for line in said.splitlines() if line.startswith("filed"))
     assert ("bee" in first, "memo" in second) == (True, True)
