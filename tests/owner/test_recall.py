@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from retenu.owner.deposit import Door
 from retenu.owner.digest import digest
+from retenu.owner.note_ids import find_note_id
 from retenu.owner.private_folder import index_folder
 from retenu.owner.recall import drop_index, recent, search
 from retenu.owner.recall.index import NAME, Index
-from retenu.owner.recall.memory import full_id, load, remembered
+from retenu.owner.recall.memory import load, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.passages import MAX_LENGTH, cut
 from retenu.owner.recall.scope import EVERYTHING, Scope
@@ -196,7 +197,7 @@ def test_show_gives_the_note_or_its_source(filled):
     assert source.strip() == load(filled.home, outcome).text.strip()
     for id in ("", "%", "f" * 13):
         with pytest.raises(Failure, match="unknown-id"):
-            remembered(filled.home, full_id(filled.home, id))
+            remembered(filled.home, find_note_id(filled.home, id))
 
 
 def test_note_with_a_damaged_card_is_still_found(owner):

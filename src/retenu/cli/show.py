@@ -9,7 +9,8 @@ from retenu.cli._meaning import owner_meaning
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, say_json
 from retenu.cli._points import part_blocks, point_with_quote
-from retenu.owner.recall.memory import Memory, full_id, remembered
+from retenu.owner.note_ids import ID_HELP, find_note_id
+from retenu.owner.recall.memory import Memory, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.scope import EVERYTHING
 from retenu.spool.point_fields import points_and_parts
@@ -18,14 +19,14 @@ from retenu.system.text import one_line
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", metavar="ID", help="as `search` prints it, or its beginning")
+    add("id", metavar="ID", help=ID_HELP)
     add("--source", action="store_true", help="print the kept text of the source")
     add("--json", action="store_true", help="print JSON; with --source it also has `text`")
 
 
 def main(arguments: argparse.Namespace) -> int:
     home = owner_home()
-    memory = remembered(home, full_id(home, arguments.id))
+    memory = remembered(home, find_note_id(home, arguments.id))
     if arguments.source and not arguments.json:
         say(memory.text.removesuffix("\n"))
         return 0

@@ -1,6 +1,7 @@
 """The read-only queries that the owner's commands make on the ledger."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from retenu.records.schema import HAS_NOTE, RowState
 _NOT_PENDING = f"state != '{RowState.PENDING}'"
 # The owner is shown neither a filing in progress nor a file that was only set aside.
 _IS_SHOWN = f"{_NOT_PENDING} AND kind != 'aside'"
+_NOTE_PLACE = "json_extract(CAST(json AS TEXT), '$.note')"
 
 
 class History:
@@ -45,6 +47,17 @@ class History:
     def of_deposit(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("deposit = ? ORDER BY number DESC", id)), None)
 
+    def latest_from_link(self, link: str) -> Outcome | None:
+        """`link` is normalised by `link_key`."""
+        return self._latest_note("id IN (SELECT id FROM links WHERE link = ?)", link)
+
+    def filed_at(self, note: str) -> Outcome | None:
+        """The latest note that was written at this place, as `Outcome.note` spells it."""
+        return self._latest_note(f"CAST({_NOTE_PLACE} AS BLOB) = ?", os.fsencode(note))
+
+    def with_note_ending(self, ending: str) -> Outcome | None:
+        return self._latest_note(f"substr({_NOTE_PLACE}, ?) = ?", -len(ending), ending)
+
     def notes_from(self, number: int, count: int) -> list[tuple[int, RowState, Outcome]]:
         """The notes from this row number on, oldest first, each with its number and state."""
         query = f"SELECT number, state, json FROM outcomes WHERE number >= ? AND +{HAS_NOTE}"
@@ -57,6 +70,10 @@ class History:
         condition = "sha256 = ?" if sha256 else by_link
         found = self._outcomes(f"{condition} ORDER BY number DESC", sha256 or link)
         return next((outcome.fingerprint for outcome in found if outcome.has_own_note), None)
+
+    def _latest_note(self, condition: str, *values: object) -> Outcome | None:
+        newest = f"+{HAS_NOTE} AND {condition} ORDER BY number DESC LIMIT 1"
+        return next(iter(self._outcomes(newest, *values)), None)
 
     def _outcomes(self, condition: str, *values: object) -> list[Outcome]:
         rows = self._rows(f"SELECT json FROM outcomes WHERE {_IS_SHOWN} AND {condition}", *values)

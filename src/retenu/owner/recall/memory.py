@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 
 from retenu.home import Home
@@ -39,18 +38,6 @@ def remembered(home: Home, id: str, scope: Scope = EVERYTHING) -> Memory:
     if not outcome or not outcome.has_own_note or not scope.allows(outcome):
         raise Failure(Code.UNKNOWN_ID, "no note has this id")
     return load(home, outcome)
-
-
-def full_id(home: Home, typed: str) -> str:
-    """The id that the owner may have cut short."""
-    prefix = typed.strip().lower()
-    if not re.fullmatch("[0-9a-f]+", prefix):
-        raise Failure(Code.UNKNOWN_ID, "an id is made of the digits 0-9 and the letters a-f")
-    with History.open(home) as history:
-        ids = [outcome.id for outcome in history.with_id_prefix(prefix)]
-    if len(ids) > 1:
-        raise Failure(Code.UNKNOWN_ID, f"{len(ids)} ids begin with {prefix}: give more of it")
-    return ids[0] if ids else prefix
 
 
 def load(home: Home, outcome: Outcome) -> Memory:
