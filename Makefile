@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 .PHONY: up meaning test test-real parts lint bench bench-growth bench-search pins
 
@@ -13,12 +14,13 @@ meaning: .venv/installed
 	@$(PIP) --constraint requirements.txt --editable '.[meaning]'
 	@exec $(BIN)/retenu search --rebuild
 
+# Three processes keep two cores busy, since the service's tests mostly wait.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) --numprocesses 3
 
 # Needs the programs that .ci/run installs: Tesseract, Chromium, Node, micromamba and others.
 test-real: parts
-	$(BIN)/pytest -m real --numprocesses 2 --dist loadfile
+	$(PYTEST) -m real --numprocesses 2
 
 parts: .venv/installed-dev
 	for part in tests/parts/*.sh; do bash $$part || exit; done

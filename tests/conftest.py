@@ -7,6 +7,13 @@ from support.web import Web
 
 os.environ |= {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
 
+SLOWEST_FOLDERS = ("service", "install", "durability")
+
+
+def pytest_collection_modifyitems(items):
+    """A slow file that started last would run alone, with the other processes idle."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
+
 
 @pytest.fixture
 def owner(tmp_path):
