@@ -36,10 +36,20 @@ class InVault:
     def _seen(self, path):
         _, head, body = path.read_text().split("---\n", 2)
         about = yaml.safe_load(head)
-        kept = (
-            self.folder / unquote(re.search(r"\]\((sources/[^#)]*\.md)\)", body)[1])
-        ).read_text()
+        copy = unquote(re.search(r"\]\(((?:\.\./)*sources/[^#)]*\.md)[#)]", body)[1])
+        # The links of a note that was only moved still start from the top of the vault.
+        kept = next(x / copy for x in (path.parent, self.folder) if (x / copy).exists()).read_text()
         return Seen(str(path), about["title"], about["source"], sorted(about["tags"]), body, kept)
+
+    def copies(self):
+        return [path.read_text() for path in self.folder.rglob("* (source).md")]
+
+    def is_empty(self):
+        return not any(path.is_file() for path in self.folder.rglob("*"))
+
+    def edit_copy(self):
+        [copy] = self.folder.rglob("* (source).md")
+        copy.write_text(copy.read_text() + "My own mark.\n")
 
     def link_to(self, note):
         return f"]({note.location.removeprefix(f'{self.folder}/')})"
@@ -74,6 +84,20 @@ class InJoplin:
         location = f"joplin://x-callback-url/openNote?id={note['id']}"
         tags = self.joplin.tags(note)
         return Seen(location, note["title"], note["source_url"], tags, note["body"], kept)
+
+    def copies(self):
+        return [copy["body"] for copy in self._copies()]
+
+    def _copies(self):
+        notes = self.joplin.all("notes", "id,title,body")
+        return [note for note in notes if note["title"].endswith(" (source)")]
+
+    def is_empty(self):
+        return not self.joplin.all("notes") and not self.joplin.all("resources")
+
+    def edit_copy(self):
+        [copy] = self._copies()
+        self.joplin.call("PUT", f"notes/{copy['id']}", {"body": copy["body"] + "My own mark.\n"})
 
     def link_to(self, note):
         return f"](:/{note.location[-32:]})"

@@ -18,8 +18,9 @@ _TCP = _SIGNALS_AND_ABSTRACT_SOCKETS = 0b11
 READ = _READ_FILE | _READ_DIR
 RUN = READ | _EXECUTE
 REMOVE = READ | _REMOVE_DIR | _REMOVE_FILE
-WRITE = REMOVE | _WRITE_FILE | _TRUNCATE | _MAKE_DIR | _MAKE_FILE
-LINK = 1 << 12 | 1 << 13  # symbolic links, and moves between folders
+_MOVE = 1 << 13  # between folders that both have this right
+WRITE = REMOVE | _WRITE_FILE | _TRUNCATE | _MAKE_DIR | _MAKE_FILE | _MOVE
+LINK = 1 << 12  # symbolic links
 
 _libc = ctypes.CDLL(None, use_errno=True)
 

@@ -8,17 +8,15 @@ import contextlib
 import itertools
 import os
 import re
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from retenu.system import durable, untrusted_files
-from retenu.system.leases import Writers, writers_of
+from retenu.system.leases import Writers, is_abandoned, writers_of
 
 FOLDER = ".retenu-filed"
 _SUBFOLDER = re.compile(r"([0-9a-f]{64})-(\d+-\d+)")
-_KEEP_SECONDS = 30 * 24 * 3600
 _MAX_STEM_BYTES = 200
 
 
@@ -73,7 +71,7 @@ def _review(inbox: Path, filed: FiledFile) -> None:
     """Bring the file back if it differs from the archive, or remove it if that is safe."""
     try:
         with untrusted_files.open_regular(filed.path) as file:
-            is_closed = writers_of(file) is Writers.NONE or _is_abandoned(filed.path)
+            is_closed = writers_of(file) is Writers.NONE or is_abandoned(filed.path)
             if not is_closed and _size_and_date(filed.path) == filed.size_and_date:
                 return
             if untrusted_files.sha256(file) == filed.sha256:
@@ -83,12 +81,6 @@ def _review(inbox: Path, filed: FiledFile) -> None:
     except untrusted_files.NotRegular:  # it took the file's place just before the move
         pass
     _bring_back(inbox, filed.path)
-
-
-def _is_abandoned(path: Path) -> bool:
-    """For when we cannot see its writers: none outlasts both a restart and a month of silence."""
-    uptime = time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
-    return time.time() - path.lstat().st_ctime > max(uptime, _KEEP_SECONDS)
 
 
 def _bring_back(inbox: Path, path: Path) -> None:

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 _PREFIX, _SUFFIX = ".retenu-", ".tmp"
 _STALE_SECONDS = 24 * 3600
-_AT_FDCWD, _RENAME_NOREPLACE = -100, 1
+_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 
 
 def scratch(folder: Path, key: str) -> Path:
@@ -93,16 +93,8 @@ def publish(
 
 def rename_new(source: Path, target: Path) -> None:
     """Rename without overwriting, by the safest means that the file system has."""
-    import ctypes
-
-    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
-    if renameat2:
-        old, new = os.fsencode(source), os.fsencode(target)
-        if renameat2(_AT_FDCWD, old, _AT_FDCWD, new, _RENAME_NOREPLACE) == 0:
-            return
-        code = ctypes.get_errno()
-        if code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
-            raise OSError(code, os.strerror(code), str(target))
+    if _renameat2(source, target, _RENAME_NOREPLACE):
+        return
     try:
         os.link(source, target)
     except OSError:  # no hard links here (exFAT, a folder), or the name is taken
@@ -111,6 +103,25 @@ def rename_new(source: Path, target: Path) -> None:
         os.rename(source, target)
     else:
         source.unlink()
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Swap two files in one step. False where the file system cannot."""
+    return _renameat2(one, other, _RENAME_EXCHANGE)
+
+
+def _renameat2(source: Path, target: Path, flag: int) -> bool:
+    import ctypes
+
+    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    if not renameat2:
+        return False
+    if renameat2(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
+        return True
+    code = ctypes.get_errno()
+    if code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+        raise OSError(code, os.strerror(code), str(target))
+    return False
 
 
 def try_write(folder: Path) -> None:

@@ -3,8 +3,12 @@
 import fcntl
 import signal
 import sys
+import time
 from enum import Enum, auto
+from pathlib import Path
 from typing import BinaryIO
+
+_KEEP_SECONDS = 30 * 24 * 3600
 
 
 class Writers(Enum):
@@ -25,3 +29,9 @@ def writers_of(file: BinaryIO) -> Writers:
     except OSError:
         return Writers.UNKNOWN
     return Writers.NONE
+
+
+def is_abandoned(path: Path) -> bool:
+    """For when we cannot see its writers: none outlasts both a restart and a month of silence."""
+    uptime = time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+    return time.time() - path.lstat().st_ctime > max(uptime, _KEEP_SECONDS)

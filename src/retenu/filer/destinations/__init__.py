@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from retenu.filer.note.compose import Note
+from retenu.filer.note.locator_links import NoteLinks
 from retenu.records.outcome import Outcome
 from retenu.settings import Settings
 from retenu.system.errors import Code, Failure
@@ -25,6 +27,26 @@ class NoteChange(StrEnum):
     DELETED = auto()
 
 
+class NoteUpdate(StrEnum):
+    REPLACED = auto()  # or written anew, if it was gone and was asked back
+    APPENDED = auto()
+    GONE = auto()
+
+
+class Updated(NamedTuple):
+    how: NoteUpdate
+    # Record it as for a first filing. Its Markdown is the whole new note, even if the owner's
+    # edited note only got a section.
+    filed: Filed
+
+
+class Section(NamedTuple):
+    """What is appended to a note that the owner has edited."""
+
+    key: str  # letters, digits and dashes: the same on each attempt, and on no other change
+    markdown: Callable[[NoteLinks], str]  # with its dated heading; if empty, nothing is appended
+
+
 class Destination(Protocol):
     def check(self) -> None:
         """Raise `destination-absent`, or the reason why a note would be refused."""
@@ -37,6 +59,26 @@ class Destination(Protocol):
 
     def changed_sources(self, outcome: Outcome) -> Iterator[tuple[str, NoteChange]]:
         """Each copy, picture or document kept with the note that is no longer as it was written."""
+
+    def update(
+        self, note: Note, previous: Outcome, section: Section, *, bring_back: bool = False
+    ) -> Updated:
+        """Replace the note where it lies if it is as `previous` left it, or else append `section`.
+
+        A note that is gone is written anew only with `bring_back`. Safe to repeat.
+        """
+
+    def take_out(self, outcome: Outcome, folder: Path) -> None:
+        """Move the note and all that was kept with it into `folder`. Safe to repeat.
+
+        `folder` is made if need be, and must be used for nothing else.
+        """
+
+    def put_back(self, outcome: Outcome, folder: Path) -> Outcome:
+        """Undo `take_out`, overwriting nothing. Safe to repeat; `folder` is then only scratch.
+
+        The result has another `note` and `written` if the files' names were taken meanwhile.
+        """
 
 
 # Each destination is imported on first use, because Joplin's HTTP client is slow to load.

@@ -53,6 +53,22 @@ class Api:
         body = {"data": {"props": text}, "files": {"data": upload}} if upload else {"content": text}
         self._parse_reply(self._call("POST", path, {}, **body))
 
+    def put(self, path: str, fields: Item) -> None:
+        """Joplin has no conditional write: this overwrites whatever these fields now hold."""
+        self._parse_reply(self._call("PUT", path, {}, content=json.dumps(fields)))
+
+    def delete(self, path: str, *, permanent: bool = False) -> None:
+        """A note goes to the trash, unless `permanent`."""
+        reply = self._call("DELETE", path, {"permanent": "1"} if permanent else {})
+        if reply.status_code != 404:
+            self._parse_reply(reply)
+
+    def download(self, path: str) -> bytes:
+        reply = self._call("GET", path, {})
+        if reply.status_code != 200:
+            self._parse_reply(reply)
+        return reply.content
+
     def create(self, path: str, item: Item, upload: Upload | None = None) -> None:
         """Like `post`, but succeeds if an item with this id already exists."""
         try:

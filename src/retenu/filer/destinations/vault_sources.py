@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,16 +16,16 @@ from retenu.filer.note.locator_links import NoteLinks, find_targets, link
 from retenu.home.signs_of_use import COPY_PROPERTY, COPY_SUFFIX, copy_id
 from retenu.system import durable, untrusted_files
 
-_PICTURES_SUFFIX = " (figures)"
+PICTURES_SUFFIX = " (figures)"
 # What may follow a source's name in `sources/`.
-SUFFIXES = (COPY_SUFFIX, _PICTURES_SUFFIX, *DOCUMENT_SUFFIXES)
+SUFFIXES = (COPY_SUFFIX, PICTURES_SUFFIX, *DOCUMENT_SUFFIXES)
 
 
 class SourceFiles:
-    def __init__(self, note: Note, folder: Path, name: str) -> None:
+    def __init__(self, note: Note, folder: Path, name: str, also_cited: Iterable[int] = ()) -> None:
         self._note, self._folder = note, folder
         self._copy_path = folder / f"{name}{COPY_SUFFIX}"
-        self._pictures_folder = folder / f"{name}{_PICTURES_SUFFIX}"
+        self._pictures_folder = folder / f"{name}{PICTURES_SUFFIX}"
         suffix = document_suffix(note)
         self._document = folder / f"{name}{suffix}" if suffix in DOCUMENT_SUFFIXES else None
         pictures = {
@@ -33,7 +33,7 @@ class SourceFiles:
             for file in note.card.pictures
         }
         links = CopyLinks(_add_block_id, pictures, self._document_link(folder), self._pdf(folder))
-        body, self._anchors = compose_copy(note, links)
+        body, self._anchors = compose_copy(note, links, also_cited)
         properties = front_matter({COPY_PROPERTY: note.outcome.id})
         self._copy = f"{properties}# {write_text(note.outcome.title)}\n\n{body}".encode()
 
@@ -50,10 +50,13 @@ class SourceFiles:
             with original as file, _unless_written(self._document):
                 durable.publish(self._document, file, key=key)
 
+    def contents(self) -> dict[Path, bytes]:
+        """Without the document, which never changes."""
+        pictures = self._note.card.pictures.items()
+        return {self._copy_path: self._copy} | {self._pictures_folder / f: x for f, x in pictures}
+
     def hashes(self) -> dict[Path, str]:
-        note = self._note
-        pictures = {self._pictures_folder / file: data for file, data in note.card.pictures.items()}
-        contents = {self._copy_path: self._copy, **pictures}
+        note, contents = self._note, self.contents()
         hashes = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
         if self._document and note.original:
             hashes[self._document] = note.outcome.files[note.original.name]

@@ -1,7 +1,7 @@
 """Composes the kept copy: where it comes from, then the text with its marks and pictures."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,13 +33,14 @@ class KeptCopy(NamedTuple):
     anchors: Mapping[int, str]  # the id of the block at each offset that the note may cite
 
 
-def compose_copy(note: Note, links: CopyLinks) -> KeptCopy:
+def compose_copy(note: Note, links: CopyLinks, also_cited: Iterable[int] = ()) -> KeptCopy:
+    """`also_cited` are the offsets that an earlier version of the note links to."""
     document = note.card.document
     parsed, locator = ParsedText(document.text), Locator(document, note.lang)
     cited = [point.offset for point in note.card.synthesis.all_points()]
     if document.marks:  # the outline then gives the place of each section
         cited += [section.offset for section in locator.sections]
-    writer = BlockWriter(parsed, cited, links.add_anchor)
+    writer = BlockWriter(parsed, [*cited, *also_cited], links.add_anchor)
     parts = ["\n".join(_origin(note, links)), "***"]
     figures, last_place = deque(document.figures), None
     for block in _without_title(parsed.blocks, note.outcome.title):
