@@ -38,7 +38,7 @@ def _filer(home: Home) -> Side:
     from retenu.filer import doctor, step_permissions
     from retenu.flows.filer import filer, lane
 
-    folders = [home.exchange, home.requests]
+    folders = [home.exchange, home.requests, home.changes]
     return Side(step_permissions.server(), filer, lane, doctor.run_checks, folders)
 
 

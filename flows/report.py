@@ -8,6 +8,7 @@ from prefect.states import Completed, Failed
 
 from retenu.home import Home
 from retenu.spool.backlog import Backlog
+from retenu.spool.change_requests import list_changes
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.inbox import Inbox
 from retenu.spool.result_kinds import ResultKind
@@ -43,6 +44,7 @@ def still_held(lane: Lane, results: list[Result]) -> list[Result]:
     home = Home.of(lane.settings)
     deposits = Backlog.read(home, Inbox(home.inbox), lane.failures).scan.deposits
     names = {deposit.id: deposit.name for deposit in deposits}
+    names |= {change.id: change.name for change in list_changes(home.changes)}
     return [
         Result(id, names.get(id, "card"), ResultKind.HELD, f"{record.code}: {record.message}")
         for id, record in held.items()

@@ -1,11 +1,12 @@
 """How a card lies in an archive folder: as in the exchange, but a download is `original.*`."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from retenu.filer import check_card
 from retenu.filer.archive import original_name
 from retenu.filer.exchange_files import CardFiles
-from retenu.records.outcome import CARD_FILE
+from retenu.records.outcome import CARD_FILE, Outcome
 from retenu.spool.card import DOWNLOAD_FILE, MANIFEST_FILE, TEXT_FILE, Card
 
 
@@ -17,13 +18,18 @@ def archive_contents(card: Card, files: CardFiles) -> dict[str, bytes]:
     return contents | card.pictures
 
 
-def load_archived_card(folder: Path) -> Card:
-    """Of either format. Raises OSError if a file is missing, and Failure if one is damaged."""
-    manifest = check_card.parse_manifest((folder / CARD_FILE).read_bytes())
+def load_archived_card(folder: Path, outcome: Outcome | None = None) -> Card:
+    """The outcome's current card, in either format; with no outcome, the folder's first card."""
+    return load_card(lambda name: folder / (outcome.current_file(name) if outcome else name))
+
+
+def load_card(locate: Callable[[str], Path]) -> Card:
+    """Raises OSError if a file is missing, and Failure if one is damaged."""
+    manifest = check_card.parse_manifest(locate(CARD_FILE).read_bytes())
     if isinstance(manifest, Card):
         return manifest
     names = [TEXT_FILE, *(figure.file for figure in manifest.document.figures)]
-    contents = {name: (folder / name).read_bytes() for name in names}
+    contents = {name: locate(name).read_bytes() for name in names}
     if manifest.download:
-        contents[DOWNLOAD_FILE] = (folder / original_name(manifest.download.suffix)).read_bytes()
+        contents[DOWNLOAD_FILE] = locate(original_name(manifest.download.suffix)).read_bytes()
     return check_card.assemble(manifest, contents)

@@ -15,6 +15,7 @@ from retenu.filer.note.compose import Note
 from retenu.filer.note.template import NoteTemplate
 from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_messages import MoveAside, Progress
+from retenu.filer.versions import Versions
 from retenu.home import Home
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
@@ -34,6 +35,7 @@ class Filing:
         self.home = Home.of(settings)
         self.archive = Archive(self.home.archive)
         self.orphan_cards = OrphanCards(self.home, ledger, self.archive)
+        self.versions = Versions(settings, ledger, self.archive, lambda: self._template)
 
     def file(self, deposit: Deposit, entry: InboxEntry, *, resumed: bool) -> Outcome:
         """`resumed` means that an earlier attempt staged it, and so may have written its note."""

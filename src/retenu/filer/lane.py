@@ -1,4 +1,4 @@
-"""The filer's work: each card in the exchange, and each deposit that the owner dismissed."""
+"""The filer's work: each card in the exchange, each dismissal and each change request."""
 
 import contextlib
 import re
@@ -7,6 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from retenu.filer import step_permissions, steps
+from retenu.filer.change_jobs import jobs_of_changes
 from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger
@@ -15,6 +16,7 @@ from retenu.sandbox.step import Child, call
 from retenu.settings import Settings
 from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog, Scope
+from retenu.spool.change_requests import QueuedChange, list_changes
 from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.drain.retries import StageRunner, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
@@ -24,8 +26,9 @@ from retenu.system import durable
 from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
 
+_FAILED_KINDS = (ResultKind.WAITING, ResultKind.HELD)  # a step raises these, and never reports them
 _REPORTED_KINDS: dict[str, OutcomeKind | ResultKind] = {kind: kind for kind in OutcomeKind}
-_REPORTED_KINDS[ResultKind.SKIPPED] = ResultKind.SKIPPED
+_REPORTED_KINDS |= {kind: kind for kind in ResultKind if kind not in _FAILED_KINDS}
 # With this many deposits still unread, the run waits for their cards instead of ending.
 _MIN_BATCH = 5
 _DESTINATION_FAILURES = (*WAIT_UNTIL_MENDED, Code.DESTINATION_REFUSED)
@@ -57,9 +60,12 @@ class Filer:
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.FILER)
         filed_drops.bring_back_changed(self.home.inbox)
         jobs = _jobs_of_deposits(backlog)
-        jobs |= self._jobs_of_orphans(backlog, jobs)
+        changes = list_changes(self.home.changes)
+        change_ids = {change.id for change in changes}
+        jobs |= self._jobs_of_orphans(backlog, jobs.keys() | change_ids)
+        jobs |= {job.id: job for job in jobs_of_changes(changes, backlog)}
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
-        backlog.requests.remove_all_but(in_inbox | jobs.keys())
+        backlog.requests.remove_all_but(in_inbox | change_ids | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
         if not by_hand and any(map(_only_waits_for_mending, due)):
             fault = self._present_fault()
@@ -76,7 +82,13 @@ class Filer:
 
     def sweep(self) -> None:
         vault = self.home.vault
-        for folder in (self.home.inbox, self.failures.folder, vault, vault / "sources"):
+        for folder in (
+            self.home.inbox,
+            self.failures.folder,
+            self.home.changes,
+            vault,
+            vault / "sources",
+        ):
             durable.sweep(folder)
         filed_drops.sweep(self.home.inbox)
 
@@ -84,6 +96,8 @@ class Filer:
         return run_stage(CardToFile.file, CardToFile(self, job, lock))
 
     def file(self, job: Job, lock: int, attempt: Attempt) -> Result:
+        if job.change:
+            return self._change(job, job.change, lock)
         with self._step(lock) as child:
             kind, detail, progress = child.call(
                 steps.work,
@@ -116,6 +130,26 @@ class Filer:
             self._child.close()
         self._child = None
 
+    def _change(self, job: Job, change: QueuedChange, lock: int) -> Result:
+        if not change.path.exists():
+            return Result(job.id, job.name, ResultKind.SKIPPED, "its request has gone")
+        with self._step(lock) as child:
+            kind, detail, _ = child.call(
+                steps.change,
+                lock,
+                **step_permissions.settings_for_step(self.settings),
+                file=change.path.name,
+                id=change.id,
+                note=change.note,
+                dismissed=job.dismissed,
+            )
+        if kind not in _REPORTED_KINDS:
+            raise Failure(Code.CRASHED, "its process returned an invalid result")
+        change.path.unlink()
+        # If it came back after a power cut, it would be carried out after later requests.
+        durable.sync_folder(change.path.parent)
+        return Result(job.id, job.name, _REPORTED_KINDS[kind], one_line(detail, 2_000))
+
     def _move_aside(self, move: MoveAside, lock: int) -> None:
         is_plain_name = "/" not in move.entry and move.entry not in ("", ".", "..")
         if not (is_plain_name and re.fullmatch("[0-9a-f]{64}", move.sha256)):
@@ -136,11 +170,11 @@ class Filer:
             self.on_release()
             raise
 
-    def _jobs_of_orphans(self, backlog: Backlog, deposit_jobs: dict[str, Job]) -> dict[str, Job]:
+    def _jobs_of_orphans(self, backlog: Backlog, known: set[str]) -> dict[str, Job]:
         ids = backlog.cards.keys() | backlog.records.keys()
         a_job_is_running = any(record.running for record in backlog.records.values())
         jobs = {}
-        for id in ids - deposit_jobs.keys() - backlog.scan.skipped:
+        for id in ids - known - backlog.scan.skipped:
             job = backlog.orphan(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
             match self._orphan_state(job, a_job_is_running):
                 case OrphanState.FOLLOWS_ITS_RECORD:

@@ -26,7 +26,7 @@ def step(settings: Settings) -> Step:
         Failure(Code.IO_ERROR, "filing took more than 30 minutes", temporary=True),
         network_gate.only(settings.joplin_url) if settings.joplin_token else network_gate.closed,
         # Only a file: if the setting named a folder, all of it would be opened to the step.
-        read=(template,) if template and os.path.isfile(template) else (),
+        read=(home.changes, template) if template and os.path.isfile(template) else (home.changes,),
         write=(home.vault, home.archive, home.ledger.parent),
         remove=(home.inbox, home.exchange),
     )

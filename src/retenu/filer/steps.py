@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retenu.filer import destinations
 from retenu.filer.archived_card import load_archived_card
+from retenu.filer.changes import run_change
 from retenu.filer.filing import Filing
 from retenu.filer.note.check_template import load_checked, try_note
 from retenu.filer.note.compose import Note
@@ -68,6 +69,16 @@ def work(
 ) -> Report:
     with _open_filing.use(root, given) as filing:
         return FilerJob(filing, id, entry, card, Attempt(attempt)).run()
+
+
+def change(
+    lock: int, *, root: str, given: dict[str, str], file: str, id: str, note: str, dismissed: bool
+) -> Report:
+    with _open_filing.use(root, given) as filing:
+        path = filing.home.changes / file
+        if dismissed:
+            return run_change.dismiss(filing, path, id, note)
+        return run_change.carry_out(filing, path)
 
 
 def finish(lock: int, *, root: str, given: dict[str, str], outcomes: list[str]) -> None:

@@ -37,6 +37,11 @@ class Home:
         return self.root / "requests"
 
     @property
+    def changes(self) -> Path:
+        """Change requests hold the owner's words, so they lie where the reader has no rights."""
+        return self.state("filer") / "changes"
+
+    @property
     def ledger(self) -> Path:
         return self.state("ledger") / "ledger.sqlite"
 
@@ -93,6 +98,7 @@ class Home:
         folders = [self.inbox] if first_use else []
         folders += [self.exchange, self.requests, self.root / "state", self.ledger.parent]
         folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
+        folders.append(self.changes)
         # Whoever needs a folder that is away, or that we may not make or see, will report it.
         for folder in folders:
             with contextlib.suppress(PermissionError):

@@ -1,5 +1,6 @@
 """The deposits that have not become notes yet, and why."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -7,6 +8,7 @@ from enum import Enum, auto
 from retenu.home import Home
 from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog
+from retenu.spool.change_requests import QueuedChange, list_changes
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
@@ -26,7 +28,7 @@ class State(Enum):
 
 @dataclass(frozen=True)
 class Item:
-    """A deposit, or a card with no deposit, as the owner is shown it."""
+    """A deposit, a change request or a card with no deposit, as the owner is shown it."""
 
     id: str
     name: str
@@ -68,6 +70,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         record = records.get(id, NO_RECORD)
         if not record.waits_for_other_links:
             items.append(_item(id, deposits.get(id), record, backlog))
+    items += _change_items(list_changes(home.changes), backlog)
     for file in filed_drops.changed(home.inbox):
         name = _display_name(file.path.name)
         items.append(Item(short_id(name), name, State.QUEUED, "it changed after it was filed"))
@@ -106,6 +109,22 @@ def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Back
         return Item(id, name, state, _next_step(id, deposit, record, backlog), dismissed=dismissed)
     message, code = one_line(record.message), one_line(record.code, 40)
     return Item(id, name, state, message, code, _advice(record), dismissed)
+
+
+def _change_items(changes: list[QueuedChange], backlog: Backlog) -> Iterator[Item]:
+    first_of_note: dict[str, str] = {}
+    for change in changes:
+        id, record = change.id, backlog.records.get(change.id, NO_RECORD)
+        first = first_of_note.setdefault(change.note, id)
+        dismissed = id in backlog.requests.dismissed
+        state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
+        if state is State.QUEUED:
+            waits = "to be carried out" if first == id else f"to be carried out after {first}"
+            message = "to be dismissed" if dismissed else waits
+            yield Item(id, change.name, state, message, dismissed=dismissed)
+        else:
+            message, code = one_line(record.message), one_line(record.code, 40)
+            yield Item(id, change.name, state, message, code, _advice(record), dismissed)
 
 
 def _state(record: FailureRecord, requested_at: int) -> State:

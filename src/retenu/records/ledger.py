@@ -15,6 +15,7 @@ from retenu.home import Home
 from retenu.records import migration, owner_tags, schema, similarity_index
 from retenu.records.open_ledger import BUSY_TIMEOUT_SECONDS, open_ledger
 from retenu.records.outcome import Outcome
+from retenu.records.replace_version import replace_version
 from retenu.records.schema import HAS_NOTE, IS_DEPOSIT, RowState
 from retenu.spool.deposit import short_id
 from retenu.system import durable
@@ -116,6 +117,10 @@ class Ledger:
                 "UPDATE outcomes SET state = ?, kind = ?, json = ? WHERE id = ?",
                 [(state, each.kind, each.to_json(indent=None), each.id) for each in outcomes],
             )
+
+    def replace_version(self, old: Outcome, new: Outcome, archive: Path) -> None:
+        with self.database:
+            replace_version(self.database, old, new, archive)
 
     # Following a filing
 

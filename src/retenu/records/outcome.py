@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum, auto
 from pathlib import Path
 
 from retenu.spool.result_kinds import OutcomeKind
@@ -21,6 +22,42 @@ class UnreadableOutcome(ValueError):
     """The JSON of an outcome is damaged."""
 
 
+def version_folder(version: int) -> str:
+    """The sub-folder of an archive folder that holds a later version of its note."""
+    return f"version-{version}"
+
+
+@dataclass(frozen=True)
+class Highlight:
+    text: str  # the kept text from `offset` on, character for character
+    offset: int | None  # None if the source was read again, and the passage was then not found
+
+
+class NoteEffect(StrEnum):
+    """What a change did to the owner's note."""
+
+    REPLACED = auto()
+    APPENDED = auto()  # the owner had edited it
+    NOT_FOUND = auto()  # the change is only recorded
+
+
+_EFFECT_REMARKS = {
+    NoteEffect.APPENDED: "you had edited it, so this is added at its end",
+    NoteEffect.NOT_FOUND: "that note was not found, so this is only recorded; "
+    "`retenu redo` writes it again",
+}
+
+
+@dataclass(frozen=True)
+class AppliedChange:
+    id: str  # of the request or the deposit that asked for it
+    kind: str  # such as "amend" or "redo"
+    at: str  # when it was asked for, in ISO 8601
+    restores_note: bool = False  # a note that is not found is to be written again
+    what: list[str] = field(default_factory=list)  # of: title, reason, tags, highlight
+    effect: NoteEffect = NoteEffect.REPLACED
+
+
 @dataclass(frozen=True)
 class Outcome:
     id: str
@@ -32,7 +69,7 @@ class Outcome:
     source: str
     title: str
     archive: str  # its folder, under the archive
-    why: str = ""
+    why: str = ""  # every reason that the owner gave, joined
     url: str | None = None
     destination: str | None = None
     note: str | None = None  # a path (relative to the home if inside it), or a service's link
@@ -54,6 +91,26 @@ class Outcome:
     sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
     archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
+    # The rest is set by later changes. Each makes a version, whose files are added to `files`.
+    version: int = 1
+    applied: list[AppliedChange] = field(default_factory=list)
+    has_owners_title: bool = False
+    reasons: list[str] = field(default_factory=list)  # see `all_reasons`
+    untagged: list[str] = field(default_factory=list)  # tags that the owner took off
+    highlights: list[Highlight] = field(default_factory=list)
+
+    @property
+    def all_reasons(self) -> list[str]:
+        """The owner's reasons one by one, oldest first."""
+        return self.reasons or ([self.why] if self.why else [])
+
+    def has_applied(self, change: str) -> bool:
+        return any(each.id == change for each in self.applied)
+
+    def current_file(self, name: str) -> str:
+        """Where the newest card, text, figure or note lies, relative to the archive folder."""
+        later = (f"{version_folder(version)}/{name}" for version in range(self.version, 1, -1))
+        return next((path for path in later if path in self.files), name)
 
     @property
     def has_own_note(self) -> bool:
@@ -84,10 +141,18 @@ class Outcome:
         text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text
 
+    def change_detail(self, change: str, home: Path) -> str:
+        """The text shown after a change: where the note is, and what became of it."""
+        effect = next(each.effect for each in self.applied if each.id == change)
+        remark = _EFFECT_REMARKS.get(effect)
+        return f"{self.note_in(home)} ({remark})" if remark else str(self.note_in(home))
+
     def to_json(self, indent: int | None = 1) -> bytes:
         """With no indent, Python uses an encoder that is several times faster."""
         fields = {"outcome" if key == "kind" else key: value for key, value in vars(self).items()}
-        text = json.dumps({"format": FORMAT, **fields}, indent=indent, ensure_ascii=False)
+        text = json.dumps(
+            {"format": FORMAT, **fields}, indent=indent, ensure_ascii=False, default=vars
+        )
         # A file name may hold a lone surrogate. Its backslash escape is also valid JSON.
         return text.encode("utf-8", "backslashreplace")
 
@@ -97,6 +162,11 @@ class Outcome:
             fields = json.loads(data)
             if (version := fields.pop("format")) > FORMAT:
                 raise Failure(Code.NEWER_FORMAT, f"an outcome has format {version}, not {FORMAT}")
+            fields["highlights"] = [Highlight(**each) for each in fields.get("highlights", ())]
+            fields["applied"] = [
+                AppliedChange(**each | {"effect": NoteEffect(each["effect"])})
+                for each in fields.get("applied", ())
+            ]
             outcome = cls(kind=OutcomeKind(fields.pop("outcome")), **fields)
             datetime.fromisoformat(outcome.at)  # raises ValueError for a damaged date
         except (ValueError, TypeError, KeyError, AttributeError) as error:

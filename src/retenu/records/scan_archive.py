@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.records.outcome import OUTCOME_FILE, TEXT_FILE, Outcome, UnreadableOutcome
+from retenu.records.outcome import (
+    OUTCOME_FILE,
+    TEXT_FILE,
+    Outcome,
+    UnreadableOutcome,
+    version_folder,
+)
 from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Failure
@@ -25,6 +31,9 @@ _FIELD_TYPES: dict[str, type] = {
     "tags": list,
     "keywords": list,
     "changes": list,
+    "version": int,
+    "reasons": list,
+    "untagged": list,
 }
 
 
@@ -49,17 +58,29 @@ def folder_of(archive: Path, outcome: Outcome) -> Path:
     return final if final.exists() else staged_folder(archive, outcome)
 
 
+def staging_folder(folder: Path) -> Path:
+    """Exists in an archive folder from the start of a new version until the ledger has it."""
+    return durable.scratch(folder, "version")
+
+
+def newest_outcome_file(folder: Path) -> Path:
+    version = 1
+    while os.path.lexists(folder / version_folder(version + 1)):
+        version += 1
+    return (folder / version_folder(version) if version > 1 else folder) / OUTCOME_FILE
+
+
 def is_staged(folder: Path) -> bool:
     return durable.is_scratch(folder.name)
 
 
 def outcome_in(folder: Path) -> Outcome:
-    """Read a folder's outcome.json, or raise OSError or UnreadableOutcome.
+    """Read a folder's newest outcome.json, or raise OSError or UnreadableOutcome.
 
     The outcome's `archive` is set to the folder's present name, in case the owner renamed it.
     """
     try:
-        with untrusted_files.open_regular(folder / OUTCOME_FILE) as file:
+        with untrusted_files.open_regular(newest_outcome_file(folder)) as file:
             outcome = Outcome.from_json(file.read())
     except Failure as failure:
         raise Failure(failure.code, f"{folder}: {failure.message}") from None
@@ -72,9 +93,10 @@ def outcome_in(folder: Path) -> Outcome:
 
 def kept_text(folder: Path, outcome: Outcome) -> str:
     """The source's text, or an empty string if it is missing or altered. I/O errors are raised."""
+    name = outcome.current_file(TEXT_FILE)
     with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular):
-        if untrusted_files.sha256_at(folder / TEXT_FILE) == outcome.files.get(TEXT_FILE):
-            return (folder / TEXT_FILE).read_bytes().decode()
+        if untrusted_files.sha256_at(folder / name) == outcome.files.get(name):
+            return (folder / name).read_bytes().decode()
     return ""
 
 

@@ -19,6 +19,16 @@ def add(database: sqlite3.Connection, outcome: Outcome, text: str) -> None:
         database.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
 
 
+def remove(database: sqlite3.Connection, outcome: Outcome, text: str) -> None:
+    """Without the text that was indexed, the whole table has to be searched."""
+    if text:
+        rows = [(anchor, outcome.archived_at, outcome.id) for anchor in anchors(text)]
+        query = "DELETE FROM anchors WHERE anchor = ? AND archived_at = ? AND id = ?"
+        database.executemany(query, rows)
+    else:
+        database.execute("DELETE FROM anchors WHERE id = ?", (outcome.id,))
+
+
 def closest_ids(database: sqlite3.Connection, text: str, count: int) -> list[str]:
     """The ids of the notes that share the most anchors with `text`, the best match first."""
     query = "SELECT id FROM anchors WHERE anchor = ? ORDER BY archived_at DESC LIMIT ?"

@@ -15,6 +15,8 @@ class ResultKind(StrEnum):
     READ = auto()  # its card is in the exchange, or its text waits for the model
     SUMMARISED = auto()  # by the model, and its card is in the exchange
     DEFERRED = auto()  # handed to the slow lane
+    AMENDED = auto()  # a note has a new version, with more of the owner's words
+    UNCHANGED = auto()  # a change request asked for what was already so
     SKIPPED = auto()  # it changed or went away meanwhile
     WAITING = auto()  # failed, and will be tried again
     HELD = auto()  # failed, and waits for the owner

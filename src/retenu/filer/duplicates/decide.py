@@ -109,7 +109,7 @@ def _is_copy(
     elif _visible_words(text) != _visible_words(old_text):
         return False
     try:
-        earlier = load_archived_card(archive.folder(old)).document
+        earlier = load_archived_card(archive.folder(old), old).document
     except (FileNotFoundError, Failure):
         return False
     if _format(new) == _format(old) == _MAIL and _headers(document) != _headers(earlier):

@@ -38,6 +38,7 @@ def compose_copy(note: Note, links: CopyLinks, also_cited: Iterable[int] = ()) -
     document = note.card.document
     parsed, locator = ParsedText(document.text), Locator(document, note.lang)
     cited = [point.offset for point in note.card.synthesis.all_points()]
+    cited += [each.offset for each in note.outcome.highlights if each.offset is not None]
     if document.marks:  # the outline then gives the place of each section
         cited += [section.offset for section in locator.sections]
     writer = BlockWriter(parsed, [*cited, *also_cited], links.add_anchor)

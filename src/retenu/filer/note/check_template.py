@@ -7,7 +7,7 @@ from pathlib import Path
 from retenu.filer.note.compose import Note
 from retenu.filer.note.locator_links import NoteLinks
 from retenu.filer.note.template import NoteTemplate, load
-from retenu.records.outcome import Outcome
+from retenu.records.outcome import Highlight, Outcome
 from retenu.spool.card import FORMAT, Card, Document, Part, Point, Synthesis
 from retenu.spool.result_kinds import OutcomeKind
 
@@ -31,6 +31,7 @@ def _try_examples(template: NoteTemplate) -> None:
     full = replace(
         bare, source=_URL, url=_URL, why="Why", tags=["a"], keywords=["b"], changes=[["c", "d"]]
     )
+    full = replace(full, highlights=[Highlight("One two.", 0)])
     document = Document(
         kind="page", text=_TEXT, author="Ada Keeper", published=date(2026, 1, 1), lang="en"
     )

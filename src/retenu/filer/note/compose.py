@@ -1,18 +1,20 @@
 """Composes a note, by giving its values to a template. docs/notes.md lists them."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from retenu.filer.note import parts, sections
+from retenu.filer.note import later_words, parts, sections
 from retenu.filer.note.locator_links import NoteLinks
 from retenu.filer.note.template import NoteTemplate, load
 from retenu.filer.note.values import Address, Markdown, Value
-from retenu.records.outcome import Outcome
+from retenu.records.outcome import CARD_FILE, TEXT_FILE, Outcome
 from retenu.spool.card import Card
 from retenu.spool.quote_position import Locator
 from retenu.system.text import one_line
+from retenu.text.escape import escape_markdown
 from retenu.text.translations import wording
 
 _ID_PROPERTY = "retenu_id"
@@ -41,7 +43,42 @@ class Note:
 
     def body(self, links: NoteLinks) -> str:
         """The note's Markdown, without its properties."""
-        return self.template.body(self._texts() | self._blocks(links))
+        body = self.template.body(self._texts() | self._blocks(links))
+        return body + "".join(f"\n{each}\n" for each in self._left_out_by_template(links))
+
+    def addition(self, old: Outcome, links: NoteLinks) -> str:
+        """The dated section for a note that the owner has edited: all that is new since `old`."""
+        places = self._places(links)
+        pieces = [later_words.dated_heading(self.outcome, places.words)]
+        pieces += later_words.additions(old, self.outcome, places)
+        if any(old.current_file(x) != self.outcome.current_file(x) for x in (CARD_FILE, TEXT_FILE)):
+            pieces += self._synthesis(links)
+        return "\n\n".join(pieces) + "\n"
+
+    def _synthesis(self, links: NoteLinks) -> Iterator[str]:
+        """The summary and key points, with headings one level below the dated one."""
+        words, blocks = wording(self.lang), self._blocks(links)
+        yield f"### {words.summary}"
+        yield from filter(None, map(escape_markdown, self.card.synthesis.summary.split("\n")))
+        yield str(blocks["caveats"])
+        places = self._places(links)
+        yield from ("#" + parts.section(part, places) for part in self.card.synthesis.parts)
+        if blocks["points"]:
+            yield f"### {words.points}\n{blocks['points']}"
+        if links.kept:
+            yield f"{words.kept} {links.kept}"
+
+    def _left_out_by_template(self, links: NoteLinks) -> Iterator[str]:
+        """Later reasons and highlights end the note if the template has no place for them."""
+        outcome, names, places = self.outcome, self.template.names, self._places(links)
+        if names.isdisjoint(("why", "reasons")):
+            yield from later_words.reasons(outcome.reasons, places.words)
+        if outcome.highlights and "highlights" not in names:
+            marked = later_words.highlights(outcome.highlights, places)
+            yield f"## {places.words.highlights}\n{marked}"
+
+    def _places(self, links: NoteLinks) -> sections.Places:
+        return sections.Places(self._locator, links, wording(self.lang))
 
     @functools.cached_property
     def _locator(self) -> Locator:
@@ -62,12 +99,14 @@ class Note:
             "deposited": datetime.fromisoformat(outcome.at),
             "lang": self.lang or "",
             "why": one_line(outcome.why),
+            "reasons": list(filter(None, map(one_line, outcome.all_reasons))),
             "tags": outcome.tags,
             "keywords": outcome.keywords,
             "summary": synthesis.summary.strip(),
             "summarised_by": one_line(summariser or "model"),
             "headings": {
                 "why": words.why,
+                "highlights": words.highlights,
                 "changes": words.changed,
                 "summary": words.summary,
                 "points": words.points,
@@ -78,8 +117,9 @@ class Note:
 
     def _blocks(self, links: NoteLinks) -> dict[str, object]:
         words, synthesis = wording(self.lang), self.card.synthesis
-        places = sections.Places(self._locator, links, words)
+        places = self._places(links)
         blocks = {
+            "highlights": later_words.highlights(self.outcome.highlights, places),
             "changes": "\n".join(sections.changes(self.outcome, words)),
             "caveats": "\n\n".join(sections.caveats(self.card, words)),
             "parts": "\n\n".join(parts.section(part, places) for part in synthesis.parts),

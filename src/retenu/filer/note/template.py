@@ -71,6 +71,7 @@ class NoteTemplate:
                 message = f"a note's template cannot use `{_REFUSED_STATEMENTS[type(node)]}`"
                 raise jinja2.TemplateSyntaxError(message, node.lineno)
             self._compiled = _SANDBOX.from_string(tree)
+        self.names = {node.name for node in tree.find_all(nodes.Name)}  # the values that it uses
 
     def properties(self, values: Mapping[str, object]) -> dict[str, Value]:
         with self._reporting_errors():

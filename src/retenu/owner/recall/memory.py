@@ -8,6 +8,7 @@ from retenu.home import Home
 from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.records.history import History
 from retenu.records.outcome import CARD_FILE, TEXT_FILE, Outcome
+from retenu.records.read_archive import current_path
 from retenu.spool.card import Document, Synthesis
 from retenu.spool.quote_position import Locator
 from retenu.system import untrusted_files
@@ -61,7 +62,7 @@ def stamp(outcome: Outcome) -> str:
 
 def _read(home: Home, outcome: Outcome, name: str) -> bytes:
     try:
-        with untrusted_files.open_regular(home.archive / outcome.archive / name) as file:
+        with untrusted_files.open_regular(current_path(home, outcome, name)) as file:
             return file.read()
     except (FileNotFoundError, untrusted_files.NotRegular):
         return b""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from retenu.settings import Settings
+from retenu.spool.change_requests import QueuedChange
 from retenu.spool.deposit import Deposit
 from retenu.spool.drain.retries import StageRunner
 from retenu.spool.failure_records import FailureRecord, FailureRecords
@@ -24,6 +25,7 @@ class Job:
     card: str | None = None
     site: str | None = None  # set for a link of a list, whose site gets one request at a time
     downloads: bool = False  # it may spend minutes waiting on a site
+    change: QueuedChange | None = None  # set if it is a change request, and not a deposit
 
     @property
     def key(self) -> tuple[str, str, int, int]:

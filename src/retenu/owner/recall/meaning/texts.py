@@ -17,7 +17,11 @@ def texts_of(memory: Memory) -> list[str]:
 
 def stamp(outcome: Outcome) -> str:
     """Changes only when those texts do, since embedding is slow."""
-    texts = (_about(outcome), outcome.files.get(TEXT_FILE), outcome.fingerprint)
+    texts = (
+        _about(outcome),
+        outcome.files.get(outcome.current_file(TEXT_FILE)),
+        outcome.fingerprint,
+    )
     return hashlib.blake2b(ascii(texts).encode(), digest_size=8).hexdigest()
 
 

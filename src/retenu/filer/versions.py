@@ -1,0 +1,169 @@
+"""Records a new version of a note, all or nothing. docs/internals.md says why a crash is safe."""
+
+import functools
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from retenu.filer import destinations
+from retenu.filer.archive import Archive
+from retenu.filer.archived_card import load_card
+from retenu.filer.destinations import NoteUpdate, Section
+from retenu.filer.note.compose import Note
+from retenu.filer.note.template import NoteTemplate
+from retenu.records import scan_archive
+from retenu.records.amendments import differences, relocated
+from retenu.records.ledger import Ledger
+from retenu.records.outcome import (
+    NOTE_FILE,
+    OUTCOME_FILE,
+    TEXT_FILE,
+    AppliedChange,
+    NoteEffect,
+    Outcome,
+    version_folder,
+)
+from retenu.settings import Settings
+from retenu.system import durable
+from retenu.system.errors import Code, Failure
+
+_EFFECTS = {
+    NoteUpdate.REPLACED: NoteEffect.REPLACED,
+    NoteUpdate.APPENDED: NoteEffect.APPENDED,
+    NoteUpdate.GONE: NoteEffect.NOT_FOUND,
+}
+
+
+class Versions:
+    """Take `current(outcome)`, change it with `replace`, and give the result to `record`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        archive: Archive,
+        template: Callable[[], NoteTemplate],
+    ) -> None:
+        self._settings, self._ledger, self._archive = settings, ledger, archive
+        self._template = template
+
+    def current(self, outcome: Outcome) -> Outcome:
+        """The note's newest version, after finishing one that was cut short."""
+        outcome = self._catch_up(outcome)
+        if (self._staged(outcome) / OUTCOME_FILE).exists():
+            outcome = self._finish(outcome)
+        return self._with_owner_tags(outcome)
+
+    def record(
+        self, new: Outcome, change: AppliedChange, card: Mapping[str, bytes] | None = None
+    ) -> Outcome:
+        """Make `new` the next version. It does nothing if a change with this id was applied.
+
+        `card` is a new card's `archive_contents`; the highlights are then looked for in its text.
+        """
+        old = self._stored(new.id)
+        if old.has_applied(change.id):
+            return old
+        if new.version != old.version or (self._staged(old) / OUTCOME_FILE).exists():
+            raise Failure(Code.CRASHED, f"a change to {old.id} began from an earlier version")
+        destinations.connect(old.destination or "vault", self._settings).check()
+        self._template()  # a broken one stops the change before anything is written
+        change = replace(change, what=differences(self._with_owner_tags(old), new))
+        new = replace(new, version=old.version + 1, applied=[*old.applied, change])
+        if card:
+            text = card[TEXT_FILE].decode()
+            new = replace(new, highlights=[relocated(each, text) for each in new.highlights])
+        self._stage(old, new, card or {})
+        return self._finish(old)
+
+    def abandon(self, outcome: Outcome, change: str) -> None:
+        """Drop the staged version of a change that the owner has dismissed."""
+        outcome = self._catch_up(outcome)
+        staged = self._staged(outcome)
+        if (staged / OUTCOME_FILE).exists() and _read(staged).has_applied(change):
+            self._unstage(outcome)
+
+    def _stage(self, old: Outcome, new: Outcome, card: Mapping[str, bytes]) -> None:
+        """The outcome comes last, so a staged version that has one is whole."""
+        self._unstage(old)
+        staged, files = self._staged(old), dict(old.files)
+        with durable.discarded_on_error(staged.parent):
+            durable.make_folder(staged.parent)
+            durable.make_folder(staged)
+            for name, content in card.items():
+                sha256 = hashlib.sha256(content).hexdigest()
+                if old.files.get(old.current_file(name)) != sha256:
+                    files[f"{staged.name}/{name}"] = durable.write(staged / name, content)
+            durable.sync_folder(staged)
+            durable.publish(staged / OUTCOME_FILE, replace(new, files=files).to_json(), key=new.id)
+
+    def _finish(self, old: Outcome) -> Outcome:
+        staged = self._staged(old)
+        new = replace(_read(staged), archive=old.archive)
+        if f"{staged.name}/{NOTE_FILE}" not in new.files:
+            new, markdown = self._write_note(old, new, staged)
+            durable.publish(staged / NOTE_FILE, markdown, key=new.id, replace=True)
+            sha256 = hashlib.sha256(markdown).hexdigest()
+            new = replace(new, files=new.files | {f"{staged.name}/{NOTE_FILE}": sha256})
+            durable.publish(staged / OUTCOME_FILE, new.to_json(), key=new.id, replace=True)
+        folder = self._archive.folder(old)
+        os.rename(staged, folder / staged.name)
+        durable.sync_folder(folder)
+        return self._catch_up(old)
+
+    def _write_note(self, old: Outcome, new: Outcome, staged: Path) -> tuple[Outcome, bytes]:
+        """Bring the owner's note up to date. Return the outcome, and the note for the archive."""
+        folder = self._archive.folder(old)
+
+        def locate(name: str) -> Path:
+            is_new = f"{staged.name}/{name}" in new.files
+            return staged / name if is_new else folder / old.current_file(name)
+
+        note = Note(new, load_card(locate), self._archive.original(old), self._template())
+        destination = destinations.connect(old.destination or "vault", self._settings)
+        destination.check()
+        change = new.applied[-1]
+        section = Section(change.id, functools.partial(note.addition, self._with_owner_tags(old)))
+        how, filed = destination.update(note, old, section, bring_back=change.restores_note)
+        markdown = filed.markdown.encode()
+        new = replace(new, applied=[*new.applied[:-1], replace(change, effect=_EFFECTS[how])])
+        if how is not NoteUpdate.GONE:
+            sha256 = hashlib.sha256(markdown).hexdigest()
+            new = replace(new, note=filed.location, note_sha256=sha256, written=filed.written)
+        return new, markdown
+
+    def _catch_up(self, outcome: Outcome) -> Outcome:
+        """Give the ledger a version that is in the archive already."""
+        old, folder = self._stored(outcome.id), self._archive.folder(outcome)
+        if not (folder / version_folder(old.version + 1)).exists():
+            return old
+        durable.sync_folder(folder)
+        new = replace(scan_archive.outcome_in(folder), archive=old.archive)
+        self._ledger.replace_version(old, new, self._archive.root)
+        if not (self._staged(new) / OUTCOME_FILE).exists():
+            self._unstage(new)
+        return new
+
+    def _stored(self, id: str) -> Outcome:
+        row = self._ledger.get(id)
+        if not row:
+            raise Failure(Code.UNKNOWN_ID, f"no note has the id {id}")
+        return row.outcome
+
+    def _with_owner_tags(self, outcome: Outcome) -> Outcome:
+        tags = scan_archive.owner_tags(self._archive.folder(outcome), outcome)
+        return replace(outcome, owner_tags=tags)
+
+    def _staged(self, old: Outcome) -> Path:
+        staging = scan_archive.staging_folder(self._archive.folder(old))
+        return staging / version_folder(old.version + 1)
+
+    def _unstage(self, old: Outcome) -> None:
+        (self._staged(old) / OUTCOME_FILE).unlink(missing_ok=True)
+        durable.discard(self._staged(old).parent)
+
+
+def _read(staged: Path) -> Outcome:
+    return Outcome.from_json((staged / OUTCOME_FILE).read_bytes())
