@@ -19,6 +19,7 @@ COMMANDS = {
     "search": "search the notes and their sources",
     "show": "show a note, or the text kept of its source",
     "digest": "sum up what went in, as Markdown",
+    "amend": "add a title, a reason, tags or a highlight to a note",
     "mcp": "let an assistant read what you choose",
     "retry": "try waiting or held deposits again now",
     "dismiss": "archive deposits without filing them",

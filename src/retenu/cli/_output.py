@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from retenu.spool.result_kinds import OutcomeKind
+from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
 from retenu.system.text import strip_controls
@@ -45,9 +45,14 @@ def outcome_detail(outcome: "Outcome", home: Path) -> str:
     return outcome.detail(home)
 
 
+def change_detail(outcome: "Outcome", change: str, home: Path) -> str:
+    """Where the note is, and what a change did to it. The remark may advise a command."""
+    return outcome.change_detail(change, home, runnable)
+
+
 def result_line(result: "Result") -> str:
     """How an attempt ended. A failure's message or a duplicate's remark may advise a command."""
-    if result.failed or result.kind == OutcomeKind.DUPLICATE:
+    if result.failed or result.kind in (OutcomeKind.DUPLICATE, ResultKind.AMENDED):
         result = result._replace(detail=runnable(result.detail))
     return str(result)
 

@@ -1,6 +1,5 @@
 """The deposits that have not become notes yet, and why."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -8,11 +7,11 @@ from enum import Enum, auto
 from retenu.home import Home
 from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog
-from retenu.spool.change_requests import QueuedChange, list_changes
+from retenu.spool.change_requests import list_changes
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.owner_requests import RequestKind, write_requests
+from retenu.spool.owner_requests import RequestKind, Requests, write_requests
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import ADVICE, WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
@@ -37,6 +36,7 @@ class Item:
     code: str = Code.QUEUED  # not always a Code: another version may have written the record
     advice: str = ""
     dismissed: bool = False  # the owner has asked to dismiss it
+    waits_for_failed: str = ""  # the id of an earlier request for the same note, if that failed
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         record = records.get(id, NO_RECORD)
         if not record.waits_for_other_links:
             items.append(_item(id, deposits.get(id), record, backlog))
-    items += _change_items(list_changes(home.changes), backlog)
+    items += change_status(home)
     for file in filed_drops.changed(home.inbox):
         name = _display_name(file.path.name)
         items.append(Item(short_id(name), name, State.QUEUED, "it changed after it was filed"))
@@ -79,6 +79,28 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         folders=[_display_name(name) for name in backlog.scan.folders],
         hidden=[_display_name(name) for name in backlog.scan.hidden],
     )
+
+
+def change_status(home: Home) -> list[Item]:
+    """The requests to change a note that are not carried out yet, oldest first."""
+    changes = list_changes(home.changes)
+    failures, requests = FailureRecords(home.failures("filer")), Requests.read(home.requests)
+    items: list[Item] = []
+    failed_of_note: dict[str, str] = {}
+    for change in changes:
+        id, record = change.id, failures.get(change.id)
+        state, dismissed = _state(record, requests.latest.get(id, 0)), id in requests.dismissed
+        if state is not State.QUEUED:
+            failed_of_note.setdefault(change.note, id)
+            message, code = one_line(record.message), one_line(record.code, 40)
+            items.append(Item(id, change.name, state, message, code, _advice(record), dismissed))
+        elif dismissed:
+            items.append(Item(id, change.name, state, "to be dismissed", dismissed=True))
+        else:
+            failed = failed_of_note.get(change.note, "")
+            message = f"to be carried out after {failed}" if failed else "to be carried out"
+            items.append(Item(id, change.name, state, message, waits_for_failed=failed))
+    return items
 
 
 def request(home: Home, kind: RequestKind, ids: list[str]) -> list[Item]:
@@ -109,22 +131,6 @@ def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Back
         return Item(id, name, state, _next_step(id, deposit, record, backlog), dismissed=dismissed)
     message, code = one_line(record.message), one_line(record.code, 40)
     return Item(id, name, state, message, code, _advice(record), dismissed)
-
-
-def _change_items(changes: list[QueuedChange], backlog: Backlog) -> Iterator[Item]:
-    first_of_note: dict[str, str] = {}
-    for change in changes:
-        id, record = change.id, backlog.records.get(change.id, NO_RECORD)
-        first = first_of_note.setdefault(change.note, id)
-        dismissed = id in backlog.requests.dismissed
-        state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
-        if state is State.QUEUED:
-            waits = "to be carried out" if first == id else f"to be carried out after {first}"
-            message = "to be dismissed" if dismissed else waits
-            yield Item(id, change.name, state, message, dismissed=dismissed)
-        else:
-            message, code = one_line(record.message), one_line(record.code, 40)
-            yield Item(id, change.name, state, message, code, _advice(record), dismissed)
 
 
 def _state(record: FailureRecord, requested_at: int) -> State:

@@ -1,4 +1,4 @@
-"""Works out what an amendment makes of a note's outcome. The owner's side and the filer share it."""
+"""What an amendment makes of a note's outcome. The owner's side and the filer share this."""
 
 from dataclasses import replace
 

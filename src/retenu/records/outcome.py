@@ -1,6 +1,7 @@
 """What became of a deposit: kept in its archive folder, and indexed by the ledger."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
@@ -141,11 +142,11 @@ class Outcome:
         text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text
 
-    def change_detail(self, change: str, home: Path) -> str:
+    def change_detail(self, change: str, home: Path, reword: Callable[[str], str] = str) -> str:
         """The text shown after a change: where the note is, and what became of it."""
         effect = next(each.effect for each in self.applied if each.id == change)
         remark = _EFFECT_REMARKS.get(effect)
-        return f"{self.note_in(home)} ({remark})" if remark else str(self.note_in(home))
+        return f"{self.note_in(home)} ({reword(remark)})" if remark else str(self.note_in(home))
 
     def to_json(self, indent: int | None = 1) -> bytes:
         """With no indent, Python uses an encoder that is several times faster."""

@@ -13,6 +13,7 @@ from retenu.filer import destinations
 from retenu.filer.destinations import NoteChange
 from retenu.home import Home
 from retenu.records import scan_archive
+from retenu.records.history import History
 from retenu.records.ledger import IndexEntry, Ledger, Row
 from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import NOTE_FILE, OUTCOME_FILE, Outcome, UnreadableOutcome
@@ -55,7 +56,7 @@ def verify_home(settings: Settings) -> tuple[int, list[Finding]]:
             findings += _check_folder_without_row(folder, report_missing_row=False)
         return len(folders), findings
 
-    findings = [finding for row in rows for finding in _check_row(home.archive, row)]
+    findings = [finding for row in rows for finding in _check_row(home, row)]
     folders_with_row = {home.archive / row.outcome.archive for row in rows}
     for folder in folders:
         if folder not in folders_with_row:
@@ -79,7 +80,8 @@ def _read_ledger(home: Home) -> tuple[list[Row], set[IndexEntry]]:
         return copy.everything()[::-1], copy.index_entries()
 
 
-def _check_row(archive: Path, row: Row) -> Iterator[Finding]:
+def _check_row(home: Home, row: Row) -> Iterator[Finding]:
+    archive = home.archive
     outcome, folder = row.outcome, archive / row.outcome.archive
     is_pending = row.state == RowState.PENDING
 
@@ -99,10 +101,13 @@ def _check_row(archive: Path, row: Row) -> Iterator[Finding]:
         yield Finding(FindingKind.ARCHIVE, f"{folder} is in the ledger, but missing")
         return
     try:
-        if read_folder(scan_archive.outcome_in) != outcome and not is_pending:
+        archived = read_folder(scan_archive.outcome_in)
+        if archived.version > outcome.version and _is_being_changed(home, archived):
+            yield Finding(FindingKind.INFO, f"a change to {outcome.id} was under way")
+        elif archived != outcome and not is_pending:
             yield Finding(FindingKind.LEDGER, f"the ledger disagrees with {folder / OUTCOME_FILE}")
     except (OSError, UnreadableOutcome) as error:
-        yield _unreadable(folder / OUTCOME_FILE, error)
+        yield _unreadable(scan_archive.newest_outcome_file(folder), error)
     hashes = dict(outcome.files)
     if is_pending:
         hashes.pop(NOTE_FILE, None)  # the filer may still write the note's copy
@@ -113,6 +118,15 @@ def _check_row(archive: Path, row: Row) -> Iterator[Finding]:
         yield Finding(
             FindingKind.INFO, f"{outcome.title} ({outcome.id}) is not filed to the end yet"
         )
+
+
+def _is_being_changed(home: Home, archived: Outcome) -> bool:
+    """Whether the filer has yet to give the ledger this version, or did so since it was read."""
+    if scan_archive.staging_folder(home.archive / archived.archive).exists():
+        return True
+    with History.open(home) as history:
+        now = history.get(archived.id)
+    return bool(now and now.version >= archived.version)
 
 
 def _check_folder_without_row(folder: Path, *, report_missing_row: bool) -> Iterator[Finding]:
