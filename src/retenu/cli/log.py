@@ -1,13 +1,21 @@
-"""List what went in, when and by which door, oldest first."""
+"""List what went in, when and by which door, and each later change, oldest first."""
 
 import argparse
 from datetime import datetime
+from typing import NamedTuple
 
 from retenu.cli._options import SINCE_HELP, owner_home, point_in_time
-from retenu.cli._output import outcome_detail, say, say_json, warn
+from retenu.cli._output import change_detail, outcome_detail, say, say_json, warn
 from retenu.home import Home
 from retenu.records.history import History
+from retenu.records.outcome import AppliedChange, Outcome
 from retenu.system.text import one_line
+
+
+class _Entry(NamedTuple):
+    at: datetime
+    heading: str
+    detail: str
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -22,26 +30,53 @@ def main(arguments: argparse.Namespace) -> int:
         return _list_reads(home, arguments)
     with History.open(home) as history:
         outcomes = history.since(arguments.since)
-    for outcome in outcomes:
-        at = datetime.fromisoformat(outcome.at)
-        if arguments.json:
-            row = {
-                "id": outcome.id,
-                "at": at.isoformat(timespec="seconds"),
-                "source": outcome.source,
-                "door": outcome.door,
-                "outcome": outcome.kind,
-                "note": outcome.note_in(home.root),
-            }
-            say_json(row)
-        else:
-            when = f"{at.astimezone():%Y-%m-%d %H:%M}"
-            door, source = one_line(outcome.door), one_line(outcome.source, 200)
-            say(f"{when}  {door:11} {outcome.kind:9} {source}")
-            say(f"{'':18}{outcome_detail(outcome, home.root)}")
-    if not outcomes and not arguments.json:
+        changed = [] if arguments.json else history.changed()
+    if arguments.json:
+        for outcome in outcomes:
+            say_json(_json_row(home, outcome))
+        return 0
+    entries = [_deposit_entry(home, outcome) for outcome in outcomes]
+    changes = (_change_entry(home, note, change) for note in changed for change in note.applied)
+    entries += [entry for entry in changes if entry.at.timestamp() >= arguments.since]
+    for entry in sorted(entries, key=lambda entry: entry.at):
+        say(f"{entry.at.astimezone():%Y-%m-%d %H:%M}  {entry.heading}")
+        say(f"{'':18}{entry.detail}")
+    if not entries:
         warn("Nothing went in" + (" since then." if arguments.since else " yet."))
     return 0
+
+
+def _deposit_entry(home: Home, outcome: Outcome) -> _Entry:
+    heading = f"{one_line(outcome.door):11} {outcome.kind:9} {one_line(outcome.source, 200)}"
+    return _Entry(datetime.fromisoformat(outcome.at), heading, outcome_detail(outcome, home.root))
+
+
+def _change_entry(home: Home, note: Outcome, change: AppliedChange) -> _Entry:
+    heading = f"{one_line(change.kind):11} {'changed':9} {one_line(note.source, 200)}"
+    detail = change_detail(note, change.id, home.root)
+    if change.what:
+        detail = f"{', '.join(change.what)}: {detail}"
+    return _Entry(datetime.fromisoformat(change.at), heading, detail)
+
+
+def _json_row(home: Home, outcome: Outcome) -> dict[str, object]:
+    """A line is one deposit, as scripts expect, so its changes are listed inside it."""
+    return {
+        "id": outcome.id,
+        "at": _to_the_second(outcome.at),
+        "source": outcome.source,
+        "door": outcome.door,
+        "outcome": outcome.kind,
+        "note": outcome.note_in(home.root),
+        "changes": [
+            {"at": _to_the_second(each.at), "kind": each.kind, "what": each.what}
+            for each in outcome.applied
+        ],
+    }
+
+
+def _to_the_second(at: str) -> str:
+    return datetime.fromisoformat(at).isoformat(timespec="seconds")
 
 
 def _list_reads(home: Home, arguments: argparse.Namespace) -> int:

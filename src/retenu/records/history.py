@@ -35,6 +35,10 @@ class History:
     def since(self, seconds: float) -> list[Outcome]:
         return self._outcomes("at >= ? ORDER BY at, number", seconds)
 
+    def changed(self) -> list[Outcome]:
+        """The notes that have more than one version."""
+        return self._outcomes("json_extract(CAST(json AS TEXT), '$.version') > 1 ORDER BY number")
+
     def latest(self, count: int) -> list[Outcome]:
         return self._outcomes("TRUE ORDER BY number DESC LIMIT ?", count)
 
