@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from email.message import EmailMessage
 
 import pytest
 
@@ -55,15 +56,41 @@ def test_pictures_that_fail_are_named_and_the_rest_are_kept(owner, web, other):
 
 
 def test_a_page_that_is_not_from_an_allowed_host_reaches_none(web, other):
-    gate = network_gate.pictures_of(web.url("/bees"), [other.host])
+    gate = network_gate.pictures_of(web.url("/bees"), "127.0.0.1", [other.host])
     with pytest.raises(Failure, match="private address"):
         gate(*network_gate.endpoint(other.url("/")))
 
 
-def test_a_host_that_is_allowed_by_its_address_serves_its_own_pictures(web):
+def test_a_host_that_is_allowed_by_its_address_serves_its_own_pictures(owner, web):
+    web.serve("/hive.png", picture(), "image/png")
+    owner.add_link(web.serve("/bees", illustrated("hive.png")).replace("127.0.0.1", "localhost"))
+    assert len(filed_card(owner).pictures) == 1
+
+
+def test_a_public_page_whose_name_now_leads_to_an_allowed_address_is_still_public(web):
     url = web.url("/").replace("127.0.0.1", "localhost")
-    with network_gate.pictures_of(url, [web.host])(*network_gate.endpoint(url)) as connection:
-        assert connection.getpeername() == network_gate.endpoint(web.url("/"))
+    gate = network_gate.pictures_of(url, "203.0.113.7", [web.host])  # compared, never contacted
+    with pytest.raises(Failure, match="private address"):
+        gate(*network_gate.endpoint(url))
+
+
+def test_a_failed_picture_does_not_hide_a_repeat(owner, web):
+    link = web.serve("/bees", illustrated("gone.png"))
+    owner.add_link(link)
+    assert filed_card(owner).document.unread
+    owner.add_link(link)
+    assert owner.kinds() == ["duplicate"]
+
+
+def test_a_damaged_picture_does_not_hide_a_file_that_was_saved_twice(owner):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"] = "Wasps", "ann@a.example"
+    mail.set_content(page("Wasps", extra='<img src="cid:nest">'), subtype="html")
+    mail.add_related(picture()[:90], "image", "png", cid="<nest>", disposition="inline")
+    owner.add(str(mail), "wasps.eml")
+    assert filed_card(owner).document.unread
+    owner.add(f"X-Seen: yes\n{mail}", "wasps again.eml")
+    assert owner.kinds() == ["duplicate"]
 
 
 def test_no_picture_is_fetched_for_a_saved_page_or_a_preview(owner, web):

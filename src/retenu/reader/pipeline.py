@@ -150,8 +150,7 @@ class Pipeline(contextlib.ExitStack):
             return parsed
         is_worth_a_model = not parsed.is_known and parsed.synthesis.method != "whole"
         assert self._file
-        fetched_from = self._fetched.url if self._fetched else None
-        holder = Holder(self._file, fetched_from, self._scratch_folder())
+        holder = Holder(self._file, self._fetched, self._scratch_folder())
         document, pictures = keep_figures(self._settings, parsed.document, parsed.pictures, holder)
         self._reading = Reading(
             document=document,

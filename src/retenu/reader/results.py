@@ -19,6 +19,7 @@ class Fetched(Strict):
     """What is known of a download besides its bytes."""
 
     url: str  # after redirects
+    address: str | None = None  # the IP address that `url` was fetched from
     name: str = ""
     content_type: str | None = None
     video: Video | None = None  # the bytes are this video's captions, or its sound

@@ -38,7 +38,8 @@ class Parsed(Strict):
 def fetch(
     settings: Settings, out: BinaryIO, url: str, *, is_video: bool, may_take_long: bool
 ) -> Fetched | Detour:
-    step = step_permissions.fetch(settings, may_take_long)
+    connected: dict[tuple[str, int], str] = {}
+    step = step_permissions.fetch(settings, may_take_long, connected)
     server, file = step_permissions.server(), out.fileno()
     if is_video:
         reply = call(server, step, steps.fetch_video, file, url=url, may_take_long=may_take_long)
@@ -53,7 +54,10 @@ def fetch(
             contact=settings.contact,
         )
     with invalid_reply_as_failure():
-        return _detour(reply) or Fetched.model_validate(reply)
+        if detour := _detour(reply):
+            return detour
+        fetched = Fetched.model_validate(reply)
+        return fetched.model_copy(update={"address": connected.get(endpoint(fetched.url))})
 
 
 def parse(
@@ -77,8 +81,8 @@ def parse(
         return _detour(reply) or Parsed.model_validate(reply)
 
 
-def fetch_picture(settings: Settings, out: BinaryIO, url: str, page_url: str) -> None:
-    server, step = step_permissions.server(), step_permissions.fetch_picture(settings, page_url)
+def fetch_picture(settings: Settings, out: BinaryIO, url: str, page: Fetched) -> None:
+    server, step = step_permissions.server(), step_permissions.fetch_picture(settings, page)
     call(server, step, steps.fetch_picture, out.fileno(), url=url, contact=settings.contact)
 
 

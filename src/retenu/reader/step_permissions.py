@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from retenu.home import Home
+from retenu.reader.results import Fetched
 from retenu.sandbox import confine, network_gate
 from retenu.sandbox.forkserver import ForkServer
 from retenu.sandbox.step import Step, fork_server
@@ -24,10 +25,15 @@ def server() -> ForkServer:
     return fork_server(_MODULE)
 
 
-def fetch(settings: Settings, slow: bool) -> Step:
+def fetch(
+    settings: Settings, slow: bool, connected: dict[tuple[str, int], str] | None = None
+) -> Step:
     seconds = SLOW_SECONDS if slow else FETCH_SECONDS
     late = Failure(Code.FETCH_FAILED, f"the download timed out after {seconds} s", temporary=True)
-    return Step(seconds, late, network_gate.public_web(settings.allow_hosts))
+    gate = network_gate.public_web(settings.allow_hosts)
+    return Step(
+        seconds, late, gate if connected is None else network_gate.recording(gate, connected)
+    )
 
 
 def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> Step:
@@ -39,9 +45,10 @@ def parse(settings: Settings, slow: bool, speech_model: Path | None = None) -> S
     return Step(seconds, late, read=(speech_model, *linked_folders(speech_model)))
 
 
-def fetch_picture(settings: Settings, page_url: str) -> Step:
+def fetch_picture(settings: Settings, page: Fetched) -> Step:
     late = Failure(Code.FETCH_FAILED, f"the download timed out after {PICTURE_SECONDS} s")
-    return Step(PICTURE_SECONDS, late, network_gate.pictures_of(page_url, settings.allow_hosts))
+    gate = network_gate.pictures_of(page.url, page.address, settings.allow_hosts)
+    return Step(PICTURE_SECONDS, late, gate)
 
 
 def encode_picture() -> Step:

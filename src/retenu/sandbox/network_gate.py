@@ -58,12 +58,28 @@ def public_web(allowed: Collection[str]) -> Gate:
     return gate
 
 
-def pictures_of(page_url: str, allowed: Collection[str]) -> Gate:
-    """A page from an allowed host may reach only that host, and any other only public ones."""
+def recording(gate: Gate, connected: dict[tuple[str, int], str]) -> Gate:
+    """The same gate, which notes in `connected` the address that each host and port led to."""
+
+    def recorded(host: str, port: int) -> socket.socket:
+        connection = gate(host, port)
+        connected[host.lower(), port] = connection.getpeername()[0]
+        return connection
+
+    return recorded
+
+
+def pictures_of(page_url: str, page_address: str | None, allowed: Collection[str]) -> Gate:
+    """A page from an allowed host may reach only that host, and any other only public ones.
+
+    `page_address` is where the page really came from. A second look-up of its name could give
+    another answer, and so pass a public page for a private one.
+    """
 
     def gate(host: str, port: int) -> socket.socket:
         page_host, page_port = endpoint(page_url)
-        if not _is_allowed(page_host, page_port, allowed):
+        names = filter(None, (page_host, page_address))
+        if not any(is_listed(name, page_port, allowed) for name in names):
             return public_web(())(host, port)
         is_same_service = port == page_port or {port, page_port} == {80, 443}
         if host.lower() != page_host or not is_same_service:
@@ -72,12 +88,6 @@ def pictures_of(page_url: str, allowed: Collection[str]) -> Gate:
         return public_web(allowed)(host, port)
 
     return gate
-
-
-def _is_allowed(host: str, port: int, allowed: Collection[str]) -> bool:
-    if is_listed(host, port, allowed):
-        return True
-    return bool(allowed) and any(is_listed(each, port, allowed) for each in _resolve(host, port))
 
 
 def only(url: str) -> Gate:

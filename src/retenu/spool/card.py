@@ -73,6 +73,7 @@ class DocumentDetails(Strict):
     marks: tuple[Mark, ...] = ()
     figures: Annotated[tuple[Figure, ...], Field(max_length=MAX_FIGURES)] = ()  # in order
     unread: Annotated[tuple[Line, ...], Field(max_length=MAX_UNREAD)] = ()
+    unread_picture_lines: Count = 0  # how many lines, at the end of `unread`, are failed figures
     attachments: Annotated[tuple[Line, ...], Field(max_length=MAX_ATTACHMENTS)] = ()  # by name
     mail_key: Line | None = None  # a hash of an e-mail's sender, recipients and time
     # Any file can claim any address, so this is only shown: it never identifies a source.

@@ -115,7 +115,7 @@ def _is_copy(
     if _format(new) == _format(old) == _MAIL and _headers(document) != _headers(earlier):
         return False
     # What was not read, such as two attachments of one name, may be what tells them apart.
-    if document.unread and earlier.unread:
+    if _has_unread_text(document) and _has_unread_text(earlier):
         return False
     if _has_attachments(new, document) or _has_attachments(old, earlier):
         return False
@@ -153,9 +153,14 @@ def _headers(mail: Document) -> tuple[object, ...]:
     return mail.title, mail.author, mail.published, mail.mail_key
 
 
+def _has_unread_text(document: Document) -> bool:
+    """A failed figure does not count: figures are not compared when they are kept either."""
+    return len(document.unread) > document.unread_picture_lines
+
+
 def _has_attachments(outcome: Outcome, document: Document) -> bool:
     # A card of format 1 lists an e-mail's attachments only among its unread parts.
-    return bool(document.attachments or (_format(outcome) == _MAIL and document.unread))
+    return bool(document.attachments or (_format(outcome) == _MAIL and _has_unread_text(document)))
 
 
 def _has_own_title(outcome: Outcome) -> bool:

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from retenu.reader import run_steps
+from retenu.reader.results import Fetched
 from retenu.reader.sources.pictures import Picture, Scheme
 from retenu.settings import Settings
 from retenu.spool.card import (
@@ -33,7 +34,7 @@ class Holder(NamedTuple):
     """What the pictures were found in."""
 
     file: BinaryIO
-    fetched_from: str | None  # only a page that was fetched may have its pictures fetched
+    fetched_from: Fetched | None  # only a page that was fetched may have its pictures fetched
     scratch: Path | None
 
 
@@ -73,7 +74,12 @@ def keep_figures(
                     )
                 )
     unread = _unread(document.unread, failures, len(wanted) - len(tried))
-    return document.model_copy(update={"figures": tuple(figures), "unread": unread}), files
+    update = {
+        "figures": tuple(figures),
+        "unread": unread,
+        "unread_picture_lines": len(unread) - len(document.unread),
+    }
+    return document.model_copy(update=update), files
 
 
 def _get(
