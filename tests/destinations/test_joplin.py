@@ -5,9 +5,11 @@ import re
 import lxml.html
 import pytest
 
+from retenu.filer.verify.check import verify_home
 from support.joplin import render
 from support.owner import Owner
 from support.pdf import make_pdf
+from support.pictures import data_address, picture
 from support.web import Web, essay, page, paragraphs
 
 pytestmark = pytest.mark.real
@@ -164,3 +166,20 @@ def test_the_owners_template_makes_the_body(owner, joplin, tmp_path):
     assert owner.kinds() == ["filed"]
 
     assert [note["body"] for note in joplin.notes()] == ["Kept because: for the talk\n"]
+
+
+def test_pictures_show_in_the_copy_and_note_folder_makes_sub_notebooks(owner, joplin):
+    owner.set(NOTE_FOLDER="{kind}/{tag}")
+    for title in ("Bees", "Wasps"):
+        html = page(title, extra=f'<img src="{data_address(picture())}">')
+        owner.add(html, name=f"{title}.html", tags=("hives",))
+
+    assert owner.kinds() == ["filed", "filed"]
+
+    folders = {each["id"]: each for each in joplin.all("folders", "id,title,parent_id")}
+    [notebook] = {note["parent_id"] for note in joplin.notes()}
+    assert folders[notebook]["title"] == "hives"
+    assert folders[folders[notebook]["parent_id"]]["title"] == "page" and len(folders) == 4
+    [shown] = re.findall(r"!\[\]\(:/(\w+)\)", joplin.copy_of(joplin.notes()[0]))
+    assert joplin.call("GET", f"resources/{shown}/file").content.startswith(b"\x89PNG")
+    assert verify_home(owner.settings)[1] == []

@@ -2,15 +2,20 @@
 
 import hashlib
 import re
+import shutil
 from urllib.parse import unquote
 
 import pytest
 
+from retenu.filer.archive import Archive
+from retenu.filer.destinations.vault import Vault
+from retenu.filer.note.compose import Note
 from retenu.filer.note.text_fragment import sentence_url
 from retenu.filer.verify.check import verify_home
 from retenu.home.signs_of_use import note_id
 from retenu.text.folder_pattern import parse_pattern
 from support.pdf import make_pdf
+from support.pictures import data_address, filed_card, picture
 from support.web import essay, page, paragraphs
 
 
@@ -74,3 +79,36 @@ def test_bad_folder_pattern_is_refused(pattern):
 def test_text_fragment_holds_the_visible_words(earlier, quote, terms):
     found = sentence_url("http://a.example/#top", earlier + quote, len(earlier), quote)
     assert found == "http://a.example/#top:~:text=" + terms.replace(" ", "%20")
+
+
+@pytest.mark.parametrize("lost", [[], ["note"], ["note", "pictures"]])
+def test_filing_in_a_subfolder_is_resumed_where_it_stopped(owner, lost):
+    owner.set(NOTE_FOLDER="{kind}/{tag}")
+    owner.add(page("Bees", extra=f'<img src="{data_address(picture())}">'), "bees.html")
+    card, vault = filed_card(owner), owner.home.vault
+
+    def files():
+        return {path: path.read_bytes() for path in vault.rglob("*") if path.is_file()}
+
+    whole, [outcome] = files(), owner.outcomes()
+    if "note" in lost:
+        (vault / "page/untagged/Bees.md").unlink()
+    if "pictures" in lost:
+        shutil.rmtree(vault / "sources/Bees (figures)")
+    note = Note(outcome, card, Archive(owner.home.archive).original(outcome))
+
+    filed = Vault(owner.home, owner.settings.note_folder).file(note, resumed=True)
+
+    assert files() == whole and filed.written == outcome.written
+
+
+def test_a_footnote_is_real_only_if_it_has_both_its_mark_and_its_text(owner):
+    text = "Bees dance[^1], hum[^2], sting[^3] and [sleep[^4]](https://a.example)."
+    notes = "[^1]: In the dark.\n\n[^3]: javascript:x\n\n[^4]: At night.\n\n[^5]: Never cited."
+    owner.add(f"{essay('Bees')}\n\n{text}\n\n{notes}\n", "bees.md")
+    owner.run()
+
+    [copy] = (owner.home.vault / "sources").iterdir()
+    kept = copy.read_text()
+    assert re.findall(r"\[\^\d\]:?", kept) == ["[^1]", "[^1]:"]
+    assert "\n[^1]: In the dark.\n" in kept and "\n\\[5\\]: Never cited." in kept

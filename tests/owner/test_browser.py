@@ -1,12 +1,14 @@
 """The page and the bookmarklet, in real Chromium."""
 
 import os
+import re
 import shutil
 from urllib.parse import urlencode
 
 import pytest
 
 from support.assistant import asker
+from support.pictures import filed_card
 from support.web import essay, page, paragraphs
 
 pytestmark = pytest.mark.real
@@ -191,3 +193,22 @@ def test_the_link_that_a_sealed_assistant_gives_opens_the_note(owner, served, ta
     opened = tab.context.new_page()
     opened.goto(found["link"])
     opened.locator("#note-title", has_text="Bees").wait_for()
+
+
+def test_each_locator_scrolls_the_live_page_to_its_sentence(owner, web, context):
+    spaced = page("Bees").replace("</head>", "<style>p {margin: 3000px 0}</style></head>")
+    owner.add_link(web.serve("/bees", spaced))
+    points = filed_card(owner).synthesis.points
+    links = re.findall(r"\]\((\S+#:~:text=[^\s)]+)\)", owner.notes()[0].read_text())
+
+    assert points
+    for point, link in zip(points, links, strict=True):
+        tab = context.new_page()
+        tab.goto(link)
+        tab.wait_for_function(
+            """text => [...document.querySelectorAll("p")].some(p => {
+                const box = p.getBoundingClientRect();
+                return p.textContent.includes(text) && box.bottom > 0 && box.top < innerHeight;
+            })""",
+            arg=point.text,
+        )

@@ -13,6 +13,7 @@ MARKUP = [
     *("\n\n", "\n- ", "\n2. ", "\n> ", "\n  ", "\n| a | b |\n|-|-|\n| ", "\n```\n", "\n$$\n"),
     *("$", "$$", "`", "*", "**", "~~", "[", "](https://a.example)", "](x)", "![](x)", "<", "%"),
     *(r"\href{x}{y}", r"\require{html}", "[embedded_pdf](http://a.example)", "dataviewjs", "="),
+    *("[^1]", "[^1]\\(x)", "\n\n[^1]: two words\n\n", "\n\n[^1]: x\n\n", "\n[^1]: "),
 ]
 hostile = st.lists(
     st.sampled_from(ACTIVE) | st.sampled_from(MARKUP) | st.text("!\\&#:|_ \t\ra1", max_size=3),

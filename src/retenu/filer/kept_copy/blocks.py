@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
 from retenu.filer.kept_copy.code_blocks import code_block
+from retenu.filer.kept_copy.footnotes import Footnotes
 from retenu.filer.kept_copy.formulas import formula
 from retenu.filer.kept_copy.inline import write_inline
 from retenu.filer.kept_copy.parse import Block, ParsedText
@@ -21,11 +22,16 @@ _ALIGNMENTS = {"text-align:right": "--:", "text-align:center": ":-:"}
 class BlockWriter:
     def __init__(self, parsed: ParsedText, cited: Iterable[int], add_anchor: AddAnchor) -> None:
         self._parsed, self._add_anchor = parsed, add_anchor
+        self._footnotes = Footnotes(parsed)
         self._cited = sorted(set(cited))
         self.anchors: dict[int, str] = {}  # the id for each cited offset that was written so far
 
     def write(self, block: Block) -> str:
         """A block of the top level."""
+        if footnote := self._footnotes.definition(block):
+            number, content = footnote
+            lines = write_inline(self._parsed.inline(content), footnotes=self._footnotes)
+            return f"[^{number}]: {' '.join(lines)}"
         markdown = self._block(block, may_anchor=True)
         if block.token.type == "heading_open":  # its anchor goes to the block below it
             return markdown
@@ -67,7 +73,7 @@ class BlockWriter:
 
     def _lines(self, block: Block, in_table: bool = False) -> list[str]:
         tokens = self._parsed.inline(block.children[0].token.content)
-        return write_inline(tokens, in_table=in_table)
+        return write_inline(tokens, in_table=in_table, footnotes=self._footnotes)
 
     def _children(self, block: Block, may_anchor: bool) -> str:
         parts: list[str] = []

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from markdown_it.token import Token
 
 from retenu.filer.kept_copy.code_blocks import is_query
+from retenu.filer.kept_copy.footnotes import Footnotes
 from retenu.filer.kept_copy.formulas import formula
 from retenu.filer.note.locator_links import encode_target
 from retenu.system.text import one_line, strip_controls
@@ -30,9 +31,11 @@ _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _JOPLIN_DOWNLOAD = "embedded_pdf"  # Joplin downloads the target of a link with this text
 
 
-def write_inline(tokens: Iterable[Token], *, in_table: bool = False) -> list[str]:
+def write_inline(
+    tokens: Iterable[Token], *, in_table: bool = False, footnotes: Footnotes | None = None
+) -> list[str]:
     """The lines of Markdown, none of them empty."""
-    writer = _Writer(in_table)
+    writer = _Writer(in_table, footnotes)
     for token in tokens:
         writer.add(token)
     lines = (line.strip() for line in writer.result().split("\n"))
@@ -45,8 +48,8 @@ def write_text(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, in_table: bool) -> None:
-        self._in_table = in_table
+    def __init__(self, in_table: bool, footnotes: Footnotes | None) -> None:
+        self._in_table, self._footnotes = in_table, footnotes
         self._pieces = [""]
         self._text: list[str] = []  # not yet escaped: text that is joined must be escaped as one
         self._last_shown = ""
@@ -120,6 +123,18 @@ class _Writer:
         self._text.clear()
         if not text.isprintable() or "  " in text:
             text = _SPACES.sub(" ", strip_controls(f"{text}.")[:-1])  # the dot keeps a last newline
+        start = 0
+        if self._footnotes and not any(self._open_links):
+            for mark in _FOOTNOTE_MARK.finditer(text):
+                # Before "(" a mark would be a link, and before ":" a definition.
+                is_syntax = text.startswith(("(", ":"), mark.end())
+                if not is_syntax and self._footnotes.mark(mark[1]):
+                    self._write_words(text[start : mark.start()])
+                    self._show(mark[0], mark[0])
+                    start = mark.end()
+        self._write_words(text[start:])
+
+    def _write_words(self, text: str) -> None:
         text = _FOOTNOTE_MARK.sub(r"[\1]", text).replace("<%", "< %")
         parts = [text] if any(self._open_links) else _BARE_ADDRESS.split(text)
         for number, part in enumerate(parts):
@@ -135,7 +150,8 @@ class _Writer:
         reopens_formula = previous == "$" and first.isdigit() and self._pieces[-1][0] == "$"
         # Templater scans the rendered text, where the marks between the two are gone.
         makes_template = self._last_shown == "<" and shown[0] == "%"
-        if joins_code_or_formula or reopens_formula or makes_template:
+        extends_footnote_mark = previous == "]" and first in "(:"
+        if joins_code_or_formula or reopens_formula or makes_template or extends_footnote_mark:
             self._pieces.append(" ")
         if any(self._open_links):
             markdown = markdown.replace(_JOPLIN_DOWNLOAD, "embedded pdf")
