@@ -6,8 +6,10 @@ import pytest
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.text import read_text
+from retenu.reader.summarisers.excerpts.body import without_captions
 from retenu.reader.summarisers.excerpts.score import score_sentences
 from retenu.reader.summarisers.excerpts.select import summarise
+from retenu.reader.summarisers.excerpts.surnames import with_full_name
 from retenu.reader.summarisers.sentences import split_sentences
 from support.assistant import connected
 from support.prose import BEES, diary, document
@@ -217,3 +219,56 @@ def test_every_way_of_reading_a_note_gives_its_parts(owner):
         note = assistant.ask("read", id=id)
     assert note["parts"] == shown["parts"]
     assert "parts" in note["untrusted"]["fields"]
+
+
+@pytest.mark.parametrize(
+    "passage",
+    [
+        "Admittedly, bees in the city hives gather more honey than those of the valley.",
+        "The keeper of the hives did not respond to a request for comment on the honey.",
+    ],
+)
+def test_a_concession_or_a_formality_is_not_quoted(passage):
+    assert quotable(passage) == []
+
+
+def test_an_unlabelled_fact_check_opens_with_its_verdict():
+    verdict = "Three doctors who treat hay fever told us that the claim about honey is false."
+    text = f"“{CLAIM}”\n\nThe mayor made the remark on Monday at the market. {verdict}\n\n{BEES}"
+    assert summarise(document(text)).summary.startswith(verdict)
+
+
+@pytest.mark.parametrize(("label", "is_known"), [("Figure 2: ", False), ("", True)])
+def test_a_caption_is_not_quoted(label, is_known):
+    caption = "Bees at the hive. The bees of the colony bring honey and pollen to the queen's hive."
+    sentences = split_sentences(document(f"{BEES}\n\n{label}{caption}\n"))
+    kept = without_captions(sentences, [caption] if is_known else [])
+    assert kept == [sentence for sentence in sentences if sentence.offset < len(BEES)]
+
+
+def test_a_story_gives_its_opening_and_no_points():
+    scene = "“Is the {0} hive empty?” Ann asked. She lifted the {0} lid. He shook his head at {0}."
+    scenes = (scene.format(a + b) for a in ("old", "far", "low", "wet") for b in "abcde")
+    synthesis = summarise(document("First printed in 1921.\n\n" + "\n\n".join(scenes)))
+    assert synthesis.summary.startswith("“Is the olda hive empty?” Ann asked. She lifted")
+    assert synthesis.points == ()
+
+
+def test_a_page_of_links_gives_their_titles_and_no_points():
+    rows = (f"- [Keeping bees in valley {n}](https://a.example/{n}) {n} votes" for n in range(60))
+    synthesis = summarise(document("\n".join(rows)))
+    assert synthesis.summary.startswith("Keeping bees in valley 0 · Keeping bees in valley 1 · ")
+    assert synthesis.points == ()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "expected"),
+    [
+        ("We met Ann Roy, a keeper. Then Roy left.", "Ann Roy"),
+        ("We met Ann Roy and Ben Roy.", "Roy"),
+        ("We asked the Quebec Roy.", "Roy"),
+    ],
+)
+def test_a_surname_gains_its_first_name_only_if_there_is_no_doubt(earlier, expected):
+    text = with_full_name("Roy said that bees dance.", earlier, len(earlier), "")
+    assert text == f"{expected} said that bees dance."

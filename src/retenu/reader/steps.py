@@ -86,9 +86,10 @@ def parse(
     if isinstance(found, Detour):
         return found.model_dump()
     document, suffix = found
+    captions = [picture.caption for picture in raw.pictures]
     return {
         "document": document.model_dump(mode="json"),
-        "synthesis": select.summarise(document).model_dump(mode="json"),
+        "synthesis": select.summarise(document, captions).model_dump(mode="json"),
         "suffix": suffix,
         "pictures": [picture.model_dump() for picture in raw.pictures],
         "is_known": bool(known_fingerprint) and fingerprint(document.text) == known_fingerprint,

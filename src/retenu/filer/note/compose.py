@@ -123,7 +123,10 @@ class Note:
             "changes": "\n".join(sections.changes(self.outcome, words)),
             "caveats": "\n\n".join(sections.caveats(self.card, words)),
             "parts": "\n\n".join(parts.section(part, places) for part in synthesis.parts),
-            "points": "\n".join(sections.key_point(each, places) for each in synthesis.points),
+            "points": "\n".join(
+                sections.key_point(each, places, synthesis.method == "excerpts")
+                for each in synthesis.points
+            ),
             # Parts follow the source's own sections, so an outline would repeat them.
             "outline": "" if synthesis.parts else "\n".join(sections.outline(places)),
             "references": "\n".join(

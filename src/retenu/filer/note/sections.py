@@ -69,13 +69,13 @@ def _whole_label(card: Card, words: Wording) -> str:
     return words.all_that_was_read if document.unread else words.whole
 
 
-def key_point(point: Point, places: Places) -> str:
+def key_point(point: Point, places: Places, is_excerpt: bool = False) -> str:
     quoted, place, words = plain(point.quote), places.of(point), places.words
     warning = f" {words.unsourced}" if point.unsourced_figure else ""
     warning += f" {words.unsupported}" if point.unsupported else ""
     bullet = f"- **{escape_markdown(point.label)}**{words.colon}" if point.label else "-"
     # A point that only repeats its quote is shown once.
-    if _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
+    if is_excerpt or _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
         return f"{bullet} {escape_markdown(point.text or quoted)} ({place}){warning}"
     text = escape_markdown(point.text)
     return f"{bullet} {text}{warning}\n  > {escape_markdown(quoted)} ({place})"

@@ -83,7 +83,7 @@ NEEDS_NEXT_WORD = (
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"
 _TERM = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W\d_{_UNSPACED}][^\W_{_UNSPACED}]*")
 _FILLERS = {  # by language, since "um" is a word in German and Portuguese
-    "en": re.compile(r"(?<!\S)(?:[Uu][hm]|[Ee]rm|[Hh]mm|Mm),? (?=\w)"),
+    "en": re.compile(r"(?<!\S)(?:[Uu][hm]|[Ee]rm|[Hh]mm|Mm),? (?=\w)|,? u[hm](?=[,.])"),
     "fr": re.compile(r"(?<!\S)[Ee]uh,? (?=\w)"),
 }
 _ACCENT = re.compile("[\u0300-\u036f]")

@@ -39,13 +39,25 @@ def unattributed(sentences: list[Sentence]) -> set[int]:
             found += _inside_quotation_marks(paragraph)
         found += _reported_or_refuted(paragraph, previous)
         previous = paragraph
-    return {sentence.offset for sentence in found}
+    return {sentence.offset for sentence in [*found, *_inside_letters(sentences)]}
+
+
+def _inside_letters(sentences: list[Sentence]) -> list[Sentence]:
+    """In a column of letters, only a sentence with its salutation says which one it is from."""
+    openings = {s.offset for s in sentences if phrases.SALUTATION.match(s.text[:40].lower())}
+    if len(openings) < _MIN_TURNS:
+        return []
+    start = min(openings)
+    return [s for s in sentences if s.offset > start and s.offset not in openings]
 
 
 def speakers(sentences: list[Sentence]) -> dict[int, str]:
     """Who says each sentence of a dialogue, by offset. Empty for any other text."""
     openings = {s.paragraph: s for s in reversed(sentences)}.values()
     turns = {s.offset: turn[1] for s in openings if (turn := phrases.SPEAKER.match(s.text))}
+    turns = {
+        at: name for at, name in turns.items() if not phrases.SALUTATION.match(f"{name.lower()}:")
+    }
     is_dialogue = len(turns) >= max(_MIN_TURNS, _MIN_TURN_SHARE * len(openings))
     if not is_dialogue or max(Counter(turns.values()).values()) < 2:
         return {}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from retenu.reader.summarisers.excerpts.overview import Section
+from retenu.reader.summarisers.excerpts.penalties import has_final_mark
 from retenu.reader.summarisers.excerpts.score import Candidate
 
 _USUAL_MIN_POINTS, _MAX_POINTS = 3, 8
@@ -35,10 +36,14 @@ def summary(candidates: list[Candidate], most: int = _MAX_SUMMARY_SENTENCES) -> 
     return sorted(chosen, key=_offset)
 
 
-def about_the_whole(candidates: list[Candidate]) -> list[Candidate]:
+def about_the_whole(candidates: list[Candidate], sections: list[Section]) -> list[Candidate]:
     """In a text of many sections, most sentences speak only for their own."""
     summing_up = (c for c in candidates[_OPENING_SENTENCES:] if c.summary_bonus > _SUMS_UP_BONUS)
-    return [*candidates[:_OPENING_SENTENCES], *summing_up]
+    opening = candidates[:_OPENING_SENTENCES]
+    introduction = [
+        c for c in opening if _offset(c) < sections[0].start and has_final_mark(c.sentence.text)
+    ]
+    return [*(introduction if len(introduction) > 1 else opening), *summing_up]
 
 
 def points(

@@ -59,3 +59,7 @@ REPORTING = any_of(r"""
     selon|d'après|^pour|dit|écrit|prétend\w*
     (?:affirm|expliqu|déclar|assur|estim|ajout|soulign|rappel|précis|indiqu)(?:e|é|ent|ait|le)
 """)
+
+
+def judges_a_claim(folded: str) -> bool:
+    return any(word in folded for word in CLAIM_WORDS) and bool(VERDICT.search(folded))

@@ -20,6 +20,7 @@ _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.M)
 _BULLET = re.compile(r"\n[ \t]*[-+*] ")
 MAX_PASSAGE_LENGTH = 5_000  # the card's limit
 _MAX_LABEL_LENGTH = 200
+_MAX_LISTING_LINES = 10  # more cannot be read on one line, and the kept copy has them
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +64,17 @@ def _continues(last: Entry, line: re.Match[str], is_fence: bool) -> bool:
 
 
 def words_with_code(markdown: str) -> str:
-    """Plain text, in which a listing keeps every character but its line breaks."""
+    """Plain text, in which a short listing keeps every character but its line breaks."""
     pieces = _FENCE_LINE.split(markdown)
     shown = (_listing(piece) if n % 2 else _prose(piece) for n, piece in enumerate(pieces))
     return " ".join(filter(None, shown))
 
 
 def _listing(code: str) -> str:
-    return " ⏎ ".join(line.strip() for line in code.strip().splitlines())
+    lines = code.strip().splitlines()
+    if len(lines) > _MAX_LISTING_LINES:
+        lines = [lines[0], "[…]"]
+    return " ⏎ ".join(line.strip() for line in lines)
 
 
 def _prose(markdown: str) -> str:

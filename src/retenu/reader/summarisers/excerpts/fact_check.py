@@ -7,6 +7,8 @@ from retenu.reader.summarisers.excerpts import attribution, claim_phrases, phras
 from retenu.reader.summarisers.sentences import Sentence
 from retenu.spool.card import Document
 
+_QUOTATION_MARKS = ('"', "“", "«")
+_OPENING_SENTENCES = 15
 _MAX_LABEL_LENGTH = 30
 _MAX_BARE_REFUTATION_LENGTH = 40
 
@@ -44,6 +46,19 @@ def find_verdict(document: Document, sentences: list[Sentence]) -> Verdict | Non
         return Verdict(opening, claim.value, frozenset({claim.offset, rating.offset}))
     if claims or claim_phrases.FACT_CHECK_TITLE.search(phrases.fold(document.title)):
         return _verdict_in_prose(sentences, document.lang)
+    return _verdict_on_opening_quotation(sentences)
+
+
+def _verdict_on_opening_quotation(sentences: list[Sentence]) -> Verdict | None:
+    """A fact-check with no label opens with the claim as a quotation, and judges it soon after."""
+    prose = [s for s in sentences[:_OPENING_SENTENCES] if not s.is_heading]
+    if not prose or not (prose[0].in_block_quote or prose[0].text.startswith(_QUOTATION_MARKS)):
+        return None
+    borrowed = attribution.unattributed(prose)
+    for sentence in prose if prose[0].offset in borrowed else ():
+        folded = phrases.fold(sentence.text)
+        if sentence.offset not in borrowed and claim_phrases.judges_a_claim(folded):
+            return Verdict(sentence.text, "", frozenset({sentence.offset}))
     return None
 
 
@@ -80,6 +95,6 @@ def _colon(lang: str | None) -> str:
 
 
 def _quoted(text: str, lang: str | None) -> str:
-    if text.startswith(('"', "“", "«")):
+    if text.startswith(_QUOTATION_MARKS):
         return text
     return f"« {text} »" if lang == "fr" else f"“{text}”"

@@ -4,6 +4,7 @@ They are subtracted from its score, which is about 1 for the best sentence of an
 """
 
 import re
+from itertools import pairwise
 
 from retenu.reader.language import COMMON_WORDS
 from retenu.reader.summarisers.excerpts import phrases
@@ -28,6 +29,7 @@ _CROSS_REFERENCE = 0.6  # the note does not hold the figure or the section that 
 _CITATION = 0.3  # it is about other people's work
 _SOUND_LABEL = 0.3  # "[applause]" is not the speaker's
 _PER_STUTTER = 0.2  # "the the" marks a sentence that the speaker was still looking for
+_PER_RESTART = 0.3  # so does "what if what if"
 _OTHER_LANGUAGE = 0.5  # a summary should not switch languages
 
 _CONNECTIVE = 0.1  # it began with "However", so it goes on with a point more than it makes one
@@ -77,6 +79,13 @@ def for_wording(folded: str, words: list[str], lang: str | None) -> float:
         + _PER_STUTTER * sum(map(str.__eq__, words, words[1:]))
         + _OTHER_LANGUAGE * _is_in_other_language(words, lang or "")
     )
+
+
+def for_restarts(words: list[str]) -> float:
+    """Penalise a spoken sentence that was abandoned and begun again."""
+    fluent = [word for word in words if word not in phrases.HESITATIONS]
+    pairs = list(pairwise(fluent))
+    return _PER_RESTART * sum(pair in pairs[n + 2 : n + 5] for n, pair in enumerate(pairs))
 
 
 def for_needing_context(words: list[str], had_connective: bool, states_purpose: bool) -> float:

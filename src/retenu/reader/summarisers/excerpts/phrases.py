@@ -58,7 +58,7 @@ PURPOSE = any_of(r"""
     (?:our|my) (?:goal|aim|purpose|contribution)|notre (?:objectif|but|contribution)
     i (?:want|would like|am going) to (?:talk|tell|share|show|argue)
     i'(?:m going|d like|m here) to (?:talk|tell|share|show|argue)|je vais vous (?:parler|présenter)
-    we(?:'re| are) here to|(?:on est|nous sommes) (?:là|ici) (?:aujourd'hui )?pour
+    we(?:'re| are) here to
     (?:this|today's) meeting (?:is|will)|(?:our|the) agenda|ordre du jour
 """)
 FINDING = any_of(r"""
@@ -69,7 +69,7 @@ FINDING = any_of(r"""
     (?:nous avons|on a|il a été|il est) (?:décidé|convenu)
     in (?:short|conclusion|summary)|en (?:conclusion|résumé|somme)
     the most important|le plus important
-    i (?:believe|prefer|recommend|learned|realized)|je (?:crois|préfère|recommande|retiens)
+    i (?:believe|recommend|learned|realized)|je (?:crois|recommande|retiens)
 """)
 # Opening words that refer to the previous sentence.
 DEPENDENT_OPENER = any_of(
@@ -80,17 +80,27 @@ DEPENDENT_OPENER = any_of(
     for (?:example|instance)|in (?:addition|contrast|other words|fact|particular)|as a result
     on the other hand|meanwhile|because|which|where|otherwise|finally|second(?:ly)?|third|next|here
     (?:in|for|with|to do|by doing|after|despite|at) (?:this|that|these|those|such|so)|either way
-    after all|speaking of|instead|even so|as such|later(?=,)|what's more|cause|additionally|similarly|likewise|nevertheless|specifically|consequently|again|yes|no(?=,)|plus
+    after all|speaking of|even so|as such|later(?=,)|what's more|cause|additionally|similarly|likewise|nevertheless|specifically|consequently|again|yes|no(?=,)|plus
     ils?|elles?|ce|cet|cette|ces|cela|ça|ceci|c'|celui|celles?|ceux|son|sa|ses|leurs?|lui
     mais|et|ou|or|donc|car|ainsi|puis|ensuite|enfin|alors(?! qu)|aussi|sinon|oui|non(?=,)
     cependant|toutefois|pourtant|néanmoins|par (?:exemple|ailleurs|contre|conséquent)
-    de (?:plus|même)|finalement|(?:dans|pour|avec|à|après|malgré) (?:ce|cet|cette|ces|cela)
-    en (?:effet|outre|revanche)|d'autre part|sans cela|voici|voilà|d'autres|d'où|autrement dit
-    de ce fait|du coup|dès lors|autre|quant (?:à|aux?)|de (?:son|leur) côté|qu'importe|là
-    (?:entre )?les deux|(?:selon|pour) (?:lui|elle|eux)
+    de (?:plus|même)|finalement|(?:dans|pour|avec|sans|à|après|malgré) (?:ce|cet|cette|ces|cela)
+    en (?:effet|outre|revanche)|d'autre part|voici|voilà|d'autres|d'où|autrement dit
+    de ce fait|du coup|dès lors|autre|quant (?:à|aux?)|de (?:son|leur) côté|là
+    les deux|(?:selon|pour) (?:lui|elle|eux)
     """,
     before=r"\W*",
 )
+# The author grants a point before arguing against it, so the sentence alone gives the wrong side.
+CONCESSION = any_of(r"""
+    it(?:'s| is) true that|admittedly|granted(?=,)|to be (?:sure|fair)|sure(?=,)
+    certes|il est vrai que|bien sûr(?=,)
+""")
+# What was left of "“Why?” Ann asked" when it was cut after the question.
+SPEECH_TAG = any_of(r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)")
+CAPTION_LABEL = any_of(r"(?:figure|fig\.|table|tableau|listing|photo) ?\d[\d.]*", after=r" ?[:.–—]")
+# It names whom a letter is to, and not who speaks.
+SALUTATION = any_of(r"(?:dear|ch[eè]re?s?) [\w -]{1,30}", after=" ?:")
 # A pronoun as the subject, after a phrase that has none: "After the war, she left".
 DELAYED_PRONOUN = re.compile(
     r"(?:after|before|during|in|at|on|for|with|après|avant|durant|pendant|en|dans|depuis|dès|à) "
@@ -99,7 +109,7 @@ DELAYED_PRONOUN = re.compile(
 # Openers that look dependent, but refer to nothing.
 IMPERSONAL = any_of(r"""
     it(?:'s| is| was) (?:\w+ ){1,2}(?:to|that)|it (?:turns out|seems)|this (?:week|month|year|recipe)
-    il (?:y|n'y|(?:ne )?faut|a fallu|existe|est (?:\w+ ){1,2}(?:de|que))|cette (?:semaine|année|recette)
+    il (?:y|n'y|(?:ne )?faut|existe|est (?:\w+ ){1,2}(?:de|que))|cette (?:semaine|année|recette)
     ce (?:lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche|matin|soir)
 """)
 # Later in a sentence, these usually point back too, but less of the meaning is lost.
@@ -109,8 +119,8 @@ CROSS_REFERENCE = any_of(r"""
     (?:figure|fig\.|table|tableau|section|equation|équation|chapter|chapitre)s? \(?\d+
     as follows|the (?:following|above|foregoing)|(?:above|below)(?=[.,)]| (?:code|example|is|are|shows))
     ci-dess(?:ou|u)s|(?:next|previous|this|cette) section|sections? (?:suivante|précédente)s?
-    (?:rest|remainder) of (?:this|the) paper|mentioned (?:earlier|before)|already been said|later in th\w+
-    ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)(?=[.,])|(?:a|e)-t-(?:il|elle)(?=[.,])
+    (?:rest|remainder) of (?:this|the) paper|mentioned (?:earlier|before)|later in th\w+
+    a similar|ce dernier|cette dernière|ces derniers|(?:he|she) (?:said|says|added)(?=[.,])|(?:a|e)-t-(?:il|elle)(?=[.,])
 """)
 CITATION = re.compile(r"(?:19|20)\d\d[a-c]?[);]|et al\b")
 ADDITION = frozenset({"also", "latter", "également", "aussi", "quant"})
@@ -124,13 +134,14 @@ BOILERPLATE = any_of(r"""
     (?:manage|update) your (?:\w+ )?(?:preferences|subscription)|in your (?:browser|inbox)
     click here|cliquez ici|(?:follow|contact|e-?mail|support) (?:us|me)|(?:suivez|contactez|soutenez)-nous
     on (?:twitter|instagram|facebook) (?:at|and)|read more|lire aussi|share this|privacy policy
-    in the comments|en commentaire|(?:originally|first) (?:published|appeared)|^this post is part of
+    in the comments|en commentaire|(?:originally|first) (?:published|appeared)
     getty images|photo credit|image (?:caption|source)|crédit photo|affiliate links?|advertisement
     ^(?:photo|image|illustration|credits?|crédits?|source|updated?)(?= ?:| by)|propos recueillis
     (?:reporting|editing|writing) by|(?:sponsored|compensated) by|opinions are|earn a commission
     we (?:would like to |also )?thank|nous remercions|thanks? (?:you|for|to (?:all|everyone))|(?:many|special) thanks|^https?|merci|remerciements
     (?:work|research) (?:was|is) (?:\w+ )?(?:supported|funded)|acknowledge?ments?|arxiv|doi|isbn
     in proceedings|^(?:19|20)\d\d[a-c]?\. \w+|project gutenberg|this ebook
+    requests? for comment|(?:declined|reached out) (?:to|for) comment|will update this|pas (?:souhaité|donné suite)
     (?:close|end of) (?:this|the|our) meeting|(?:éditions|press|publishers)\b.{0,40}, \d{4}(?=\.$)
     (?:speaks|poses|attends|arrives|stands|walks|(?:is|are) (?:seen|\w+ed))\b.{0,200} \d\d?, \d{4}(?=\.$)
     keywords|mots[- ]cl[ée]s|contributed (?:to this|reporting)

@@ -48,6 +48,7 @@ _EXTRA_CONTEXT_PENALTY = 0.5  # a share of that penalty again, since the summary
 
 # One defect of form is tolerated. Two make a sentence unfit to quote.
 _UNFIT_PENALTY = 0.6
+_MIN_SPOKEN_TERMS = 7  # with the speaker's name; fewer make a remark such as "I'll put that there"
 _RESTATES_CLAIM = 0.6  # the share of a refuted claim's terms in a sentence that repeats it
 
 # Centrality.
@@ -103,6 +104,10 @@ def score_sentences(
         # Pieces of unpunctuated speech all begin in mid-flow, and a first sentence follows none.
         if previous and not whole.is_piece and standalone.leans_on_another(folded):
             continue
+        if previous and standalone.is_speech_tag(folded, previous):
+            continue
+        if speaker and len(terms[index]) < _MIN_SPOKEN_TERMS and not phrases.PURPOSE.search(folded):
+            continue
         if claim and _restates(claim, terms[index], folded):
             continue
         section = sections[sentence.section]
@@ -119,6 +124,7 @@ def score_sentences(
                 sentence.text, words[index], len(terms[index]), expects_punctuation
             )
             + penalties.for_wording(folded, words[index], document.lang)
+            + (penalties.for_restarts(words[index]) if speaker else 0)
             + penalties.for_repeating_title(sentence.text, document.title)
         )
         if penalty >= _UNFIT_PENALTY or phrases.BOILERPLATE.search(folded):
@@ -138,7 +144,7 @@ def score_sentences(
         summary_bonus = (
             _STATES_THESIS * is_thesis
             + _STATES_PURPOSE * states_purpose
-            + _JUDGES_A_CLAIM * _judges_a_claim(folded)
+            + _JUDGES_A_CLAIM * claim_phrases.judges_a_claim(folded)
             + _SUMS_UP * bool(phrases.SUMS_UP.match(folded))
             + _IN_ABSTRACT * section.is_abstract
             + _NEAR_START / (1 + position / _NEAR_START_HALVED_AT)
@@ -150,11 +156,6 @@ def score_sentences(
             Candidate(sentence, terms[index], score, summary_bonus, is_lead_in, speaker)
         )
     return candidates
-
-
-def _judges_a_claim(folded: str) -> bool:
-    names_a_claim = any(word in folded for word in claim_phrases.CLAIM_WORDS)
-    return names_a_claim and bool(claim_phrases.VERDICT.search(folded))
 
 
 def _restates(claim: frozenset[str], terms: frozenset[str], folded: str) -> bool:

@@ -1,22 +1,25 @@
 """Summarise a source in its own words, in the shape that fits its kind."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import accumulate
 
 from retenu.reader.language import detect
-from retenu.reader.summarisers.excerpts import choose, phrases
+from retenu.reader.summarisers.excerpts import choose, unquotable
+from retenu.reader.summarisers.excerpts.body import MIN_SENTENCES, body_of, without_captions
 from retenu.reader.summarisers.excerpts.fact_check import Verdict, find_verdict
 from retenu.reader.summarisers.excerpts.instructions import find_instructions
 from retenu.reader.summarisers.excerpts.keywords import choose_tags
-from retenu.reader.summarisers.excerpts.overview import overview_sections
+from retenu.reader.summarisers.excerpts.overview import overview_sections, title_at
 from retenu.reader.summarisers.excerpts.score import Candidate, score_sentences
+from retenu.reader.summarisers.excerpts.surnames import with_full_name
 from retenu.reader.summarisers.excerpts.thread import Post, find_posts, thread_parts
 from retenu.reader.summarisers.sentences import Sentence, split_sentences
 from retenu.reader.summarisers.stop_words import without_fillers
 from retenu.spool.card import Document, Part, Point, Synthesis
 from retenu.text.markdown import plain
 
-_MIN_SENTENCES = 3
 _POINTS_BESIDE_PARTS = 3  # the parts already cover the source
 
 # Lengths, in characters.
@@ -30,11 +33,12 @@ _LONG_POST = 1_500  # an opening post of this length is an article, and gets key
 _NEW_BLOCK = re.compile(r"\n(?=[ \t]*+(?:\n|[|#]|[-+*] |\d++[.)] ))")
 
 
-def summarise(document: Document) -> Synthesis:
+def summarise(document: Document, captions: Collection[str] = ()) -> Synthesis:
+    """`captions` are those of the source's pictures, which mean little without them."""
     if document.lang is None:
         document = document.model_copy(update={"lang": detect(document.text)})
     sentences = split_sentences(document)
-    body = _body(sentences, document.title)
+    body = body_of(without_captions(sentences, captions), document.title)
     if posts := find_posts(document.text):
         synthesis = _of_thread(document, posts, body)
     elif verdict := find_verdict(document, sentences):
@@ -43,24 +47,47 @@ def summarise(document: Document) -> Synthesis:
         synthesis = _of_instructions(document, parts, body)
     elif (whole := _whole_text(document.text, body)) is not None:
         synthesis = Synthesis(method="whole", summary=whole)
+    elif titles := unquotable.link_titles(body):
+        synthesis = _excerpts(_opening(" · ".join(titles)), [])
+    elif unquotable.is_story(body):
+        synthesis = _excerpts(_first_sentences(unquotable.from_start_of_story(body)), [])
     else:
         synthesis = _of_prose(document, body)
-    return synthesis.model_copy(update={"tags": choose_tags(document, body), "lang": document.lang})
+    points = _readable_points(document, synthesis)
+    tags = choose_tags(document, body)
+    return synthesis.model_copy(update={"points": points, "tags": tags, "lang": document.lang})
+
+
+def _readable_points(document: Document, synthesis: Synthesis) -> tuple[Point, ...]:
+    """Only the text that is shown changes. The quote stays word for word."""
+    shown, points = f"{document.title} {synthesis.summary}", []
+    for point in synthesis.points:
+        fluent = without_fillers(point.text, document.lang)
+        text = with_full_name(fluent, document.text, point.offset, shown)
+        points.append(point.model_copy(update={"text": text}))
+        shown += f" {text}"
+    return tuple(points)
 
 
 def _of_prose(document: Document, body: list[Sentence]) -> Synthesis:
     candidates = score_sentences(document, body)
     sections = overview_sections(document)
-    summary = choose.summary(choose.about_the_whole(candidates) if sections else candidates)
+    pool = choose.about_the_whole(candidates, sections) if sections else candidates
+    summary = choose.summary(pool)
     by_section = choose.one_per_section(candidates, summary, sections)
-    if len(by_section) < _MIN_SENTENCES:
+    if len(by_section) < MIN_SENTENCES:
         # With nothing worth quoting, as in a form, the opening at least says what it is.
         text = _joined(summary, document.lang) or _opening(document.text)
         return _excerpts(text, choose.points(candidates, summary))
     items = tuple(_point(candidate, title) for title, candidate in by_section)
     taken = [*summary, *(candidate for _, candidate in by_section)]
-    points = choose.points(candidates, taken, _POINTS_BESIDE_PARTS)
-    return _excerpts(_joined(summary, document.lang), points, Part(kind="overview", items=items))
+    # Each section has its own subject, so a point that does not name it could pass for another's.
+    points = tuple(
+        _point(candidate, title_at(sections, candidate.sentence.offset))
+        for candidate in choose.points(candidates, taken, _POINTS_BESIDE_PARTS)
+    )
+    synthesis = _excerpts(_joined(summary, document.lang), [], Part(kind="overview", items=items))
+    return synthesis.model_copy(update={"points": points})
 
 
 def _of_fact_check(document: Document, verdict: Verdict, body: list[Sentence]) -> Synthesis:
@@ -110,7 +137,7 @@ def _excerpts(summary: str, points: list[Candidate], *parts: Part) -> Synthesis:
 def _point(candidate: Candidate, label: str) -> Point:
     sentence = candidate.sentence
     if candidate.speaker not in label:
-        label = f"{label}, {candidate.speaker}"
+        label = f"{label}, {candidate.speaker}".removeprefix(", ")
     return Point(
         text=sentence.text,
         quote=sentence.quote,
@@ -132,36 +159,27 @@ def _joined(summary: list[Candidate], lang: str | None) -> str:
     return " ".join(pieces)
 
 
+def _first_sentences(body: list[Sentence]) -> str:
+    """Whole sentences, for as long as they are quick to read."""
+    lengths = accumulate(len(sentence.text) for sentence in body)
+    count = max(1, sum(length <= _ALWAYS_WHOLE_LENGTH for length in lengths))
+    return " ".join(sentence.text for sentence in body[:count]) + " […]"
+
+
 def _opening(text: str) -> str:
     words = _plain_lines(text[:_MAX_WHOLE_LENGTH]) or text.strip()
     return re.sub(r"[\s\d.,]*\s\S*$", "", words[:_ALWAYS_WHOLE_LENGTH]) + "…"
 
 
-def _body(sentences: list[Sentence], title: str) -> list[Sentence]:
-    """Drop headings, back matter and repeated sentences, unless that leaves too few."""
-    sections = {sentence.section for sentence in sentences}
-    skipped = {
-        s for s in sections if any(phrases.BACK_MATTER.match(phrases.fold(h)) for h in s[-2:])
-    }
-    body: dict[str, Sentence] = {}
-    for sentence in sentences:
-        says_something = not sentence.is_heading or phrases.THESIS.match(
-            phrases.fold(sentence.text)
-        )
-        if says_something and sentence.section not in skipped and sentence.text != title:
-            body.setdefault(sentence.text, sentence)
-    return list(body.values()) if len(body) >= _MIN_SENTENCES else sentences
-
-
 def _whole_text(text: str, body: list[Sentence]) -> str | None:
     """The whole text if excerpts would be no quicker to read, otherwise None."""
-    if len(body) >= _MIN_SENTENCES and len(text) > 10 * _MAX_WHOLE_LENGTH:
+    if len(body) >= MIN_SENTENCES and len(text) > 10 * _MAX_WHOLE_LENGTH:
         return None
     words = _plain_lines(text) or text.strip()
-    if len(body) < _MIN_SENTENCES:
+    if len(body) < MIN_SENTENCES:
         return words[: 5 * _MAX_WHOLE_LENGTH]
     full_sentences = sum(len(sentence.text) >= _MIN_SENTENCE_LENGTH for sentence in body)
-    longest = _MAX_WHOLE_LENGTH if full_sentences <= _MIN_SENTENCES else _ALWAYS_WHOLE_LENGTH
+    longest = _MAX_WHOLE_LENGTH if full_sentences <= MIN_SENTENCES else _ALWAYS_WHOLE_LENGTH
     return words if len(words) <= longest else None
 
 

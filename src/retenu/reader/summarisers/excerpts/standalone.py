@@ -41,10 +41,19 @@ def _from(sentence: Sentence, start: int, text: str) -> Sentence:
 
 def leans_on_another(folded: str) -> bool:
     """Whether it needs the sentence before it, or announces what comes after."""
-    if folded.endswith((":", ",", ";")) or folded.startswith("("):
+    if (
+        folded.endswith((":", ",", ";"))
+        or folded.startswith("(")
+        or phrases.CONCESSION.match(folded)
+    ):
         return True
     if not (opener := phrases.DEPENDENT_OPENER.match(folded)):
         return bool(phrases.DELAYED_PRONOUN.match(folded))
     # "In this paper" and "This report" refer to the text itself.
     purpose = phrases.PURPOSE.search(folded)
     return not (purpose and purpose.start() < opener.end()) and not phrases.IMPERSONAL.match(folded)
+
+
+def is_speech_tag(folded: str, previous: Sentence) -> bool:
+    follows_speech = previous.text.endswith(("?”", "!”", '?"', '!"'))
+    return follows_speech and bool(phrases.SPEECH_TAG.match(folded))
