@@ -61,18 +61,20 @@ def _change_entry(home: Home, note: Outcome, change: AppliedChange) -> _Entry:
 
 def _json_row(home: Home, outcome: Outcome) -> dict[str, object]:
     """A line is one deposit, as scripts expect, so its changes are listed inside it."""
-    return {
+    row: dict[str, object] = {
         "id": outcome.id,
         "at": _to_the_second(outcome.at),
         "source": outcome.source,
         "door": outcome.door,
         "outcome": outcome.kind,
         "note": outcome.note_in(home.root),
-        "changes": [
+    }
+    if outcome.applied:
+        row["changes"] = [
             {"at": _to_the_second(each.at), "kind": each.kind, "what": each.what}
             for each in outcome.applied
-        ],
-    }
+        ]
+    return row
 
 
 def _to_the_second(at: str) -> str:
