@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from retenu.filer import step_permissions, steps
 from retenu.filer.change_jobs import jobs_of_changes
+from retenu.filer.destinations import replacing
 from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
 from retenu.records.ledger import Ledger
@@ -91,6 +92,7 @@ class Filer:
         ):
             durable.sweep(folder)
         filed_drops.sweep(self.home.inbox)
+        replacing.sweep(self.home)
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         return run_stage(CardToFile.file, CardToFile(self, job, lock))

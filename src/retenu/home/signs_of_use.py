@@ -73,6 +73,11 @@ def note_id(path: Path) -> str | None:
     return _id_under(_NOTE_PROPERTY, path)
 
 
+def find_note(vault: Path, id: str) -> Path | None:
+    """Reads the vault's notes until one has that id."""
+    return next((path for path in markdown_files(vault) if note_id(path) == id), None)
+
+
 def copy_id(path: Path) -> str | None:
     """The id of the note whose kept copy this is."""
     return _id_under(COPY_PROPERTY, path)

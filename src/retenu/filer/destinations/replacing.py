@@ -6,48 +6,35 @@ A record beside the ledger names each such file. docs/durability.md describes ea
 """
 
 import contextlib
+import functools
 import hashlib
-import json
 import os
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from retenu.filer.destinations.appending import append_bytes, missing_part, read_if_present
+from retenu.filer.destinations.replaced_files import Replaced, ReplacedFiles
 from retenu.filer.note.file_names import numbered
 from retenu.home import Home
-from retenu.home.signs_of_use import note_id
+from retenu.home.signs_of_use import find_note
 from retenu.system import durable, untrusted_files
+from retenu.system.errors import Failure
 from retenu.system.leases import Writers, is_abandoned, writers_of
 
 FindNote = Callable[[str], Path | None]
-HIDDEN_SUFFIX = ".replaced"
-_RESCUE_HEADING = b"\n\n## Saved while retenu was replacing this note\n\n"
-
-
-@dataclass
-class _Record:
-    key: str  # the note's id, a dash, and a random part
-    path: str  # relative to the vault
-    is_note: bool
-    safe: list[str]  # the hashes of the contents that are kept elsewhere
-
-    @property
-    def id(self) -> str:
-        return self.key.partition("-")[0]
+_RESCUE_HEADING = "Saved while retenu was replacing this note"
 
 
 class Replacer:
     def __init__(self, home: Home, find_note: FindNote) -> None:
-        self._vault, self._find_note = home.vault, find_note
-        self._records = home.ledger.with_name("replaced")
+        self._records, self._find_note = ReplacedFiles(home), find_note
 
     def replace(self, id: str, path: Path, old_sha256: str, content: bytes) -> bool:
         """False, with the owner's file left in place, if it does not have that hash."""
         new_sha256 = hashlib.sha256(content).hexdigest()
-        record = self._begin(id, path, [old_sha256, new_sha256])
-        hidden, scratch = self._hidden(record), durable.scratch(path.parent, record.key)
+        record = self._records.begin(id, path, [old_sha256, new_sha256])
+        hidden, scratch = record.hidden, durable.scratch(path.parent, record.key)
         try:
             _write_with_mode_of(path, scratch, content)
             durable.rename_new(scratch, hidden)
@@ -66,52 +53,68 @@ class Replacer:
     def append(self, id: str, path: Path, section: str, key: str) -> bool:
         """False if the file was replaced or moved meanwhile, and so lacks the section."""
         content = read_if_present(path) or b""
-        addition = missing_part(content, section, key)
+        self._add(id, path, content, missing_part(content, section, key))
+        return not missing_part(read_if_present(path) or b"", section, key)
+
+    def merge(self, id: str, path: Path, version: bytes, heading: str) -> bool:
+        """Add another version of the note to it. False if the note does not hold it afterwards."""
+        content = read_if_present(path) or b""
+        if version in content:
+            addition = b""
+        elif version.startswith(content):
+            addition = version[len(content) :]
+        else:
+            addition = f"\n\n## {heading}\n\n".encode() + version
+        self._add(id, path, content, addition)
+        return version in (read_if_present(path) or b"")
+
+    def _add(self, id: str, path: Path, content: bytes, addition: bytes) -> None:
         try:
             append_bytes(path, addition)
         except PermissionError:
             # An editor's mode, such as 644, can mask the access list that lets the filer write.
             status = path.lstat()
-            if status.st_uid == os.geteuid() or not status.st_mode & stat.S_IWUSR:
+            if addition and (status.st_uid == os.geteuid() or not status.st_mode & stat.S_IWUSR):
                 raise
-            sha256 = hashlib.sha256(content).hexdigest()
-            return not addition or self.replace(id, path, sha256, content + addition)
-        return not missing_part(read_if_present(path) or b"", section, key)
+            if addition:
+                self.replace(id, path, hashlib.sha256(content).hexdigest(), content + addition)
+        durable.sync_folder(path.parent)  # the owner's program may not have
 
     def remove(self, id: str, path: Path, sha256: str) -> None:
         """Remove a file that the archive also has, unless the owner has changed it."""
         if _sha256(path) == sha256:
-            record = self._begin(id, path, [sha256])
+            record = self._records.begin(id, path, [sha256])
             with contextlib.suppress(FileNotFoundError):
-                durable.rename_new(path, self._hidden(record))
+                os.rename(path, record.hidden)
             self._settle(record)
 
     def settle(self, id: str = "") -> None:
         """Deal with the files that were replaced earlier: those of one note, or all."""
-        for record in self._read_records(id):
+        for record in self._records.read(id):
             self._settle(record)
 
-    def drop_records(self, id: str) -> None:
-        """For a note whose hidden files have left the vault."""
-        for path in self._records.glob(f"*{id}-*"):
-            path.unlink()
-            durable.sync_folder(self._records)
+    def saved_late(self, id: str) -> Iterator[Path]:
+        """The hidden files that were written to, and that no run has dealt with yet."""
+        for record in self._records.read(id):
+            for file in (record.aside, record.hidden):
+                if _sha256(file) not in (None, *record.safe):
+                    yield file
 
-    def _replace_in_two_moves(self, record: _Record, old_sha256: str) -> bool:
+    def _replace_in_two_moves(self, record: Replaced, old_sha256: str) -> bool:
         """Where two names cannot be exchanged. `_settle` undoes the first move if it is alone."""
-        path, aside = self._vault / record.path, self._aside(record)
-        durable.rename_new(path, aside)
+        path, aside = record.path, record.aside
+        os.rename(path, aside)
         if not _is_untouched(aside, old_sha256):
             return False
         try:
-            durable.rename_new(self._hidden(record), path)
+            durable.rename_new(record.hidden, path)
         except FileExistsError:
             return False
         return True
 
-    def _settle(self, record: _Record) -> None:
-        path, hidden = self._vault / record.path, self._hidden(record)
-        aside = self._aside(record)
+    def _settle(self, record: Replaced) -> None:
+        path, hidden = record.path, record.hidden
+        aside = record.aside
         if os.path.lexists(aside) and os.path.lexists(hidden):  # the new file is not in place
             with contextlib.suppress(FileExistsError):
                 durable.rename_new(aside, path)
@@ -120,10 +123,9 @@ class Replacer:
         with contextlib.suppress(FileNotFoundError):
             durable.sync_folder(hidden.parent)
         if all(is_gone):
-            (self._records / f"{record.key}.json").unlink()
-            durable.sync_folder(self._records)
+            self._records.end(record)
 
-    def _review(self, record: _Record, hidden: Path) -> bool:
+    def _review(self, record: Replaced, hidden: Path) -> bool:
         """Keep what was written to a replaced file, then remove it if that is safe."""
         try:
             file = untrusted_files.open_regular(hidden)
@@ -136,43 +138,24 @@ class Replacer:
             if content and sha256 not in record.safe:
                 note = self._find_note(record.id) if record.is_note else None
                 if not note:
-                    _make_visible(hidden, self._vault / record.path)
+                    _make_visible(hidden, record.path)
                     return True
-                is_there = content in (read_if_present(note) or b"")
-                append_bytes(note, b"" if is_there else _RESCUE_HEADING + content)
+                if not self.merge(record.id, note, content, _RESCUE_HEADING):
+                    return False
                 record.safe.append(sha256)
-                self._save(record)
+                self._records.save(record)
             if is_closed:
                 durable.sync_folder(hidden.parent)
                 hidden.unlink()
             return is_closed
 
-    def _begin(self, id: str, path: Path, safe: list[str]) -> _Record:
-        key, relative = f"{id}-{os.urandom(4).hex()}", str(path.relative_to(self._vault))
-        record = _Record(key, relative, note_id(path) == id, safe)
-        durable.make_folder(self._records)
-        self._save(record)
-        return record
 
-    def _save(self, record: _Record) -> None:
-        path, content = self._records / f"{record.key}.json", json.dumps(asdict(record)).encode()
-        durable.publish(path, content, key=f"{record.id}-record", replace=True)
-
-    def _read_records(self, id: str) -> Iterator[_Record]:
-        for path in sorted(self._records.glob(f"{id}*.json")):
-            record = _Record(**json.loads(path.read_bytes()))
-            if not (self._vault / record.path).parent.is_dir():  # the owner moved that folder
-                moved = next(self._vault.rglob(f".retenu-{record.key}*"), None)
-                if moved:
-                    folder = moved.parent.relative_to(self._vault)
-                    record.path = str(folder / Path(record.path).name)
-            yield record
-
-    def _hidden(self, record: _Record) -> Path:
-        return (self._vault / record.path).with_name(f".retenu-{record.key}{HIDDEN_SUFFIX}")
-
-    def _aside(self, record: _Record) -> Path:
-        return (self._vault / record.path).with_name(f".retenu-{record.key}-old{HIDDEN_SUFFIX}")
+def sweep(home: Home) -> None:
+    """Deal with every replaced file. The caller holds the filer's lock."""
+    with contextlib.suppress(OSError, Failure):  # they stay, and the next sweep tries again
+        if any(ReplacedFiles(home).folder.glob("*.json")):
+            home.check_vault()
+            Replacer(home, functools.partial(find_note, home.vault)).settle()
 
 
 def is_open_for_writing(path: Path) -> bool:

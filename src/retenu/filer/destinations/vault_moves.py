@@ -6,7 +6,7 @@ That folder mirrors the vault, so the links between the files keep working.
 import contextlib
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from retenu.filer.destinations.replacing import is_open_for_writing
@@ -14,6 +14,7 @@ from retenu.filer.note.file_names import numbered
 from retenu.system import durable, untrusted_files
 from retenu.system.errors import Code, Failure
 
+Rename = Callable[[Path, Path], None]
 MOVING_SUFFIX = ".moving"
 
 
@@ -35,15 +36,18 @@ def remove_empty(folders: Iterable[Path]) -> None:
             durable.sync_folder(folder.parent)
 
 
-def move(source: Path, target: Path, id: str) -> None:
-    """Move a file, numbered if its name is taken. A program that has it open follows it."""
+def move(source: Path, target: Path, id: str, rename: Rename = durable.rename_new) -> None:
+    """Move a file, numbered if its name is taken. A program that has it open follows it.
+
+    Out of the vault, use `os.rename`: `rename_new` may link, then unlink a later save.
+    """
     make_folders(target.parent)
     place = _place_for(source, target)
     if os.path.lexists(place):  # left by an interrupted copy
         _copy_and_remove(source, target, id)
         return
     try:
-        durable.rename_new(source, place)
+        rename(source, place)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
@@ -64,7 +68,7 @@ def _copy_and_remove(source: Path, target: Path, id: str) -> None:
     _refuse_if_open(source, source)
     _copy(source, target, id)
     hidden = source.with_name(f".retenu-{id}-{os.urandom(4).hex()}{MOVING_SUFFIX}")
-    durable.rename_new(source, hidden)
+    os.rename(source, hidden)
     _refuse_if_open(hidden, source)
     _copy(hidden, target, id)  # does nothing, unless it was saved during the first copy
     hidden.unlink()

@@ -1,0 +1,89 @@
+"""Puts a note and its files back in the vault, from the folder that they were taken to."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from retenu.filer.destinations.appending import read_if_present
+from retenu.filer.destinations.replaced_files import HIDDEN_SUFFIX, ReplacedFiles
+from retenu.filer.destinations.replacing import Replacer
+from retenu.filer.destinations.vault_kept_files import kept_files
+from retenu.filer.destinations.vault_moves import MOVING_SUFFIX, files_under, is_same, move
+from retenu.filer.destinations.vault_take_out import RECORDS, TRASH
+from retenu.home import Home
+from retenu.home.signs_of_use import copy_id, find_note, note_id
+from retenu.records.outcome import Outcome
+from retenu.system import durable
+from retenu.system.errors import Code, Failure
+
+_MERGE_HEADING = "Another version of this note"
+_NUMBER = re.compile(r" \(\d+\)$")
+
+
+def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> Outcome:
+    id, records = outcome.id, files_under(folder / RECORDS)
+    files = [path for path in files_under(folder) if path not in records]
+    moving = [path for path in files if path.suffix == MOVING_SUFFIX]
+    notes = [path for path in files if path.suffix == ".md" and note_id(path) == id]
+    others = [path for path in files if path not in (*moving, *notes)]
+    others.sort(key=lambda path: copy_id(path) != id)  # its id claims the name for the rest
+
+    # If another source has taken a name, all goes into a new folder, so that no link changes.
+    apart = home.vault / f"Restored {id}"
+    is_taken = any(_is_taken(home.vault / x.relative_to(folder), x, id) for x in others)
+    base = apart if is_taken or apart.is_dir() else home.vault
+    was_saved_again = bool(find_note(home.vault, id))
+
+    def put_note(path: Path, target: Path, *, is_version: bool) -> None:
+        if is_version and (present := find_note(home.vault, id)):
+            _merge(replacer, path, present, id)
+        else:
+            move(path, target, id)
+
+    for path in others:
+        move(path, base / path.relative_to(folder), id)
+    for path in sorted(notes, key=lambda path: len(path.name)):
+        relative = path.relative_to(folder)
+        # A note that was saved while it was being taken out is there twice, once with a number.
+        unnumbered = path.with_stem(_NUMBER.sub("", path.stem))
+        is_version = was_saved_again or (unnumbered != path and unnumbered in notes)
+        put_note(path, base / relative, is_version=is_version and TRASH not in relative.parts)
+    for path in moving:  # left by an interrupted move: a spare copy, unless it was saved meanwhile
+        target = base / path.parent.relative_to(folder) / f"Saved while being moved ({id}).md"
+        if note_id(path) == id:
+            put_note(path, target, is_version=True)
+        elif not any(is_same(path, each) for each in files_under(target.parent)):
+            move(path, target, id)
+    for path in records:
+        move(path, ReplacedFiles(home).folder / path.name, id)
+    replacer.settle(id)
+    return outcome if base == home.vault else _relocated(home, outcome, base)
+
+
+def _is_taken(target: Path, source: Path, id: str) -> bool:
+    if not os.path.lexists(target) or source.suffix == HIDDEN_SUFFIX:
+        return False
+    return copy_id(target) != id and not is_same(source, target)
+
+
+def _merge(replacer: Replacer, source: Path, present: Path, id: str) -> None:
+    """An editor that had the note open has saved it again. The two become one."""
+    if not replacer.merge(id, present, read_if_present(source) or b"", _MERGE_HEADING):
+        message = f"{present} was saved while its other version was being added to it"
+        raise Failure(Code.IO_ERROR, message, temporary=True)
+    source.unlink()
+    durable.sync_folder(source.parent)
+
+
+def _relocated(home: Home, outcome: Outcome, base: Path) -> Outcome:
+    def relocate(path: Path) -> str:
+        path = base / path.relative_to(home.vault) if not path.is_relative_to(base) else path
+        return str(path.relative_to(home.root) if path.is_relative_to(home.root) else path)
+
+    written = {relocate(path): sha256 for path, sha256 in kept_files(home, outcome).items()}
+    found = find_note(base, outcome.id)
+    note = relocate(found) if found else outcome.note
+    if note and outcome.note_sha256:
+        written[note] = outcome.note_sha256
+    return replace(outcome, note=note, written=written)
