@@ -27,7 +27,7 @@ class KeptItems:
     def __init__(self, api: Api, note: Note, previous: Outcome) -> None:
         self._api, self._note, self._before = api, note, kept_items(previous)
         text_sha256 = hashlib.sha256(note.card.document.text.encode()).hexdigest()
-        self._is_same_text = previous.files.get(TEXT_FILE) == text_sha256
+        self._is_same_text = previous.files.get(previous.current_file(TEXT_FILE)) == text_sha256
 
     def choose(self, *, is_note_edited: bool) -> SourceItems:
         """The present copy, or a new one if replacing it would undo an edit or break a link."""

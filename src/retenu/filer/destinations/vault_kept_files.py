@@ -45,7 +45,7 @@ class KeptFiles:
         self._replacer, self._note, self._id = replacer, note, note.outcome.id
         self.before = kept_files(home, previous)
         text_sha256 = hashlib.sha256(note.card.document.text.encode()).hexdigest()
-        self._is_same_text = previous.files.get(TEXT_FILE) == text_sha256
+        self._is_same_text = previous.files.get(previous.current_file(TEXT_FILE)) == text_sha256
         # The copy in use is listed last.
         copies = [path for path in self.before if path.name.endswith(COPY_SUFFIX)]
         if copies:
