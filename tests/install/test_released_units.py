@@ -153,6 +153,8 @@ def test_the_released_workers_file_a_deposit(upgraded):
     [note] = eventually(upgraded.owner.notes)
     assert "How bees dance" in note.read_text()
     eventually(lambda: not upgraded.owner.left())
+    upgraded.owner.cli("amend", note, "--why", "for Ada")
+    eventually(lambda: "for Ada" in note.read_text())
 
 
 @pytest.mark.real

@@ -139,6 +139,8 @@ def install(folder, view, port):
     installation = Installation(Owner(OWNER, OWNER, "ada", folder), settings, sys.executable)
     for action in plan.share(installation, USERS):
         action.run()
+    # As in an installation by the first release: made later, it must inherit its rights.
+    installation.home.changes.rmdir()
     return Machine(installation, view)
 
 
@@ -194,6 +196,19 @@ def test_the_owner_retries_and_dismisses_what_is_held(machine):
     eventually(lambda: json.loads(record.read_text())["answered"])
     machine.cli("dismiss", held["id"])
     eventually(lambda: "dismissed" in machine.cli("log"))
+
+
+def test_the_owner_amends_a_note_and_the_reader_cannot_see_or_forge_a_request(machine):
+    note, changes = machine.file("hornets"), machine.installation.home.changes
+    assert "amended" in machine.cli(
+        "amend", str(note), "--why", "for Ada", "--highlight", "hornets"
+    )
+    assert "for Ada" in note.read_text() and "Added on" not in note.read_text()
+    assert machine.can(OWNER, "sh", "-c", 'echo mine >>"$0"', note)
+    assert "added at its end" in machine.cli("amend", str(note), "--tag", "stings")
+    assert "no damage" in machine.cli("verify")
+    assert not machine.can(READER, "ls", changes)
+    assert not machine.can(READER, "touch", changes / "request")
 
 
 def test_the_filer_writes_in_a_ledger_that_the_owner_rebuilt(machine):

@@ -217,3 +217,28 @@ def test_a_note_of_the_released_format_is_amended(tmp_path):
     assert "for Ada" in text and "## Highlights" in text and "Added on" not in text
     assert owner.outcomes()[0].tags == [*bees.tags, "new"]
     assert_sound(owner)
+
+
+def test_a_template_that_fails_on_the_new_words_starts_no_run_until_mended(
+    owner, retenu, id, note, clock
+):
+    template = owner.root / "mine.jinja"
+    template.write_text("{{ why }}{% if 'Ada' in why %}{{ unknown }}{% endif %}")
+    owner.set(NOTE_TEMPLATE=template)
+    retenu("amend", id, "--why", "for Ada")
+    assert [result.code for result in owner.run()] == ["bad-template"]
+    clock.now += 60
+    assert owner.file(by_hand=False) == []
+    template.write_text("{{ why }}")
+    assert [result.kind for result in owner.file(by_hand=False)] == ["amended"]
+    assert "for the talk — for Ada" in note.read_text()
+    assert list(owner.home.archive.rglob(".retenu-*")) == []
+
+
+def test_a_deleted_version_is_damage_and_does_not_hide_a_later_one(owner, retenu, id):
+    retenu("amend", id, "--why", "for Ada")
+    retenu("amend", id, "--tag", "private")
+    owner.run()
+    shutil.rmtree(owner.archives()[0] / "version-2")
+    assert "version-2/note.md is missing" in retenu("verify", "--rebuild", code=1).out
+    assert "private" in owner.outcomes()[0].tags

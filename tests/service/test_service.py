@@ -358,11 +358,13 @@ def test_each_side_is_a_process_given_only_its_own_secret(service):
 
 def test_prefect_holds_no_content_and_no_secret(owner, service, web):
     owner.add_link(web.serve("/private", page("Canary title")) + "?key=canary-query")
-    assert note(owner, "Canary title")
+    words = ("--why", "canary reason", "--highlight", "and notes that there are")
+    assert "amended" in owner.cli("amend", note(owner, "Canary title"), *words).stdout
     service.api.settled()
     service.api.task_run(web.url("/private"), "file", "COMPLETED")
     stored = b"".join(path.read_bytes() for path in owner.home.state("server").glob("prefect.db*"))
     assert web.url("/private").encode() in stored
+    assert b"amend " in stored and b"canary reason" not in stored
     for private in (KEY, TOKEN, "canary-query", "Canary title", "and notes that there are"):
         assert private.encode() not in stored
 

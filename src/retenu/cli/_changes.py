@@ -12,6 +12,10 @@ from retenu.system.invocation import runnable
 
 _POLL_SECONDS = 0.05
 _MAX_SECONDS = 30  # the filer may be busy with a long batch
+_NOT_REACHED = (
+    "The filer has not reached it yet; `retenu status` lists it until then. "
+    "If you have just upgraded retenu, restart the service."
+)
 
 
 class Followed(Enum):
@@ -33,7 +37,7 @@ def follow(home: Home, request: ChangeRequest) -> Followed:
             if item.waits_for_failed:
                 advice = f"It waits for {item.waits_for_failed}, which failed: see `retenu status`."
             elif is_served:
-                advice = "The filer has not reached it yet. `retenu status` lists it until then."
+                advice = _NOT_REACHED
             else:
                 advice = "The service is not running. `retenu up` or `retenu run` will do it."
             warn(runnable(advice))

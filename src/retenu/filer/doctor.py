@@ -23,6 +23,7 @@ def run_checks(settings: Settings) -> Iterator[Check]:
     yield checks.can_write("filer", home.exchange, "the exchange, to clear it")
     yield checks.can_write("filer", home.archive, "the archive")
     yield checks.can_write("filer", home.failures("filer"), "its records")
+    yield checks.can_write("filer", home.changes, "the change requests, to clear them")
     yield checks.can_write("filer", home.ledger.parent, "the ledger's folder")
     yield checks.confinement("filer", settings, _sandbox_leaks(settings, home))
     yield attempted("ledger", lambda: _check_ledger(home))

@@ -16,6 +16,7 @@ from retenu.home import Home
 from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.settings import parse
+from retenu.spool.change_requests import list_changes
 
 
 def warm_up() -> None:
@@ -34,15 +35,20 @@ def check_template(*, root: str, given: dict[str, str]) -> None:
 
 
 def check_ready_to_file(*, root: str, given: dict[str, str]) -> None:
-    """A filing that was cut short ends where it began, even if the setting has changed since."""
+    """A note is finished or changed where it was begun, even if the setting has changed since."""
     settings = parse(Path(root), given)
     with Ledger.open(Home.of(settings)) as ledger:
         filing, begun = Filing(settings, ledger), [row.outcome for row in ledger.pending()]
-    for name in {outcome.destination or "vault" for outcome in begun} | {settings.destination}:
+        rows = (ledger.get(change.note) for change in list_changes(filing.home.changes))
+        to_change = [row.outcome for row in rows if row]
+    names = {outcome.destination or "vault" for outcome in (*begun, *to_change)}
+    for name in names | {settings.destination}:
         destinations.connect(name, settings).check()
     template = load_checked(settings.note_template)
     for outcome in begun:  # a template may fail on one note's values only
         try_note(Note(outcome, load_archived_card(filing.archive.folder(outcome)), None, template))
+    for note in filter(None, map(filing.versions.staged_note, to_change)):
+        try_note(note)
 
 
 def verify(*, root: str, given: dict[str, str]) -> object:

@@ -54,6 +54,7 @@ class Versions:
         outcome = self._catch_up(outcome)
         if (self._staged(outcome) / OUTCOME_FILE).exists():
             outcome = self._finish(outcome)
+        self._unstage(outcome)
         return self._with_owner_tags(outcome)
 
     def record(
@@ -85,6 +86,11 @@ class Versions:
         if (staged / OUTCOME_FILE).exists() and _read(staged).has_applied(change):
             self._unstage(outcome)
 
+    def staged_note(self, outcome: Outcome) -> Note | None:
+        """The note of a version that was cut short, if there is one."""
+        staged = self._staged(outcome)
+        return self._note(outcome, _read(staged)) if (staged / OUTCOME_FILE).exists() else None
+
     def _stage(self, old: Outcome, new: Outcome, card: Mapping[str, bytes]) -> None:
         """The outcome comes last, so a staged version that has one is whole."""
         self._unstage(old)
@@ -103,7 +109,7 @@ class Versions:
         staged = self._staged(old)
         new = replace(_read(staged), archive=old.archive)
         if f"{staged.name}/{NOTE_FILE}" not in new.files:
-            new, markdown = self._write_note(old, new, staged)
+            new, markdown = self._write_note(old, new)
             durable.publish(staged / NOTE_FILE, markdown, key=new.id, replace=True)
             sha256 = hashlib.sha256(markdown).hexdigest()
             new = replace(new, files=new.files | {f"{staged.name}/{NOTE_FILE}": sha256})
@@ -113,15 +119,18 @@ class Versions:
         durable.sync_folder(folder)
         return self._catch_up(old)
 
-    def _write_note(self, old: Outcome, new: Outcome, staged: Path) -> tuple[Outcome, bytes]:
-        """Bring the owner's note up to date. Return the outcome, and the note for the archive."""
-        folder = self._archive.folder(old)
+    def _note(self, old: Outcome, new: Outcome) -> Note:
+        folder, staged = self._archive.folder(old), self._staged(old)
 
         def locate(name: str) -> Path:
             is_new = f"{staged.name}/{name}" in new.files
             return staged / name if is_new else folder / old.current_file(name)
 
-        note = Note(new, load_card(locate), self._archive.original(old), self._template())
+        return Note(new, load_card(locate), self._archive.original(old), self._template())
+
+    def _write_note(self, old: Outcome, new: Outcome) -> tuple[Outcome, bytes]:
+        """Bring the owner's note up to date. Return the outcome, and the note for the archive."""
+        note = self._note(old, new)
         destination = destinations.connect(old.destination or "vault", self._settings)
         destination.check()
         change = new.applied[-1]

@@ -105,6 +105,13 @@ class Outcome:
         """The owner's reasons one by one, oldest first."""
         return self.reasons or ([self.why] if self.why else [])
 
+    @property
+    def outcome_file(self) -> str:
+        """Where this version of the outcome lies, relative to the archive folder."""
+        return (
+            f"{version_folder(self.version)}/{OUTCOME_FILE}" if self.version > 1 else OUTCOME_FILE
+        )
+
     def has_applied(self, change: str) -> bool:
         return any(each.id == change for each in self.applied)
 

@@ -21,6 +21,7 @@ from retenu.system.errors import Failure
 from retenu.text.tags import typed_tags
 
 _FOLDER_NAME = re.compile(r".* \([0-9a-f]{12}\)", re.S)  # "Title (id)"
+_VERSION_NAME = re.compile(r"version-([1-9][0-9]*)")
 _FIELD_TYPES: dict[str, type] = {
     "id": str,
     "deposit": str,
@@ -64,9 +65,9 @@ def staging_folder(folder: Path) -> Path:
 
 
 def newest_outcome_file(folder: Path) -> Path:
-    version = 1
-    while os.path.lexists(folder / version_folder(version + 1)):
-        version += 1
+    """A version that has been deleted does not hide the later ones."""
+    matches = filter(None, map(_VERSION_NAME.fullmatch, os.listdir(folder)))
+    version = max((int(match[1]) for match in matches), default=1)
     return (folder / version_folder(version) if version > 1 else folder) / OUTCOME_FILE
 
 

@@ -4,6 +4,7 @@ It takes no lock, so the filer may add rows and rename folders while it runs.
 """
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 from enum import StrEnum, auto
 from pathlib import Path
@@ -107,7 +108,7 @@ def _check_row(home: Home, row: Row) -> Iterator[Finding]:
         elif archived != outcome and not is_pending:
             yield Finding(FindingKind.LEDGER, f"the ledger disagrees with {folder / OUTCOME_FILE}")
     except (OSError, UnreadableOutcome) as error:
-        yield _unreadable(scan_archive.newest_outcome_file(folder), error)
+        yield _unreadable(folder / outcome.outcome_file, error)
     hashes = dict(outcome.files)
     if is_pending:
         hashes.pop(NOTE_FILE, None)  # the filer may still write the note's copy
@@ -134,7 +135,9 @@ def _check_folder_without_row(folder: Path, *, report_missing_row: bool) -> Iter
     try:
         outcome = scan_archive.outcome_in(folder)
     except (OSError, UnreadableOutcome) as error:
-        yield _unreadable(folder / OUTCOME_FILE, error)
+        is_there = os.access(folder, os.R_OK)
+        path = scan_archive.newest_outcome_file(folder) if is_there else folder / OUTCOME_FILE
+        yield _unreadable(path, error)
         return
     if report_missing_row:
         yield Finding(FindingKind.LEDGER, f"the ledger does not know {folder}")
