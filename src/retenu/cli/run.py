@@ -1,6 +1,7 @@
 """Read and file all that is waiting, once, with no server. Exit 1 if a deposit failed."""
 
 import argparse
+import contextlib
 import os
 import signal
 import threading
@@ -12,6 +13,7 @@ from retenu.cli._output import result_line, say, warn
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import step_permissions as filer_permissions
 from retenu.home import Home
+from retenu.owner.forgetting.scrub import scrub
 from retenu.owner.status import State, status
 from retenu.reader import step_permissions as reader_permissions
 from retenu.settings import SIDES, Settings, load
@@ -21,7 +23,7 @@ from retenu.spool.drain.loop import Attempted, drain
 from retenu.spool.drain.writer_lock import Busy
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.result_kinds import ResultKind
-from retenu.system.errors import ADVICE
+from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
 
 # The pause between the filer's passes, while the reader works.
@@ -48,6 +50,8 @@ def main(arguments: argparse.Namespace) -> int:
     run = Run()
     while run.read_and_file(settings):
         pass
+    with contextlib.suppress(Failure):  # the filer has reported a damaged ledger
+        scrub(home)
     counts = [f"{count} {kind}" for kind, count in run.counts.items()]
     if run.busy_sides:
         sides = " and another ".join(side for side in SIDES if side in run.busy_sides)

@@ -1,7 +1,7 @@
 """The filer's jobs for the owner's change requests."""
 
 from retenu.spool.backlog import Backlog
-from retenu.spool.change_requests import QueuedChange
+from retenu.spool.change_requests import ChangeKind, QueuedChange
 from retenu.spool.drain.lane import Job
 from retenu.spool.failure_records import NO_RECORD
 
@@ -19,3 +19,13 @@ def jobs_of_changes(changes: list[QueuedChange], backlog: Backlog) -> list[Job]:
             )
         notes.add(change.note)
     return jobs
+
+
+def turn_of(job: Job) -> int:
+    """A key to sort by: `forget` and `restore` decide whether a new deposit is a repeat.
+
+    They need the filings that were cut short to be finished first.
+    """
+    if job.change:
+        return 2 if job.change.kind == ChangeKind.AMEND else 1
+    return 0 if job.record.attempts else 2

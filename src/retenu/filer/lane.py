@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from retenu.filer import step_permissions, steps
-from retenu.filer.change_jobs import jobs_of_changes
+from retenu.filer.change_jobs import jobs_of_changes, turn_of
 from retenu.filer.destinations import replacing
 from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
@@ -17,7 +17,7 @@ from retenu.sandbox.step import Child, call
 from retenu.settings import Settings
 from retenu.spool import filed_drops
 from retenu.spool.backlog import Backlog, Scope
-from retenu.spool.change_requests import QueuedChange, list_changes
+from retenu.spool.change_requests import ChangeKind, QueuedChange, list_changes
 from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.drain.retries import StageRunner, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
@@ -77,6 +77,7 @@ class Filer:
             ]
         # Single deposits go first, so that a long file of links does not hold them up.
         due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
+        due.sort(key=turn_of)
         unread = len(in_inbox - jobs.keys())
         has_reader = not by_hand or self._is_reading()
         return Survey(due, more_coming=has_reader and unread >= _MIN_BATCH)
@@ -135,6 +136,8 @@ class Filer:
     def _change(self, job: Job, change: QueuedChange, lock: int) -> Result:
         if not change.path.exists():
             return Result(job.id, job.name, ResultKind.SKIPPED, "its request has gone")
+        if change.kind == ChangeKind.FORGET:  # the step may not move a dropped file
+            filed_drops.sweep(self.home.inbox)
         with self._step(lock) as child:
             kind, detail, _ = child.call(
                 steps.change,

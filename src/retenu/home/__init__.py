@@ -33,6 +33,10 @@ class Home:
         return self.root / "archive"
 
     @property
+    def forgotten(self) -> Path:
+        return self.root / "forgotten"
+
+    @property
     def requests(self) -> Path:
         return self.root / "requests"
 
@@ -97,6 +101,7 @@ class Home:
         first_use = not os.path.lexists(self.root / "state")
         folders = [self.inbox] if first_use else []
         folders += [self.exchange, self.requests, self.root / "state", self.ledger.parent]
+        folders.append(self.forgotten)
         folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
         folders.append(self.changes)
         # Whoever needs a folder that is away, or that we may not make or see, will report it.

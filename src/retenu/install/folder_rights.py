@@ -57,6 +57,7 @@ def rules(home: Home) -> list[Rule]:
         Rule(home.requests, READ, WRITE),
         Rule(home.exchange, WRITE, WRITE),
         Rule(home.archive, NOTHING, WRITE),
+        Rule(home.forgotten, NOTHING, WRITE),
         *(Rule(vault, NOTHING, WRITE, private=False) for vault in vaults),
         Rule(home.ledger.parent, NOTHING, WRITE),
         Rule(home.state("reader"), WRITE, NOTHING),

@@ -56,12 +56,13 @@ def _filer(installation: Installation, relays: Iterable[str]) -> dict[str, str]:
     paths = _bind_paths(read=[home.root], write=[*writable, home.state("filer")])
     # With "-", the filer starts even if the vault's disk is not mounted. Deposits then wait.
     vault = f'BindPaths="-{home.vault}"'
+    forgotten = f'BindPaths="-{home.forgotten}"'  # the owner may have deleted all of it
     dependencies = [
         f"Requires={sockets}",
         f"After={sockets}",
         f"JoinsNamespaceOf={_FILER_NAMESPACE_UNIT}",
     ]
-    body = [paths, vault, templates.OFFLINE]
+    body = [paths, vault, forgotten, templates.OFFLINE]
     return _worker(installation, "filer", dependencies, body)
 
 

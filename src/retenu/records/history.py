@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 
 from retenu.home import Home
@@ -10,6 +11,7 @@ from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import Outcome
 from retenu.records.schema import HAS_NOTE, RowState
 
+_MAX_USER_VERSION = 2**31 - 1  # the search index keeps `forgetting_version` in that pragma
 _NOT_PENDING = f"state != '{RowState.PENDING}'"
 # The owner is shown neither a filing in progress nor a file that was only set aside.
 _IS_SHOWN = f"{_NOT_PENDING} AND kind != 'aside'"
@@ -40,7 +42,7 @@ class History:
         return self._outcomes("json_extract(CAST(json AS TEXT), '$.version') > 1 ORDER BY number")
 
     def latest(self, count: int) -> list[Outcome]:
-        return self._outcomes("TRUE ORDER BY number DESC LIMIT ?", count)
+        return self._outcomes("+kind != 'forgotten' ORDER BY number DESC LIMIT ?", count)
 
     def get(self, id: str) -> Outcome | None:
         return next(iter(self._outcomes("id = ?", id)), None)
@@ -61,6 +63,20 @@ class History:
 
     def with_note_ending(self, ending: str) -> Outcome | None:
         return self._latest_note(f"substr({_NOTE_PLACE}, ?) = ?", -len(ending), ending)
+
+    def forgotten(self) -> list[Outcome]:
+        return self._outcomes("kind = 'forgotten' ORDER BY number")
+
+    def forgetting_version(self) -> int:
+        """Differs after a deposit is forgotten or restored. It is 0 if none is forgotten."""
+        rows = self._rows("SELECT json FROM outcomes WHERE kind = 'forgotten' ORDER BY id")
+        checksum = zlib.crc32(b"".join(data for (data,) in rows))
+        return checksum % _MAX_USER_VERSION + 1 if rows else 0
+
+    def everything(self) -> list[Outcome]:
+        """Oldest first, with the filings in progress and what was set aside."""
+        rows = self._rows("SELECT json FROM outcomes ORDER BY number")
+        return [Outcome.from_json(data) for (data,) in rows]
 
     def notes_from(self, number: int, count: int) -> list[tuple[int, RowState, Outcome]]:
         """The notes from this row number on, oldest first, each with its number and state."""

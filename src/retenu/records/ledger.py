@@ -80,7 +80,6 @@ class Ledger:
 
     def add(self, outcome: Outcome, state: RowState, text: str = "") -> None:
         """Insert an outcome and its index entries. The caller commits."""
-        execute = self.database.execute
         values = (
             outcome.id,
             state,
@@ -91,7 +90,22 @@ class Ledger:
             outcome.source_sha256,
             outcome.to_json(indent=None),
         )
-        execute("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        self.database.execute("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        self._index(outcome, text)
+
+    def replace(self, outcome: Outcome, text: str) -> None:
+        """Put a tombstone in an outcome's row, or an outcome back. The caller commits."""
+        execute, id = self.database.execute, outcome.id
+        values = (outcome.kind, outcome.fingerprint, outcome.source_sha256, outcome.to_json(None))
+        query = "UPDATE outcomes SET kind = ?, fingerprint = ?, sha256 = ?, json = ? WHERE id = ?"
+        execute(query, (*values, id))
+        execute("DELETE FROM anchors WHERE id = ?", (id,))
+        if not outcome.has_own_note:
+            execute("DELETE FROM links WHERE id = ?", (id,))
+        self._index(outcome, text)
+
+    def _index(self, outcome: Outcome, text: str) -> None:
+        execute = self.database.execute
         # The links of a duplicate lead to the note that it repeats.
         if note_id := (outcome.id if outcome.has_own_note else outcome.earlier):
             for link in outcome.links:

@@ -92,6 +92,8 @@ class Outcome:
     sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
     archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
+    forgotten_with: str | None = None  # the id that names its folder under `forgotten/`
+    forgotten_at: int = 0  # in nanoseconds
     # The rest is set by later changes. Each makes a version, whose files are added to `files`.
     version: int = 1
     applied: list[AppliedChange] = field(default_factory=list)
@@ -145,6 +147,8 @@ class Outcome:
 
     def detail(self, home: Path) -> str:
         """The text shown after the outcome's kind: where the note is, and any remark."""
+        if self.kind == OutcomeKind.FORGOTTEN:
+            return self.id
         where = self.note_in(home) or f"kept in {home / 'archive' / self.archive}"
         text = f"already filed as {where}" if self.kind == OutcomeKind.DUPLICATE else where
         return f"{text} ({self.remark})" if self.remark else text

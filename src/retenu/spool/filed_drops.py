@@ -52,6 +52,10 @@ def changed(inbox: Path) -> Iterator[FiledFile]:
                 yield file
 
 
+def with_hashes(inbox: Path, hashes: set[str]) -> list[Path]:
+    return [file.path for file in _filed_files(inbox) if file.sha256 in hashes]
+
+
 def bring_back_changed(inbox: Path) -> None:
     for file in changed(inbox):
         with contextlib.suppress(FileNotFoundError):  # another process was quicker

@@ -8,6 +8,7 @@ class OutcomeKind(StrEnum):
     REVISION = auto()
     DUPLICATE = auto()
     DISMISSED = auto()
+    FORGOTTEN = auto()  # only its id and date are left
     ASIDE = auto()  # not a deposit: a card or a file of links that is only kept
 
 
@@ -16,6 +17,7 @@ class ResultKind(StrEnum):
     SUMMARISED = auto()  # by the model, and its card is in the exchange
     DEFERRED = auto()  # handed to the slow lane
     AMENDED = auto()  # a note has a new version, with more of the owner's words
+    RESTORED = auto()  # a forgotten deposit is back
     UNCHANGED = auto()  # a change request asked for what was already so
     SKIPPED = auto()  # it changed or went away meanwhile
     WAITING = auto()  # failed, and will be tried again

@@ -32,6 +32,7 @@ class Code(StrEnum):
     NOT_FOUND = "not-found"
     UNKNOWN_ID = "unknown-id"
     NOT_IN_SOURCE = "not-in-source"
+    UNFINISHED = "unfinished"
     BAD_SETTING = "bad-setting"
     BAD_TEMPLATE = "bad-template"
     UNCONFINED = "unconfined"
@@ -59,6 +60,7 @@ ADVICE: dict[str, str] = {
     Code.NOT_FOUND: "Check the path, or give the whole link.",
     Code.UNKNOWN_ID: "`retenu status` lists the ids of deposits; `retenu search`, of notes.",
     Code.NOT_IN_SOURCE: "Copy the passage from `retenu show ID --source`, or give it as a reason.",
+    Code.UNFINISHED: "Retry or dismiss the deposits that are waiting or held, then retry.",
     Code.TOO_LARGE: "Deposit it in smaller parts; dismiss this one.",
     Code.FETCH_FAILED: "Open the link in a browser. If it works, retry; if not, dismiss it.",
     Code.ADDRESS_REFUSED: "If the host is yours, add it to ALLOW_HOSTS in reader.toml and retry.",

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+PRIVATE = "private"  # a deposit with this tag does not exist for an assistant
 _MAX_LENGTH = 60
 _NEXT_HASHTAG = re.compile(r"(?<=\s)#(?=[^\s\d])")  # not the one in "C#" or in "issue #42"
 _ANY_HASHTAG = re.compile(r"(?<=\s)#(?=\S)|#(?=[^\W\d_])")
@@ -146,3 +147,8 @@ def _without_accents(word: str) -> str:
     """Only Latin letters are typed without their marks: й is not и."""
     bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
     return unicodedata.normalize("NFC", bare)
+
+
+def is_private(tag: str) -> bool:
+    """A nested tag, such as `private/health`, counts too."""
+    return tag_key(tag.partition("/")[0]) == PRIVATE

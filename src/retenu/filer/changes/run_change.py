@@ -5,6 +5,8 @@ from pathlib import Path
 
 from retenu.filer.changes.amend import amend
 from retenu.filer.filing import Filing
+from retenu.filer.forgetting.forget import forget
+from retenu.filer.forgetting.restore import restore
 from retenu.filer.step_messages import Report
 from retenu.records import scan_archive
 from retenu.spool.change_requests import ChangeKind, ChangeRequest, read_change
@@ -14,6 +16,8 @@ from retenu.system import durable, untrusted_files
 # Each must be safe to repeat: a request is removed only after its function has returned.
 _CARRY_OUT: dict[ChangeKind, Callable[[Filing, ChangeRequest], Report]] = {
     ChangeKind.AMEND: amend,
+    ChangeKind.FORGET: forget,
+    ChangeKind.RESTORE: restore,
 }
 
 
@@ -25,6 +29,10 @@ def carry_out(filing: Filing, path: Path) -> Report:
 def dismiss(filing: Filing, path: Path, id: str, note: str) -> Report:
     """Keep the request in its note's archive folder, so that `forget` takes it along."""
     row = filing.ledger.get(note)
+    if f".{ChangeKind.AMEND}." not in path.name:  # it holds no word of the owner's
+        has_begun = (filing.home.forgotten / note).exists()
+        advice = f"if it had begun, `retenu forget {note}` or `retenu restore {note}` settles it"
+        return Report(OutcomeKind.DISMISSED, advice if has_begun else "nothing was changed")
     if not row or not row.outcome.has_own_note:
         return Report(OutcomeKind.DISMISSED, "no note has this id, so the request is not kept")
     filing.versions.abandon(row.outcome, id)

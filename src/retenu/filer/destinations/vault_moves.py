@@ -26,7 +26,10 @@ def files_under(folder: Path) -> list[Path]:
 def make_folders(folder: Path) -> None:
     if not folder.is_dir():
         make_folders(folder.parent)
-    durable.make_folder(folder)
+        folder.mkdir(exist_ok=True)
+    # This may be the vault itself, whose parent a confined step may not open.
+    with contextlib.suppress(PermissionError):
+        durable.sync_folder(folder.parent)
 
 
 def remove_empty(folders: Iterable[Path]) -> None:

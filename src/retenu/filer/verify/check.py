@@ -14,6 +14,7 @@ from retenu.filer import destinations
 from retenu.filer.destinations import NoteChange
 from retenu.home import Home
 from retenu.records import scan_archive
+from retenu.records.forgetting.tombstone import being_moved
 from retenu.records.history import History
 from retenu.records.ledger import IndexEntry, Ledger, Row
 from retenu.records.open_ledger import open_ledger
@@ -57,10 +58,18 @@ def verify_home(settings: Settings) -> tuple[int, list[Finding]]:
             findings += _check_folder_without_row(folder, report_missing_row=False)
         return len(folders), findings
 
-    findings = [finding for row in rows for finding in _check_row(home, row)]
     folders_with_row = {home.archive / row.outcome.archive for row in rows}
-    for folder in folders:
-        if folder not in folders_with_row:
+    without_row = [folder for folder in folders if folder not in folders_with_row]
+    moving = being_moved(without_row, [row.outcome for row in rows])
+    rows = [
+        row for row in rows if {row.outcome.id, row.outcome.earlier}.isdisjoint(moving.values())
+    ]
+    findings = [finding for row in rows for finding in _check_row(home, row)]
+    for folder in without_row:
+        if folder in moving:
+            message = f"{moving[folder]} is not forgotten or restored to the end yet"
+            findings.append(Finding(FindingKind.INFO, message))
+        else:
             findings += _check_folder_without_row(folder, report_missing_row=True)
     findings += _check_indexes(home.archive, rows, index_entries)
     filed = [row.outcome for row in rows if row.state != RowState.PENDING]

@@ -58,7 +58,11 @@ def _read_archive(archive: Path) -> list[tuple[Path, Outcome]]:
         # Any other error may be temporary, so it stops the rebuild instead of losing a row.
         with contextlib.suppress(FileNotFoundError, untrusted_files.NotRegular, UnreadableOutcome):
             outcome = scan_archive.outcome_in(folder)
-            if not scan_archive.is_staged(folder) or _is_whole(folder, outcome):
+            if outcome.kind == OutcomeKind.FORGOTTEN:
+                # It outweighs its deposit's folder, which an interrupted `forget` may have left.
+                if not scan_archive.is_staged(folder):
+                    found[outcome.id] = (folder, outcome)
+            elif not scan_archive.is_staged(folder) or _is_whole(folder, outcome):
                 found.setdefault(outcome.id, (folder, outcome))
     return sorted(found.values(), key=lambda each: (_lacks_note(each[1]), each[1].archived_at))
 
@@ -79,7 +83,9 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
     entries = {outcome.entry: InboxEntry(home.inbox, outcome.entry) for _, outcome in found}
     rows, unfinished = 0, []
     for folder, outcome in found:
-        if not scan_archive.is_staged(folder):
+        if outcome.kind == OutcomeKind.FORGOTTEN:
+            state = RowState.FINISHED
+        elif not scan_archive.is_staged(folder):
             is_newest = newest.get(outcome.deposit) == outcome.id
             state = (
                 RowState.DONE

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from retenu.home import Home
-from retenu.owner.recall.scope import PRIVATE, Scope, tag_keys
+from retenu.owner.recall.scope import Scope, tag_keys
 from retenu.records import read_archive
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.untrusted_files import stamp
-from retenu.text.tags import same_tag, typed_tags
+from retenu.text.tags import is_private, same_tag, typed_tags
 
 # A file's times are coarse, so two changes closer than this might leave the same stamp.
 _SETTLED_SECONDS = 2
@@ -97,7 +97,7 @@ def _private_ids(outcomes: list[Outcome]) -> set[str]:
         for identity in _identities(outcome):
             having[identity].append(outcome)
     tags = {tag for outcome in outcomes for tag in outcome.tags_and_keywords}
-    private_tags = {tag for tag in tags if PRIVATE in tag_keys([tag])}
+    private_tags = set(filter(is_private, tags))
     untagged = {outcome.id: outcome for outcome in outcomes if outcome.untagged}
 
     def is_tagged_private(outcome: Outcome) -> bool:
@@ -118,7 +118,7 @@ def _private_ids(outcomes: list[Outcome]) -> set[str]:
 def _identities(outcome: Outcome) -> Iterator[str]:
     """Two deposits that share one of these are the same source, or versions of it."""
     yield outcome.id
-    if outcome.earlier and outcome.kind in (OutcomeKind.DUPLICATE, OutcomeKind.REVISION):
+    if outcome.earlier and outcome.kind != OutcomeKind.FILED:  # a filed note only resembles it
         yield outcome.earlier
     if outcome.fingerprint:
         yield outcome.fingerprint

@@ -8,9 +8,11 @@ from retenu.owner.private_folder import index_folder, private_folder
 from retenu.owner.recall.hits import hit_of
 from retenu.owner.recall.index import NAME, Index
 from retenu.owner.recall.lookup import Lookup
+from retenu.owner.recall.meaning import store
 from retenu.owner.recall.meaning.scores import with_meaning
 from retenu.owner.recall.meaning.similarity import Meaning, NotTurnedOn, Unavailable
 from retenu.owner.recall.memory import load
+from retenu.owner.recall.note_places import CACHE_NAME
 from retenu.owner.recall.results import Results, Score
 from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.owner.recall.tokenise import phrases
@@ -64,6 +66,34 @@ def drop_index(home: Home) -> None:
             path.unlink(missing_ok=True)
 
 
+def drop_forgotten(home: Home, ids: set[str]) -> None:
+    """Leave nothing of these notes in the indexes, nor in the cache of moved notes."""
+    _drop_earlier_indexes(home)
+    for path in private_folder(home).glob(f"{CACHE_NAME}*"):
+        path.unlink(missing_ok=True)
+    words = index_folder(home) / NAME
+    with History.open(home) as history:
+        try:
+            if words.exists():
+                with sqlite_errors_as_failures(words), Index.open(words) as index:
+                    index.drop_forgotten(history)
+            store.drop_notes(home, ids)
+        except Failure as failure:
+            if failure.code != Code.LEDGER_DAMAGED:
+                raise
+            drop_index(home)
+            store.drop_store(home)
+
+
+def _drop_earlier_indexes(home: Home) -> None:
+    # Earlier versions kept their index in the private folder.
+    for older in private_folder(home).glob("search-*.sqlite*"):
+        older.unlink(missing_ok=True)
+    for older in index_folder(home).glob("search-*.sqlite*"):
+        if not older.name.startswith(NAME):
+            older.unlink(missing_ok=True)
+
+
 def _ranked(scores: dict[str, Score]) -> list[str]:
     exact = [id for id, score in scores.items() if score.is_exact]
     close = [id for id, score in scores.items() if not score.is_exact]
@@ -73,17 +103,13 @@ def _ranked(scores: dict[str, Score]) -> list[str]:
 def _outcomes(home: Home, ids: list[str], scope: Scope) -> list[Outcome]:
     """The ledger has the last word on the scope, in case the index is behind."""
     with History.open(home) as history:
-        return [outcome for outcome in map(history.get, ids) if outcome and scope.allows(outcome)]
+        notes = (outcome for outcome in map(history.get, ids) if outcome and outcome.has_own_note)
+        return list(filter(scope.allows, notes))
 
 
 def _ask_index(home: Home, scope: Scope, question: Callable[[Lookup], T]) -> T:
     path = index_folder(home) / NAME
-    # Earlier versions kept their index in the private folder.
-    for older in private_folder(home).glob("search-*.sqlite*"):
-        older.unlink(missing_ok=True)
-    for older in path.parent.glob("search-*.sqlite*"):
-        if not older.name.startswith(NAME):
-            older.unlink(missing_ok=True)
+    _drop_earlier_indexes(home)
 
     def ask(history: History) -> T:
         with Index.open(path) as index:

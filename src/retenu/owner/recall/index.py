@@ -57,6 +57,7 @@ class Index:
 
     def update(self, home: Home, history: History) -> None:
         """Index the new notes, in batches, so that an interrupted update keeps its progress."""
+        self.drop_forgotten(history)
         rows = None
         while rows is None or len(rows) == _BATCH_SIZE:
             self._execute("BEGIN IMMEDIATE")
@@ -72,6 +73,17 @@ class Index:
         Its former words find nothing but stay in the file. To leave no trace, remove the file.
         """
         self._execute("UPDATE notes SET stamp = NULL WHERE id = ?", (id,))
+
+    def drop_forgotten(self, history: History) -> None:
+        """Start again after a `forget` or a `restore`, since one note's words cannot be deleted."""
+        version = history.forgetting_version()
+        if self._execute("PRAGMA user_version").fetchone() == (version,):
+            return
+        self._execute("BEGIN IMMEDIATE")
+        with self.database:
+            self._empty()
+        self._execute("VACUUM")
+        self._execute(f"PRAGMA user_version = {version}")
 
     def _catch_up(self, home: Home, history: History) -> int:
         """Index the notes that were not ready last time. Return the highest number indexed."""

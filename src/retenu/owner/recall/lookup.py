@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from retenu.owner.recall.entry import Stems
-from retenu.owner.recall.scope import PRIVATE, Scope
+from retenu.owner.recall.scope import Scope
+from retenu.text.tags import PRIVATE
 
 _MAX_RANKED = 1000
 # The weights of each table's columns, in order.

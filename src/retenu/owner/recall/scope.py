@@ -7,9 +7,7 @@ from datetime import datetime
 from itertools import accumulate
 
 from retenu.records.outcome import Outcome
-from retenu.text.tags import owners_tag, split_tags, tag_key
-
-PRIVATE = "private"
+from retenu.text.tags import PRIVATE, owners_tag, split_tags, tag_key
 
 
 @dataclass(frozen=True)

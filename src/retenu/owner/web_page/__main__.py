@@ -10,6 +10,7 @@ import tempfile
 import uvicorn
 
 from retenu.home import Home
+from retenu.owner.forgetting.scrub import scrub_in_background
 from retenu.owner.private_folder import private_folder
 from retenu.owner.recall.meaning import background
 from retenu.owner.web_page.app import application
@@ -44,6 +45,7 @@ def main() -> None:
         timeout_graceful_shutdown=2,
     )
     background.start(settings)
+    scrub_in_background(Home.of(settings))
     Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
 
 

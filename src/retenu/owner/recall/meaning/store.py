@@ -32,6 +32,13 @@ def drop_store(home: Home) -> None:
         path_in(home).with_name(name).unlink(missing_ok=True)
 
 
+def drop_notes(home: Home, ids: set[str]) -> None:
+    if path_in(home).exists():
+        with Store.open(home) as store:
+            for id in ids & store.stamps().keys():
+                store.drop(id)
+
+
 def drop_store_if_damaged(home: Home) -> None:
     try:
         with Store.open(home) as store:

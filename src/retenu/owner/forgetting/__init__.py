@@ -1,0 +1,1 @@
+"""The owner's side of `forget` and `restore`."""

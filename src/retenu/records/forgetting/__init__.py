@@ -1,0 +1,1 @@
+"""What belongs to a deposit, and what is recorded of it once it is forgotten."""

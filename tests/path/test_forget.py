@@ -1,0 +1,239 @@
+"""`forget` moves all of a deposit into one folder, and `restore` brings it back."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from retenu.owner.assistant import read_log
+from retenu.owner.changes import request_change
+from retenu.owner.deposit import Door
+from retenu.owner.digest import digest
+from retenu.owner.forgetting.scrub import scrub
+from retenu.owner.recall import search
+from retenu.owner.recall.note_places import NotePlaces
+from retenu.owner.status import request
+from retenu.owner.web_page import views
+from retenu.spool.change_requests import Amendment, ChangeKind
+from retenu.spool.inbox import Inbox
+from support.assistant import asker, ids
+from support.forgetting import (
+    NAME,
+    SOURCE,
+    TAG,
+    TEXT,
+    TITLE,
+    WORDS,
+    assert_sound,
+    delete_folder,
+    deposit,
+    forget,
+    ledger_contents,
+    restore,
+    traces,
+)
+from support.owner import Owner
+from support.web import essay, page
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def found(owner, query):
+    return [hit.outcome.id for hit in search(owner.home, query).hits]
+
+
+def files(*folders):
+    return {x: x.read_bytes() for folder in folders for x in folder.rglob("*") if x.is_file()}
+
+
+@pytest.fixture
+def used(owner):
+    """The id of a note that was repeated, amended, edited, moved, searched for and read."""
+    id = deposit(owner).id
+    owner.add(essay("Bees"), "bees.md", tags=("insects",))
+    owner.run()
+    deposit(owner, why="a krendlop")
+    request_change(owner.home, ChangeKind.AMEND, id, Amendment(tags=["wibnost"]))
+    owner.run()
+    note = owner.home.vault / f"{TITLE.title()}.md"
+    (owner.home.vault / "Mine").mkdir()
+    note = note.rename(owner.home.vault / "Mine" / f"On {TITLE}.md")
+    note.write_text(note.read_text() + "My own frobnak.\n")
+    assert found(owner, TEXT) == [id]
+    assert NotePlaces(owner.home).current(owner.outcomes()[0]) == str(note)
+    read_log.append(owner.home, {"client": "x", "tool": "search", "query": TEXT, "ids": [id]})
+    read_log.append(owner.home, {"client": "x", "tool": "search", "query": "bees", "ids": []})
+    assert_sound(owner)  # leaves a backup of the ledger, and the filer's cache of moved notes
+    return id
+
+
+def test_no_word_is_left_once_the_folder_is_deleted(owner, used):
+    words = (*WORDS, "krendlop", "wibnost", "frobnak")
+    (owner.home.ledger.parent / "before-1.sqlite").write_text(f"a damaged ledger: {TITLE}")
+    folder = owner.home.forgotten / used
+
+    assert str(folder) in owner.cli("forget", used[:6]).stdout
+    assert str(folder) in owner.cli("run").stdout
+
+    assert {word for each in traces(folder, words).values() for word in each} == set(words)
+    assert_sound(owner)
+    delete_folder(owner, used)
+    assert traces(owner.root, words) == {}
+    assert [read.query for read in read_log.reads(owner.home)] == ["", "bees"]
+    assert_sound(owner)
+    log = owner.json("log")
+    assert [line["outcome"] for line in log] == ["forgotten", "filed", "forgotten"]
+    assert (log[0]["id"], log[0]["source"], log[0]["note"]) == (used, "", None)
+    assert "forgotten already" in owner.cli("forget", used).stdout
+    assert "was deleted" in owner.cli("restore", used, code=1).stderr
+
+
+def test_it_is_out_of_every_view_until_it_is_restored(owner, used):
+    kept = (owner.home.vault, owner.home.archive)
+    before = files(*kept), ledger_contents(owner)
+    bees = found(owner, "insects")
+
+    assert [result.kind for result in forget(owner, used)] == ["forgotten"]
+
+    assert found(owner, TEXT) == [] and found(owner, "") == bees
+    assert TITLE not in digest(owner.home, 0).lower()
+    assert [row["id"] for row in views.recent(owner.home, Inbox(owner.home.inbox))["ended"]] == bees
+    assert ids(asker(owner)("recent")) == bees
+    assert asker(owner)("read", id=used) == asker(owner)("read", id="0" * 12)
+
+    assert [result.kind for result in restore(owner, used)] == ["restored"]
+
+    assert (files(*kept), ledger_contents(owner)) == before
+    assert found(owner, TEXT) == [used]
+    assert list(owner.home.forgotten.iterdir()) == []
+
+
+def test_deposited_again_it_is_filed_anew_and_not_restored_beside_that(owner):
+    first = deposit(owner).id
+    owner.run()
+    request_change(owner.home, ChangeKind.FORGET, first)
+    second = deposit(owner).id
+    assert owner.kinds() == ["forgotten", "filed"]
+
+    [result] = restore(owner, first)
+
+    assert result.kind == "unchanged" and f"deposited again as {second}" in result.detail
+    assert len(owner.notes()) == 1 and found(owner, TEXT) == [second]
+    assert str(owner.home.forgotten / first) in forget(owner, second)[0].detail
+    restore(owner, first)
+    assert restore(owner, second)[0].kind == "unchanged"
+    assert len(owner.notes()) == 1 and found(owner, TEXT) == [first]
+    assert_sound(owner)
+
+
+def test_a_note_filed_twice_on_purpose_is_named_and_can_be_restored(owner):
+    first, second = deposit(owner).id, deposit(owner, again=True).id
+    owner.run()
+    assert f"{second} has the same source" in forget(owner, first)[0].detail
+    assert restore(owner, first)[0].kind == "restored"
+
+
+def test_a_dropped_file_goes_with_its_stray_card_and_can_be_dropped_again(owner):
+    dropped = owner.home.inbox / f"{NAME}.md"
+    dropped.write_text(SOURCE)
+    owner.read()
+    dropped.write_text(SOURCE + "\nOne more line, saved after it was read.\n")
+    owner.run()
+    assert any("Set aside" in folder.name for folder in owner.archives())
+    [outcome], content = owner.outcomes(), next(owner.home.archive.rglob("original.md")).read_text()
+
+    forget(owner, outcome.id)
+    delete_folder(owner, outcome.id)
+
+    assert traces(owner.root) == {}
+    dropped.write_text(content)
+    owner.read()
+    assert_sound(owner)
+    assert owner.kinds() == ["filed"]
+
+
+def test_a_later_version_and_a_file_of_links_are_named_and_left_as_they_are(owner, web):
+    url = web.serve("/a", page("Oaks", extra=f"<p>The {TEXT} lives under the bark of oaks.</p>"))
+    first, last = (x.id for x in _add_list(owner, url, web.serve("/b", page("Elms"))))
+    owner.run()
+    holder = next(x.id for x in owner.outcomes() if "links.txt" in x.files)
+    assert holder == last
+    web.serve("/a", page("Oaks", extra="<p>Nothing at all lives under the bark of oaks.</p>"))
+    later = owner.add_link(url).id
+    assert owner.kinds() == ["revision"] and set(found(owner, TEXT)) == {first, later}
+    before = files(owner.home.vault, owner.home.archive)
+
+    said = owner.cli("forget", first).stdout
+    owner.run()
+    scrub(owner.home)
+
+    assert f"the note {later} names it and quotes" in said and f"kept with {last}" in said
+    left = [x for x in traces(owner.root, [TEXT]) if not x.startswith("forgotten/")]
+    assert sorted(Path(x).name for x in left) == ["Oaks (2).md", "note.md"]
+    assert all(str(owner.root / x).removesuffix("/note.md") in said for x in left)
+    assert found(owner, TEXT) == []
+    assert_sound(owner)
+    restore(owner, first)
+    assert files(owner.home.vault, owner.home.archive) == before
+
+
+def _add_list(owner, *urls):
+    return Door(owner.home, "add").file("\n".join(urls).encode(), "links.txt")
+
+
+def test_forgetting_a_private_version_does_not_show_the_next_to_an_assistant(owner, web):
+    first = owner.add_link(web.serve("/a", page("Oaks", "one")), tags=("private",)).id
+    owner.run()
+    owner.add_link(web.serve("/a", page("Oaks", "two")))
+    assert owner.kinds() == ["revision"]
+    forget(owner, first)
+    assert ids(asker(owner)("recent")) == []
+
+
+def test_a_held_deposit_is_dismissed_first_and_bad_ids_stop_no_other(owner, web):
+    held = owner.add(b"\0\1\2" * 99, f"{NAME}.bin", tags=(TAG,)).id
+    filed, _ = _add_list(owner, web.serve("/a", page("Oaks")), web.url("/gone"))
+    bees = owner.add(essay("Bees")).id
+    owner.run()
+
+    done = owner.cli("forget", "f" * 12, held, filed.id, bees, code=1)
+
+    assert "no note has this id" in done.stderr and f"dismiss {held}" in done.stderr
+    assert "other links are still waiting or held" in done.stderr
+    assert f"will forget {bees}" in done.stdout
+    request(owner.home, "dismiss", [held])
+    assert sorted(owner.kinds()) == ["dismissed", "forgotten"]
+    forget(owner, held)
+    delete_folder(owner, held)
+    assert traces(owner.root) == {}
+    assert "is not forgotten" in owner.cli("restore", filed.id).stdout
+
+
+def test_it_waits_for_an_absent_vault_with_nothing_moved(owner):
+    id = deposit(owner).id
+    owner.run()
+    away = owner.home.vault.rename(owner.root / "away")
+
+    assert [result.code for result in forget(owner, id)] == ["destination-absent"]
+
+    assert list(owner.home.forgotten.iterdir()) == []
+    away.rename(owner.home.vault)
+    assert owner.kinds() == ["forgotten"]
+
+
+def test_a_home_of_format_1(tmp_path):
+    old = Owner(shutil.copytree(FIXTURES / "home-1", tmp_path / "home"))
+    shutil.copy(old.home.ledger, old.home.ledger.with_name("before-1.sqlite"))
+    id, words = "09e68f0eea48", ["bees.", 'bees"', "bees (", "insects", "in March", "9258"]
+    assert found(old, "9258") == [id]
+    note = (old.home.vault / "Bees.md").read_bytes()
+    forget(old, id)
+    restore(old, id)
+    assert (old.home.vault / "Bees.md").read_bytes() == note and found(old, "9258") == [id]
+
+    old.cli("forget", "notes/Bees.md")
+    old.cli("run")
+    delete_folder(old, id)
+
+    assert traces(old.root, words) == {}
+    assert_sound(old)
