@@ -6,7 +6,7 @@ import pytest
 
 from retenu.reader.sources.input import Raw
 from retenu.reader.sources.text import read_text
-from retenu.reader.summarisers.excerpts.body import without_captions
+from retenu.reader.summarisers.excerpts.body import body_of, without_captions
 from retenu.reader.summarisers.excerpts.score import score_sentences
 from retenu.reader.summarisers.excerpts.select import summarise
 from retenu.reader.summarisers.excerpts.surnames import with_full_name
@@ -226,9 +226,12 @@ def test_every_way_of_reading_a_note_gives_its_parts(owner):
     [
         "Admittedly, bees in the city hives gather more honey than those of the valley.",
         "The keeper of the hives did not respond to a request for comment on the honey.",
+        "One would like to think that the city hives will give their keepers more honey.",
+        "Suppose that we move the hives to town. The bees will find lime trees in every street.",
+        'The mayor has made "many true statements on honey." Which means that some were not.',
     ],
 )
-def test_a_concession_or_a_formality_is_not_quoted(passage):
+def test_what_the_author_does_not_assert_is_not_quoted(passage):
     assert quotable(passage) == []
 
 
@@ -272,3 +275,16 @@ def test_a_page_of_links_gives_their_titles_and_no_points():
 def test_a_surname_gains_its_first_name_only_if_there_is_no_doubt(earlier, expected):
     text = with_full_name("Roy said that bees dance.", earlier, len(earlier), "")
     assert text == f"{expected} said that bees dance."
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Roy AB, Lee C. Honey yields of city hives: a review.",
+        "Roy A-B et al. Honey yields. A review of city hives.",
+        "The Hive Group. Honey yields of city hives. Apidology. 2013;131(3):45.",
+    ],
+)
+def test_a_reference_is_left_out_even_with_no_heading_above_it(entry):
+    sentences = split_sentences(document(f"{BEES}\n\n{entry}\n"))
+    assert max(sentence.offset for sentence in body_of(sentences, "")) < len(BEES)

@@ -20,7 +20,7 @@ _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,40}\]:[ \t]+")
 _MARGIN = re.compile(r"[\s>]*+")
-_ITEM = re.compile(r"(?:[-+*•▪◦]|(\d{1,2})[.)])[ \t]+(?:\[[ xX]\] )?")
+_ITEM = re.compile(r"(?:[-+*•▪◦]|(\d{1,2})[.)-])[ \t]+(?:\[[ xX]\] )?")
 _NOT_PROSE = re.compile(r"[-*_=\s]{3,}+$|\[(?!\^)[^\]]++\]: \S++$|</?[a-z!][^<>]*+>$")
 _SPEAKER = re.compile(r"[A-ZÀ-Ý][\w.'’-]*+(?: [\w.'’()-]++){0,3} ?: ")
 # In plain text, a heading is a short line on its own that is numbered, bold, or a standard name

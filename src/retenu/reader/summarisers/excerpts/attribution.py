@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from retenu.reader.summarisers.excerpts import claim_phrases, phrases
 from retenu.reader.summarisers.sentences import Sentence
@@ -10,6 +10,8 @@ from retenu.reader.summarisers.sentences import Sentence
 # A straight quotation mark opens after a space, and closes anywhere else.
 _QUOTATION_MARK = re.compile(r"(?P<opens>[“«]|(?<![^\s(\[:—])\"(?=\S)|^‘)|[”»\"]|(?<=[.,!?])’")
 _OPENING_MARK = re.compile(r"[“«\"‘]")
+_CLOSING_MARKS = ('"', "”", "»", '".', "”.", "».")
+_MAX_INTERJECTION_LENGTH = 12  # a listener's "Yeah." does not end what the speaker is saying
 _MAX_REFUTED_SENTENCES = 3
 _MIN_TURNS, _MIN_TURN_SHARE = 4, 0.3  # of the paragraphs, for a text to be a dialogue
 
@@ -39,12 +41,32 @@ def unattributed(sentences: list[Sentence]) -> set[int]:
             found += _inside_quotation_marks(paragraph)
         found += _reported_or_refuted(paragraph, previous)
         previous = paragraph
-    return {sentence.offset for sentence in [*found, *_inside_letters(sentences)]}
+    return {sentence.offset for sentence in [*found, *_inside_letters(sentences)]} | _not_asserted(
+        sentences
+    )
+
+
+def _not_asserted(sentences: list[Sentence]) -> set[int]:
+    """A supposition with what follows from it, and a quotation that the author then remarks on."""
+    found = set()
+    spoken = [s for s in sentences if len(s.text.rpartition(": ")[2]) > _MAX_INTERJECTION_LENGTH]
+    for sentence, following in pairwise(spoken):
+        if phrases.SUPPOSITION.match(_opening_words(sentence)):
+            found |= {sentence.offset, following.offset}
+        elif sentence.text.endswith(_CLOSING_MARKS) and phrases.REMARK.match(
+            _opening_words(following)
+        ):
+            found.add(sentence.offset)
+    return found
+
+
+def _opening_words(sentence: Sentence) -> str:
+    return phrases.fold(sentence.text[:40])
 
 
 def _inside_letters(sentences: list[Sentence]) -> list[Sentence]:
     """In a column of letters, only a sentence with its salutation says which one it is from."""
-    openings = {s.offset for s in sentences if phrases.SALUTATION.match(s.text[:40].lower())}
+    openings = {s.offset for s in sentences if phrases.SALUTATION.match(_opening_words(s))}
     if len(openings) < _MIN_TURNS:
         return []
     start = min(openings)

@@ -28,11 +28,13 @@ def body_of(sentences: list[Sentence], title: str) -> list[Sentence]:
     skipped = {
         s for s in sections if any(phrases.BACK_MATTER.match(phrases.fold(h)) for h in s[-2:])
     }
+    references = {s.paragraph for s in sentences if phrases.REFERENCE_ENTRY.search(s.text)}
     body: dict[str, Sentence] = {}
     for sentence in sentences:
         says_something = not sentence.is_heading or phrases.THESIS.match(
             phrases.fold(sentence.text)
         )
-        if says_something and sentence.section not in skipped and sentence.text != title:
+        is_back_matter = sentence.section in skipped or sentence.paragraph in references
+        if says_something and not is_back_matter and sentence.text != title:
             body.setdefault(sentence.text, sentence)
     return list(body.values()) if len(body) >= MIN_SENTENCES else sentences

@@ -38,7 +38,8 @@ REFUTATION = any_of(
     (?:wrong|false|not so|not true|nonsense|faux|pas du tout)(?=\s?[.!:])
     (?:this|that|it) isn't (?:true|so|the case)|none of (?:this|that|it) is true
     they(?:'re| are) (?:wrong|mistaken)|nothing could be further|i disagree
-    il n'en est rien|rien n'est plus faux|ce n'est pas (?:vrai|le cas)|ils (?:ont tort|se trompent)
+    (?:you )?(?:shouldn't|should not|don't|do not) (?:\w+ )?believe (?:it|this|that|them|him|her)
+    n'en croyez rien|il n'en est rien|rien n'est plus faux|ce n'est pas (?:vrai|le cas)|ils (?:ont tort|se trompent)
     """,
     before=r"(?:(?:but|yet|however|except|mais|or|pourtant|sauf que),? )?",
 )

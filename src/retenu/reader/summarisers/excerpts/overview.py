@@ -45,10 +45,6 @@ def overview_sections(document: Document) -> list[Section]:
     return []
 
 
-def title_at(sections: list[Section], offset: int) -> str:
-    return next((each.title for each in sections if each.start <= offset < each.end), "")
-
-
 def _is_content(section: Section, text_length: int) -> bool:
     is_boilerplate = phrases.BOILERPLATE.search(phrases.fold(section.title))
     return section.length > _MIN_SECTION_SHARE * text_length and not is_boilerplate

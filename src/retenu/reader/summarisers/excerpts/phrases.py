@@ -94,8 +94,18 @@ DEPENDENT_OPENER = any_of(
 # The author grants a point before arguing against it, so the sentence alone gives the wrong side.
 CONCESSION = any_of(r"""
     it(?:'s| is) true that|admittedly|granted(?=,)|to be (?:sure|fair)|sure(?=,)
+    (?:i|we|you|one)(?:'d| would) (?:like to |love to )?(?:think|believe|hope|expect)|in theory
+    (?:j'|on )aimerai[st] (?:bien )?(?:croire|penser)|en théorie|en apparence|at first (?:glance|sight)
     certes|il est vrai que|bien sûr(?=,)
 """)
+SUPPOSITION = any_of(r"suppos(?:e|ing|ons)|imagin(?:e|ons|ez)|let's (?:say|assume)|admettons")
+# It opens the author's remark on the quotation before it, which is often ironic.
+REMARK = any_of(r"which|except|translation(?=:)|in other words|ce qui|sauf que|autrement dit")
+# An entry of a bibliography: "Roy AB, Lee C. Title", "Roy A et al. Title", or "Journal. 2013;131(3)".
+REFERENCE_ENTRY = re.compile(
+    r"^\W*(?:\S+ ){1,3}[A-Z-]{1,3}(?:(?:, (?:\S+ ){1,3}[A-Z-]{1,3})+\.|,? et al\.)(?: [A-Z]|$)"
+    r"|(?:^|\. )(?:19|20)\d\d;\d+[(:]"
+)
 # What was left of "“Why?” Ann asked" when it was cut after the question.
 SPEECH_TAG = any_of(r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)")
 CAPTION_LABEL = any_of(r"(?:figure|fig\.|table|tableau|listing|photo) ?\d[\d.]*", after=r" ?[:.–—]")

@@ -11,7 +11,7 @@ from retenu.reader.summarisers.excerpts.body import MIN_SENTENCES, body_of, with
 from retenu.reader.summarisers.excerpts.fact_check import Verdict, find_verdict
 from retenu.reader.summarisers.excerpts.instructions import find_instructions
 from retenu.reader.summarisers.excerpts.keywords import choose_tags
-from retenu.reader.summarisers.excerpts.overview import overview_sections, title_at
+from retenu.reader.summarisers.excerpts.overview import overview_sections
 from retenu.reader.summarisers.excerpts.score import Candidate, score_sentences
 from retenu.reader.summarisers.excerpts.surnames import with_full_name
 from retenu.reader.summarisers.excerpts.thread import Post, find_posts, thread_parts
@@ -81,13 +81,8 @@ def _of_prose(document: Document, body: list[Sentence]) -> Synthesis:
         return _excerpts(text, choose.points(candidates, summary))
     items = tuple(_point(candidate, title) for title, candidate in by_section)
     taken = [*summary, *(candidate for _, candidate in by_section)]
-    # Each section has its own subject, so a point that does not name it could pass for another's.
-    points = tuple(
-        _point(candidate, title_at(sections, candidate.sentence.offset))
-        for candidate in choose.points(candidates, taken, _POINTS_BESIDE_PARTS)
-    )
-    synthesis = _excerpts(_joined(summary, document.lang), [], Part(kind="overview", items=items))
-    return synthesis.model_copy(update={"points": points})
+    points = choose.points(candidates, taken, _POINTS_BESIDE_PARTS)
+    return _excerpts(_joined(summary, document.lang), points, Part(kind="overview", items=items))
 
 
 def _of_fact_check(document: Document, verdict: Verdict, body: list[Sentence]) -> Synthesis:
@@ -137,7 +132,7 @@ def _excerpts(summary: str, points: list[Candidate], *parts: Part) -> Synthesis:
 def _point(candidate: Candidate, label: str) -> Point:
     sentence = candidate.sentence
     if candidate.speaker not in label:
-        label = f"{label}, {candidate.speaker}".removeprefix(", ")
+        label = f"{label}, {candidate.speaker}"
     return Point(
         text=sentence.text,
         quote=sentence.quote,
