@@ -123,6 +123,7 @@ KEYS = {
     "LLM_LANGUAGE": Key("reader", _language, "fr", "The notes' language, if not the source's"),
     "LLM_CONTEXT": Key("reader", _tokens, "8192", "The model's context, in tokens"),
     "LLM_FALLBACK": Key("reader", _one_of("excerpts", "none"), "excerpts", "If the model fails"),
+    "LLM_WHEN": Key("reader", _one_of("before", "after"), "after", "File excerpts first, or not"),
     "WHISPER_MODEL": Key("reader", str, "small", "The speech model: a hub name or a folder"),
     "VAULT": Key("filer", _path, "~/Obsidian/Reading", "An existing folder for the notes"),
     "AUTO_TAGS": Key("filer", _auto_tags, "all", "Proposed tags to apply: mine, all or none"),
@@ -160,6 +161,7 @@ class Settings:
     llm_language: str | None = None
     llm_context: int = 8192
     llm_fallback: str = "none"
+    llm_when: str = "before"
     whisper_model: str = "small"
     vault: Path | None = None
     auto_tags: str = "mine"

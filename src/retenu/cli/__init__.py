@@ -21,6 +21,7 @@ COMMANDS = {
     "digest": "sum up what went in, as Markdown",
     "amend": "add a title, a reason, tags or a highlight to a note",
     "mcp": "let an assistant read what you choose",
+    "redo": "read and summarise notes again, from the archive",
     "forget": "move a deposit out of the memory, into one folder that you may delete",
     "restore": "bring back what you forgot",
     "retry": "try waiting or held deposits again now",

@@ -21,8 +21,9 @@ from retenu.spool import filed_drops
 from retenu.spool.drain.lane import Lane, Result
 from retenu.spool.drain.loop import Attempted, drain
 from retenu.spool.drain.writer_lock import Busy
+from retenu.spool.owed_syntheses import OwedSyntheses
 from retenu.spool.reader_lanes import ReaderLane
-from retenu.spool.result_kinds import ResultKind
+from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system.errors import ADVICE, Failure
 from retenu.system.invocation import runnable
 
@@ -36,7 +37,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
     pass
 
 
-def main(arguments: argparse.Namespace) -> int:
+def start() -> Settings:
+    """Check that both sides may run in this process, and prepare them."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # being killed is safe at any point
     settings = load(*SIDES)
     refuse_if_installed(settings)
@@ -47,11 +49,14 @@ def main(arguments: argparse.Namespace) -> int:
         # Start the fork servers now, so that they load while the lanes are imported.
         reader_permissions.server()
         filer_permissions.server()
-    run = Run()
-    while run.read_and_file(settings):
-        pass
+    return settings
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings, run = start(), Run()
+    run.until_idle(settings)
     with contextlib.suppress(Failure):  # the filer has reported a damaged ledger
-        scrub(home)
+        scrub(Home.of(settings))
     counts = [f"{count} {kind}" for kind, count in run.counts.items()]
     if run.busy_sides:
         sides = " and another ".join(side for side in SIDES if side in run.busy_sides)
@@ -60,7 +65,7 @@ def main(arguments: argparse.Namespace) -> int:
         say("Nothing to do.")
     if counts:
         say(", ".join(counts) + ".")
-    unfinished = status(home)
+    unfinished = status(Home.of(settings))
     # Do not warn of queued deposits that another process is about to handle.
     waiting = unfinished.in_state(State.WILL_RETRY) if run.busy_sides else unfinished.waiting
     if unfinished.held or waiting:
@@ -72,21 +77,32 @@ def main(arguments: argparse.Namespace) -> int:
 class Run:
     """Drains the lanes of both sides, and prints and counts the results."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_failures: bool = False) -> None:
+        """With `only_failures`, the results of the other jobs are counted, but not printed."""
+        self._only_failures = only_failures
         self.counts: Counter[str] = Counter()
         self.busy_sides: set[str] = set()  # the sides whose lock another process holds
         self._attempted: dict[str, Attempted] = defaultdict(Attempted)
         self._print_lock = threading.Lock()
 
-    def read_and_file(self, settings: Settings) -> bool:
-        """Read and file at the same time. Return True if a skipped deposit needs another pass."""
+    def until_idle(self, settings: Settings) -> None:
+        """Owed syntheses come last, once the filer has called off those of repeats."""
+        while self.read_and_file(settings, with_owed=False):
+            pass
+        while OwedSyntheses(Home.of(settings)).ids() and self.read_and_file(
+            settings, with_owed=True
+        ):
+            pass
+
+    def read_and_file(self, settings: Settings, *, with_owed: bool) -> bool:
+        """Read and file at the same time. Return True if another pass is needed."""
         from retenu.filer.lane import Filer
 
-        skipped_before = self.counts[ResultKind.SKIPPED]
+        before = self._count_of_loose_ends()
         # First, so that the reader's first scan sees them.
         filed_drops.bring_back_changed(Home.of(settings).inbox)
         with ThreadPoolExecutor(1) as thread:
-            reading = thread.submit(self._read, settings)
+            reading = thread.submit(self._read, settings, with_owed)
             filer = Filer(settings, is_reading=reading.running)
             pause = _MIN_PAUSE_SECONDS
             while wait([reading], pause).not_done:
@@ -97,14 +113,18 @@ class Run:
                 pause = min(max(_MIN_PAUSE_SECONDS, _PAUSE_FACTOR * spent), _MAX_PAUSE_SECONDS)
         self._drain("filer", filer)
         reading.result()
-        return self.counts[ResultKind.SKIPPED] > skipped_before
+        return self._count_of_loose_ends() > before
 
-    def _read(self, settings: Settings) -> None:
+    def _count_of_loose_ends(self) -> int:
+        """A skipped deposit is read again. After a `forget`, the reader drops what it has kept."""
+        return self.counts[ResultKind.SKIPPED] + self.counts[OutcomeKind.FORGOTTEN]
+
+    def _read(self, settings: Settings, with_owed: bool) -> None:
         """The lanes share one lock, so they take turns until none of them has work."""
         from retenu.reader.lane import Reader
 
         order = (ReaderLane.QUICK, ReaderLane.MODEL, ReaderLane.SLOW)
-        lanes = [Reader(settings, lane) for lane in order]
+        lanes = [Reader(settings, lane, with_owed=with_owed) for lane in order]
         while all(self._drain("reader", lane) for lane in lanes):
             if not any(self._attempted[each.name].survey(each, by_hand=True).due for each in lanes):
                 return
@@ -125,6 +145,8 @@ class Run:
             return
         with self._print_lock:
             self.counts[result.kind] += 1
+            if self._only_failures and not result.failed:
+                return
             say(result_line(result))
             if result.code and (advice := ADVICE.get(result.code)):
                 say(f"{'':10}{runnable(advice)}")

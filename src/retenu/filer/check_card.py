@@ -18,6 +18,7 @@ from retenu.spool.card import (
     Document,
     Download,
     Manifest,
+    Synthesis,
     first_complaint,
 )
 from retenu.spool.deposit import Deposit, short_id
@@ -72,6 +73,7 @@ def assemble(manifest: Manifest, contents: dict[str, bytes]) -> Card:
         synthesis=manifest.synthesis,
         download=download,
         pictures={figure.file: contents[figure.file] for figure in manifest.document.figures},
+        is_redo=manifest.is_redo,
     )
 
 
@@ -88,15 +90,19 @@ def check(card: Card, deposit: Deposit) -> None:
         raise invalid("it answers another deposit")
     # A link's card has a download and no hash of a file, and a file's card the reverse.
     is_of_its_kind = bool(card.download) == deposit.is_link and bool(card.sha256) != deposit.is_link
-    if deposit.fault or not is_of_its_kind:
+    if deposit.fault or not is_of_its_kind or card.is_redo != bool(deposit.redo):
         raise invalid("it is not of its deposit's kind")
     text = card.document.text
     if not text.strip():
         raise invalid("it has no text")
-    for point in card.synthesis.all_points():
+    check_quotes(card.synthesis, text)
+    _check_figures(card)
+
+
+def check_quotes(synthesis: Synthesis, text: str) -> None:
+    for point in synthesis.all_points():
         if not text.startswith(point.quote, point.offset):
             raise invalid("one of its quotes is not in the source's text")
-    _check_figures(card)
 
 
 def _check_figures(card: Card) -> None:

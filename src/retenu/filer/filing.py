@@ -24,6 +24,8 @@ from retenu.settings import Settings
 from retenu.spool.card import Card
 from retenu.spool.deposit import DEPOSIT_FILE, Deposit
 from retenu.spool.exchange import find_card
+from retenu.spool.owed_syntheses import SynthesisRequests, synthesis_id
+from retenu.spool.owner_requests import RequestKind
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.text import one_line
@@ -56,6 +58,8 @@ class Filing:
         if outcome.has_own_note:
             _ = self._template  # a broken one stops the filing before anything is written
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
+        if card.synthesis.awaits_model:
+            self._answer_promise(outcome)
         outcome = self.archive.stage(outcome, contents)
         self.ledger.begin(
             outcome, RowState.PENDING if outcome.has_own_note else RowState.DONE, text
@@ -125,6 +129,19 @@ class Filing:
         outcome = self.archive.amend(outcome, filed.markdown)
         self.ledger.advance([outcome], RowState.DONE)
         return outcome
+
+    def _answer_promise(self, outcome: Outcome) -> None:
+        """Spare the model a repeat. A file dropped twice shares its synthesis with its note."""
+        requests, id = SynthesisRequests(self.home), synthesis_id(outcome.deposit)
+        if outcome.has_own_note:
+            requests.remove(id)  # left from when this same deposit was forgotten
+            return
+        for row in self.ledger.of_deposit(outcome.deposit):
+            if row.outcome.has_own_note:
+                card = load_archived_card(self.archive.folder(row.outcome), row.outcome)
+                if card.synthesis.awaits_model:
+                    return
+        requests.write(RequestKind.DISMISS, [id])
 
     def _new_outcome(self, deposit: Deposit, kind: OutcomeKind, title: str) -> Outcome:
         id = self.ledger.free_id(deposit.id)

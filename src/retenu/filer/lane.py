@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -15,13 +15,14 @@ from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import open_ledger
 from retenu.sandbox.step import Child, call
 from retenu.settings import Settings
-from retenu.spool import filed_drops
+from retenu.spool import filed_drops, spent_redos
 from retenu.spool.backlog import Backlog, Scope
 from retenu.spool.change_requests import ChangeKind, QueuedChange, list_changes
 from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.drain.retries import StageRunner, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.owed_syntheses import synthesis_id
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import durable
 from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure
@@ -68,6 +69,7 @@ class Filer:
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | change_ids | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
+        due = _without_early_syntheses(due, jobs.values())
         if not by_hand and any(map(_only_waits_for_mending, due)):
             fault = self._present_fault()
             due = [
@@ -76,7 +78,7 @@ class Filer:
                 if not (_only_waits_for_mending(job) and job.record.code == fault)
             ]
         # Single deposits go first, so that a long file of links does not hold them up.
-        due.sort(key=lambda job: bool(job.deposit and job.deposit.siblings))
+        due.sort(key=lambda job: (job.is_background, bool(job.deposit and job.deposit.siblings)))
         due.sort(key=turn_of)
         unread = len(in_inbox - jobs.keys())
         has_reader = not by_hand or self._is_reading()
@@ -94,6 +96,7 @@ class Filer:
             durable.sweep(folder)
         filed_drops.sweep(self.home.inbox)
         replacing.sweep(self.home)
+        spent_redos.sweep(self.home)
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         return run_stage(CardToFile.file, CardToFile(self, job, lock))
@@ -115,6 +118,10 @@ class Filer:
             raise Failure(Code.CRASHED, "its process returned an invalid result")
         if isinstance(progress, list):
             self._move_aside(MoveAside(*progress), lock)
+        elif progress == Progress.DISCARD_REDO and job.deposit and job.deposit.redo:
+            spent_redos.discard(self.home, job.id)
+        elif progress == Progress.DISCARD_CARD and job.card:
+            spent_redos.discard_card(self.home, job.id, job.card)
         next_record = (
             FailureRecord(waits_for_other_links=True)
             if progress == Progress.WAITS_FOR_OTHER_LINKS
@@ -150,6 +157,8 @@ class Filer:
             )
         if kind not in _REPORTED_KINDS:
             raise Failure(Code.CRASHED, "its process returned an invalid result")
+        if change.kind == ChangeKind.FORGET and not job.dismissed:
+            spent_redos.discard_all_of(self.home, change.note)
         change.path.unlink()
         # If it came back after a power cut, it would be carried out after later requests.
         durable.sync_folder(change.path.parent)
@@ -273,6 +282,15 @@ def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
                 job = replace(job, record=NO_RECORD)
             jobs[job.id] = job
     return jobs
+
+
+def _without_early_syntheses(due: list[Job], jobs: Iterable[Job]) -> list[Job]:
+    """The model may finish before the note that awaits it is filed."""
+    if all(job.deposit for job in due):
+        return due
+    unfiled = (job for job in jobs if job.deposit and not job.record.waits_for_other_links)
+    early = {synthesis_id(job.id) for job in unfiled}
+    return [job for job in due if job.id not in early]
 
 
 def _only_waits_for_mending(job: Job) -> bool:

@@ -5,9 +5,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from retenu.filer import check_card, exchange_files
+from retenu.filer.changes import late_synthesis, redo
 from retenu.filer.filing import Filing
 from retenu.filer.inbox_entry import InboxEntry
-from retenu.filer.step_messages import Attempt, Report
+from retenu.filer.step_messages import Attempt, Progress, Report
 from retenu.records.outcome import Outcome
 from retenu.spool.deposit import Deposit
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
@@ -18,6 +19,7 @@ from retenu.system.errors import Code, Failure
 class Action(Enum):
     FILE = auto()
     DISMISS_DEPOSIT = auto()
+    DISMISS_REDO = auto()
     DISMISS_ORPHAN_CARD = auto()
     RESOLVE_ORPHAN_CARD = auto()
     CLEAR_HALF_REMOVED_CARD = auto()  # its file was dropped again, and the reader will read it
@@ -47,13 +49,27 @@ class FilerJob:
         was_staged = False
         if self._attempt is not Attempt.FIRST:
             was_staged = filing.archive.unstage(filing.ledger.free_id(id))
+        if not self._entry and self._card and (report := self._without_deposit(self._card)):
+            return report
         deposit = self._entry.deposit(id) if self._entry else None
         return self._act(self._decide(deposit), deposit, was_staged)
 
+    def _without_deposit(self, path: Path) -> Report | None:
+        """For the two kinds of card that rightly have no deposit in the inbox."""
+        if not os.path.lexists(path):
+            return None
+        if card := late_synthesis.read_synthesis_card(self._id, path):
+            dismissed = self._attempt is Attempt.DISMISSAL
+            return late_synthesis.file_synthesis(self._filing, self._id, card, dismissed=dismissed)
+        if redo.is_spent_card(path):
+            return Report(ResultKind.SKIPPED, "its redo is over", Progress.DISCARD_CARD)
+        return None
+
     def _decide(self, deposit: Deposit | None) -> Action:
         is_dismissal = self._attempt is Attempt.DISMISSAL
-        if deposit and is_dismissal:
-            return Action.DISMISS_DEPOSIT
+        if deposit and self._entry and is_dismissal:
+            is_redo = deposit.redo and redo.holds_only_copies(self._filing, deposit, self._entry)
+            return Action.DISMISS_REDO if is_redo else Action.DISMISS_DEPOSIT
         if not self._card or not os.path.lexists(self._card):
             return Action.SKIP
         if not self._entry:
@@ -71,6 +87,8 @@ class FilerJob:
                 return self._file(deposit, entry, card, was_staged)
             case Action.DISMISS_DEPOSIT if deposit and entry:
                 return self._finish(self._filing.dismiss(deposit, entry))
+            case Action.DISMISS_REDO if deposit:
+                return redo.dismiss_redo(self._filing, deposit)
             case Action.DISMISS_ORPHAN_CARD if card:
                 detail = orphans.set_aside(id, card, "it was dismissed")
                 return Report(OutcomeKind.DISMISSED, detail)
@@ -86,6 +104,8 @@ class FilerJob:
 
     def _file(self, deposit: Deposit, entry: InboxEntry, card: Path, was_staged: bool) -> Report:
         try:
+            if deposit.redo:
+                return redo.file_redo(self._filing, deposit, entry, card)
             outcome = self._filing.file(deposit, entry, resumed=was_staged)
         except Failure as failure:
             if failure.code != Code.INVALID_CARD:
@@ -95,6 +115,8 @@ class FilerJob:
                     raise
                 case AfterRefusal.SKIP:
                     detail = "it changed while it was filed"
+                case AfterRefusal.READ_AGAIN if deposit.redo:
+                    return Report(ResultKind.SKIPPED, "to be read again", Progress.DISCARD_CARD)
                 case AfterRefusal.READ_AGAIN:
                     detail = self._filing.orphan_cards.set_aside(self._id, card, failure.message)
             return Report(ResultKind.SKIPPED, detail)

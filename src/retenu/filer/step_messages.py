@@ -17,6 +17,9 @@ class Attempt(StrEnum):
 class Progress(StrEnum):
     FINISHED = auto()
     WAITS_FOR_OTHER_LINKS = auto()  # it is filed, but its file of links stays in the inbox
+    # The step may not rename in the queue, so its parent removes these.
+    DISCARD_REDO = auto()  # the redo's inbox entry and its card
+    DISCARD_CARD = auto()  # a card that holds nothing of its own
 
 
 class MoveAside(NamedTuple):

@@ -27,7 +27,8 @@ def step(settings: Settings) -> Step:
         network_gate.only(settings.joplin_url) if settings.joplin_token else network_gate.closed,
         # Only a file: if the setting named a folder, all of it would be opened to the step.
         read=(home.changes, template) if template and os.path.isfile(template) else (home.changes,),
-        write=(home.vault, home.archive, home.forgotten, home.ledger.parent),
+        # The requests, to call off the synthesis that a repeat or a forgotten note would get.
+        write=(home.vault, home.archive, home.forgotten, home.ledger.parent, home.requests),
         remove=(home.inbox, home.exchange),
     )
 

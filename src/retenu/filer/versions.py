@@ -62,6 +62,8 @@ class Versions:
     ) -> Outcome:
         """Make `new` the next version. It does nothing if a change with this id was applied.
 
+        A version that would differ in nothing from the last, nor would its note, is not kept.
+
         `card` is a new card's `archive_contents`; the highlights are then looked for in its text.
         """
         old = self._stored(new.id)
@@ -110,6 +112,9 @@ class Versions:
         new = replace(_read(staged), archive=old.archive)
         if f"{staged.name}/{NOTE_FILE}" not in new.files:
             new, markdown = self._write_note(old, new)
+            if replace(new, version=old.version, applied=old.applied) == self._with_owner_tags(old):
+                self._unstage(old)  # such as a redo that found nothing new
+                return old
             durable.publish(staged / NOTE_FILE, markdown, key=new.id, replace=True)
             sha256 = hashlib.sha256(markdown).hexdigest()
             new = replace(new, files=new.files | {f"{staged.name}/{NOTE_FILE}": sha256})

@@ -12,8 +12,8 @@ from retenu.home import Home
 from retenu.records.history import History
 from retenu.spool.deposit import (
     DEPOSIT_FILE,
-    FORMAT,
     MAX_RECORD_BYTES,
+    PLAIN_FORMAT,
     Deposit,
     moment,
     read_entry,
@@ -71,7 +71,7 @@ class Door:
             _make_folder(folder)
             sha256 = durable.write(folder / name, content) if name else None
             record = {
-                "format": FORMAT,
+                "format": PLAIN_FORMAT,
                 "door": self.name,
                 "at": moment(time.time()),
                 "source": source,

@@ -1,6 +1,7 @@
 """The deposits that have not become notes yet, and why."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
@@ -11,6 +12,7 @@ from retenu.spool.change_requests import list_changes
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.owed_syntheses import OwedSyntheses, SynthesisRequests
 from retenu.spool.owner_requests import RequestKind, Requests, write_requests
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import ADVICE, WAIT_UNTIL_MENDED, Code, Failure
@@ -37,6 +39,8 @@ class Item:
     advice: str = ""
     dismissed: bool = False  # the owner has asked to dismiss it
     waits_for_failed: str = ""  # the id of an earlier request for the same note, if that failed
+    redoes: str | None = None  # for a redo, its note's id
+    is_owed_synthesis: bool = False  # its note is filed, and awaits the model
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ def status(home: Home, inbox: Inbox | None = None) -> Status:
         if not record.waits_for_other_links:
             items.append(_item(id, deposits.get(id), record, backlog))
     items += change_status(home)
+    items += _owed_syntheses(home, reader_records, {*deposits, *backlog.cards})
     for file in filed_drops.changed(home.inbox):
         name = _display_name(file.path.name)
         items.append(Item(short_id(name), name, State.QUEUED, "it changed after it was filed"))
@@ -107,7 +112,9 @@ def request(home: Home, kind: RequestKind, ids: list[str]) -> list[Item]:
     """Ask to retry or dismiss these items, or all if `ids` is empty. An id may be cut short."""
     items = status(home).items
     chosen = list(dict.fromkeys(_find(items, id) for id in ids)) if ids else items
-    write_requests(home.requests, kind, [item.id for item in chosen])
+    write_requests(home.requests, kind, [x.id for x in chosen if not x.is_owed_synthesis])
+    if owed := [item.id for item in chosen if item.is_owed_synthesis]:
+        SynthesisRequests(home).write(kind, owed)
     return chosen
 
 
@@ -127,10 +134,34 @@ def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Back
     name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
     dismissed = id in backlog.requests.dismissed
     state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
+    redoes = deposit.redo.note if deposit and deposit.redo else None
     if state is State.QUEUED:
-        return Item(id, name, state, _next_step(id, deposit, record, backlog), dismissed=dismissed)
+        next_step = _next_step(id, deposit, record, backlog)
+        return Item(id, name, state, next_step, dismissed=dismissed, redoes=redoes)
     message, code = one_line(record.message), one_line(record.code, 40)
-    return Item(id, name, state, message, code, _advice(record), dismissed)
+    advice = _advice(record)
+    if redoes and record.held:
+        advice = (
+            f"This redo left the note {one_line(redoes, 40)} as it was. Retry it, or dismiss it."
+        )
+    return Item(id, name, state, message, code, advice, dismissed, redoes=redoes)
+
+
+def _owed_syntheses(
+    home: Home, records: dict[str, FailureRecord], in_queue: set[str]
+) -> Iterator[Item]:
+    requests = SynthesisRequests(home).read()
+    for owed in OwedSyntheses(home).all():
+        record, dismissed = records.get(owed.id, NO_RECORD), owed.id in requests.dismissed
+        state = _state(record, requested_at=requests.latest.get(owed.id, 0))
+        item = Item(owed.id, owed.name, state, "", dismissed=dismissed, is_owed_synthesis=True)
+        if state is not State.QUEUED:
+            advice = f"{_advice(record)} If you dismiss it, the note keeps its excerpts.".strip()
+            message, code = one_line(record.message), one_line(record.code, 40)
+            yield replace(item, message=message, code=code, advice=advice)
+        elif in_queue.isdisjoint((owed.id, owed.deposit)):  # or else it is listed already
+            coming = "the note has excerpts until the model has finished"
+            yield replace(item, message="to be dismissed" if dismissed else coming)
 
 
 def _state(record: FailureRecord, requested_at: int) -> State:
@@ -153,6 +184,8 @@ def _next_step(id: str, deposit: Deposit | None, record: FailureRecord, backlog:
         return "read, and to be summarised by the model"
     if record.lane is ReaderLane.SLOW:
         return "long work: a transcription or a scan"
+    if deposit and deposit.redo:
+        return "being read again, for a redo" if record.running else "to be read again, for a redo"
     return "being read" if record.running else "to be read"
 
 

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 
 from retenu.home import Home
+from retenu.reader.earlier_reading import read_earlier
+from retenu.reader.late_synthesis import LateSyntheses
 from retenu.reader.pipeline import Handover, Pipeline, Source
 from retenu.reader.results import KeptResults, Reading, discard_abandoned
 from retenu.reader.run_steps import model_is_local
@@ -32,8 +34,13 @@ _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(\[[^\]]*\]|[^:/?#]*)", re.
 class Reader:
     """One of the reader's lanes. The quick one hands the others what would hold it up."""
 
-    def __init__(self, settings: Settings, lane: ReaderLane = ReaderLane.QUICK) -> None:
+    def __init__(
+        self, settings: Settings, lane: ReaderLane = ReaderLane.QUICK, *, with_owed: bool = True
+    ) -> None:
+        """Without `with_owed`, the syntheses that are owed to filed notes are left for later."""
         self.settings, self.lane = settings, lane
+        self._late = LateSyntheses(settings)
+        self._takes_owed = with_owed and lane is ReaderLane.MODEL
         self.home = Home.of(settings)
         self.name = "reader" if lane is ReaderLane.QUICK else f"reader-{lane}"
         is_serial = lane is ReaderLane.SLOW or (
@@ -46,13 +53,15 @@ class Reader:
         self._inbox = Inbox.shared(self.home.inbox)
 
     def survey(self, by_hand: bool) -> Survey:
-        if self.lane is not ReaderLane.QUICK and not self._has_records():
+        has_owed = self._takes_owed and bool(self._late.owed.ids())
+        if self.lane is not ReaderLane.QUICK and not has_owed and not self._has_records():
             return Survey([])
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.READER)
         scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
         records, now = backlog.records, time.time()
         unread = {each.id: each for each in scan.deposits if each.id not in done}
-        for id in records.keys() - unread.keys() - (scan.skipped - done):
+        owed = set(self._late.owed.ids())
+        for id in records.keys() - unread.keys() - (scan.skipped - done) - owed:
             self.failures.remove(id)
             KeptResults(self._stages_folder, id).discard()
         paused_sites = {
@@ -71,17 +80,23 @@ class Reader:
                 site = _site(deposit) if downloads else None
                 if not site or site not in paused_sites or record.attempts:
                     due.append(backlog.job(deposit, site, downloads))
-        return Survey(sorted(due, key=lambda job: bool(job.site)), bool(scan.still_changing))
+        if has_owed:
+            due += self._late.due(backlog, unread, by_hand)
+        due.sort(key=lambda job: (job.is_background, bool(job.site)))
+        return Survey(due, bool(scan.still_changing))
 
     def sweep(self) -> None:
         for folder in (self.home.exchange, self.failures.folder):
             durable.sweep(folder)
         discard_abandoned(self._stages_folder, self.failures.read)
+        self._late.owed.sweep()
 
     def on_release(self) -> None:
         """No child outlives its step."""
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
+        if not job.deposit:
+            return self._late.work(job, run_stage)
         try:
             return self._run_stages(job, run_stage)
         except Exception:
@@ -96,15 +111,19 @@ class Reader:
             code, message = deposit.fault
             raise Failure(code, message, temporary=code in (Code.PERMISSION, Code.IO_ERROR))
         kept = KeptResults(self._stages_folder, deposit.id)
+        # A redo has a note already, so there is nothing to gain by filing excerpts first.
+        model_follows = self.settings.llm_when == "after" and not deposit.redo
         with (
             self._open(deposit) as source,
             Pipeline(self.settings, source, [self.lane], kept) as pipeline,
         ):
-            reading = pipeline.run(run_stage)
+            reading = pipeline.run(run_stage, model_follows=model_follows)
             if self._has_changed(job):
                 return _changed(job)
             if isinstance(reading, Handover):
                 return _handed_over(job, reading)
+            if reading.awaits_model and self.settings.llm_provider:
+                reading = self._late.promise(deposit, reading)
             publish_card(self.home.exchange, _card(deposit, reading, pipeline.download()))
         with contextlib.suppress(OSError):  # the next sweep tries again
             kept.discard()
@@ -118,13 +137,14 @@ class Reader:
             yield Source(deposit.url, known_fingerprint=known_fingerprint)
             return
         assert deposit.file
-        name = readable_name(os.path.basename(deposit.file))
+        name, earlier = readable_name(os.path.basename(deposit.file)), None
+        if deposit.redo:
+            name, earlier = deposit.redo.file_name, read_earlier(self.home.inbox / deposit.entry)
         with untrusted_files.open_regular(self.home.inbox / deposit.file) as file:
             is_too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             sha256 = None if is_too_large else untrusted_files.sha256(file)
-            yield Source(
-                deposit.url, file, "" if name == STANDARD_INPUT else name, sha256, known_fingerprint
-            )
+            name = "" if name == STANDARD_INPUT else name
+            yield Source(deposit.url, file, name, sha256, known_fingerprint, earlier)
 
     def _has_records(self) -> bool:
         return any(record.lane is self.lane for record in self.failures.read().values())
@@ -159,6 +179,7 @@ def _card(deposit: Deposit, reading: Reading, download: Download | None) -> Card
         synthesis=reading.synthesis,
         download=download,
         pictures=reading.pictures,
+        is_redo=bool(deposit.redo),
     )
 
 

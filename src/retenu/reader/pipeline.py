@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 from retenu.home import Home
 from retenu.reader import run_steps
 from retenu.reader.detour import Detour, Need
+from retenu.reader.earlier_reading import EarlierReading
 from retenu.reader.figures.keep import Holder, keep_figures
 from retenu.reader.results import KeptResults, Reading
 from retenu.reader.run_steps import Parsed
@@ -21,8 +22,10 @@ from retenu.spool.drain.retries import StageRunner, retried_however_long, retrie
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.size_limit import MAX_FILE_BYTES
 from retenu.system.errors import Code, Failure
+from retenu.system.text import one_line
 
 _MAX_KEPT_BYTES = 200 << 20
+_MAX_HEADER_LENGTH = 500
 # After these the download is sound, and only this machine needs mending.
 _NOT_THE_DOWNLOADS_FAULT = (Code.MISSING_TOOL, Code.BAD_SETTING, Code.CRASHED)
 
@@ -35,6 +38,7 @@ class Source(NamedTuple):
     name: str = ""
     sha256: str | None = None
     known_fingerprint: str | None = None  # the fingerprint that it had when it was last filed
+    earlier: EarlierReading | None = None  # for a redo
 
 
 class Handover(NamedTuple):
@@ -65,19 +69,27 @@ class Pipeline(contextlib.ExitStack):
         reading = kept.reading() if kept and self._file else None
         self._reading = reading if reading and reading.sha256 == source.sha256 else None
 
-    def run(self, run_stage: StageRunner) -> Reading | Handover:
-        """`run_stage` runs each stage: as a Prefect task, or plainly."""
+    def run(self, run_stage: StageRunner, *, model_follows: bool = False) -> Reading | Handover:
+        """`run_stage` runs each stage: as a Prefect task, or plainly.
+
+        With `model_follows` the model is not asked, so the reading may still await it.
+        """
         if not self._file and (detour := run_stage(Pipeline.fetch, self)):
             return Handover(ReaderLane.SLOW, detour.why)
         read = Pipeline.transcribe if self._may_take_long else Pipeline.read
         if not self._reading and (detour := run_stage(read, self)):
             return Handover(ReaderLane.SLOW, detour.why)
         assert self._reading
-        if self._reading.awaits_model and self._settings.llm_provider:
+        if self._reading.awaits_model and self._settings.llm_provider and not model_follows:
             if not self._may_ask_model:
                 return Handover(ReaderLane.MODEL, "to be summarised by the model")
             self._summarise_or_fall_back(run_stage)
         return self._reading
+
+    def summarise_only(self, reading: Reading, run_stage: StageRunner) -> Synthesis:
+        self._reading = reading
+        self._summarise_or_fall_back(run_stage)
+        return self._reading.synthesis
 
     @retried_if_brief
     def fetch(self) -> Detour | None:
@@ -112,7 +124,13 @@ class Pipeline(contextlib.ExitStack):
         else:
             content = os.pread(self._file.fileno(), size, 0)
         with run_steps.invalid_reply_as_failure():
-            return Download(url=self._fetched.url, suffix=suffix, content=content)
+            return Download(
+                url=self._fetched.url,
+                suffix=suffix,
+                content=content,
+                name=one_line(self._fetched.name, _MAX_HEADER_LENGTH),
+                content_type=one_line(self._fetched.content_type or "", _MAX_HEADER_LENGTH) or None,
+            )
 
     def _scratch_folder(self) -> Path | None:
         """On disk if there is a home: the system's temporary folder may be in memory."""
@@ -150,7 +168,7 @@ class Pipeline(contextlib.ExitStack):
             return parsed
         is_worth_a_model = not parsed.is_known and parsed.synthesis.method != "whole"
         assert self._file
-        holder = Holder(self._file, self._fetched, self._scratch_folder())
+        holder = Holder(self._file, self._fetched, self._scratch_folder(), self._source.earlier)
         document, pictures = keep_figures(self._settings, parsed.document, parsed.pictures, holder)
         self._reading = Reading(
             document=document,
@@ -167,6 +185,9 @@ class Pipeline(contextlib.ExitStack):
 
     def _parse_following_detours(self) -> Parsed | Detour:
         """The only detour that is left over is one that asks for the slow lane."""
+        earlier = self._source.earlier
+        if earlier and earlier.is_all_there_is(self._source.sha256):
+            return run_steps.choose_excerpts(self._settings, earlier.document)
         parsed = self._parse(may_be_video=bool(self._fetched and not self._fetched.video))
         if isinstance(parsed, Detour) and parsed.need is Need.VIDEO and self._fetched:
             parsed = self._download_video(self._fetched.url) or self._parse()
@@ -190,7 +211,8 @@ class Pipeline(contextlib.ExitStack):
         assert self._file
         if os.fstat(self._file.fileno()).st_size > MAX_FILE_BYTES:
             raise Failure(Code.TOO_LARGE, f"the file is over {MAX_FILE_BYTES >> 30} GB")
-        source, fetched = self._source, self._fetched
+        source = self._source
+        fetched = source.earlier.fetched if source.earlier else self._fetched
         options = ParseOptions(
             name=fetched.name if fetched else source.name,
             url=fetched.url if fetched else source.url,

@@ -81,6 +81,16 @@ def parse(
         return _detour(reply) or Parsed.model_validate(reply)
 
 
+def choose_excerpts(settings: Settings, document: Document) -> Parsed:
+    """For a text that has no original to parse."""
+    server, step = step_permissions.server(), step_permissions.parse(settings, slow=False)
+    with _cpu_slot():
+        reply = call(server, step, steps.choose_excerpts, document=document.model_dump(mode="json"))
+    with invalid_reply_as_failure():
+        synthesis = Synthesis.model_validate(reply)
+    return Parsed(document=document, synthesis=synthesis, suffix=".txt", is_known=False)
+
+
 def fetch_picture(settings: Settings, out: BinaryIO, url: str, page: Fetched) -> None:
     server, step = step_permissions.server(), step_permissions.fetch_picture(settings, page)
     call(server, step, steps.fetch_picture, out.fileno(), url=url, contact=settings.contact)

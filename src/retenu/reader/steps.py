@@ -96,6 +96,12 @@ def parse(
     }
 
 
+def choose_excerpts(*, document: object) -> object:
+    from retenu.reader.summarisers.excerpts import select
+
+    return select.summarise(Document.model_validate(document)).model_dump(mode="json")
+
+
 def fetch_picture(out: int, *, url: str, contact: str | None) -> None:
     from retenu.reader.fetch.picture import download_picture
 

@@ -116,6 +116,7 @@ class Synthesis(Strict):
     model: Line | None = None
     dropped_points: Count = 0
     model_error: Line | None = None
+    awaits_model: bool = False  # these excerpts stand in until a `SynthesisCard` comes
     parts: Annotated[tuple[Part, ...], Field(max_length=MAX_PARTS)] = ()
 
     def all_points(self) -> list[Point]:
@@ -128,6 +129,9 @@ class DownloadDetails(Strict):
 
     url: Annotated[str, StringConstraints(pattern=r"^https?://", max_length=10_000)]
     suffix: Annotated[str, StringConstraints(pattern=r"^\.[a-z0-9]{1,5}$")]
+    # What the site called it and said that it was. A redo reads the bytes with these.
+    name: Line = ""
+    content_type: Line | None = None
 
 
 class Download(DownloadDetails):
@@ -148,6 +152,7 @@ class Card(Strict):
     synthesis: Synthesis
     download: Download | None = None
     pictures: dict[FigureName, bytes] = {}  # the bytes of each of the document's figures
+    is_redo: bool = False
 
 
 class Manifest(Strict):
@@ -162,6 +167,16 @@ class Manifest(Strict):
     synthesis: Synthesis
     download: DownloadDetails | None
     files: dict[Literal["text.txt", "download"] | FigureName, Sha256]
+    is_redo: bool = False
+
+
+class SynthesisCard(Strict):
+    """A second card, with `LLM_WHEN = "after"`. Its folder holds only this, as `card.json`."""
+
+    format: Literal[2]
+    completes: Id  # the deposit whose note awaits it
+    synthesis: Synthesis | None = None  # none if it was called off, so that the excerpts stay
+    text_sha256: Sha256 | None = None  # of the text that it sums up
 
 
 def card_files(card: Card) -> dict[str, bytes]:

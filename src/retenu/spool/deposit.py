@@ -9,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import Links, read_enough, read_links
@@ -19,13 +19,21 @@ from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
-FORMAT = 1
+FORMAT = 2
+PLAIN_FORMAT = 1  # only a redo needs format 2, so that an older version holds nothing else
 STANDARD_INPUT = "standard input"  # the name of what was piped to `add`
 DEPOSIT_FILE = "deposit.json"
 DEPOSIT_FOLDER = re.compile(r"([0-9a-f]{12})\.deposit")
 _MAX_HASHED_BYTES = 16 << 20
 MAX_RECORD_BYTES = 1 << 20
 _MAX_REPEATED_LETTERS = 32 << 20
+
+
+class Redo(NamedTuple):
+    """What makes a deposit a redo. Its files are copies from its note's archive folder."""
+
+    note: str  # the note's id
+    file_name: str  # the name that the original had when it was deposited
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ class Deposit:
     again: bool = False
     known_fingerprint: str | None = None  # the fingerprint that this source had when last filed
     fault: tuple[Code, str] | None = None  # the code and message of an entry we cannot read
+    redo: Redo | None = None
 
     @property
     def is_link(self) -> bool:
@@ -88,7 +97,7 @@ def read_entry(inbox: Path, entry: str, found_as: str | None = None) -> list[Dep
         if is_folder:
             deposit = _read_deposit_file(path, deposit)
             name = deposit.file and os.path.basename(deposit.file)
-            return _read_file(path / name, deposit) if name else [deposit]
+            return _read_file(path / name, deposit) if name and not deposit.redo else [deposit]
         return _read_file(path, replace(deposit, file=entry))
     except untrusted_files.NotRegular as error:
         failure = Failure(Code.UNSUPPORTED, str(error))
@@ -168,6 +177,15 @@ def _read_deposit_file(folder: Path, deposit: Deposit) -> Deposit:
             tags=tuple(map(str, record["tags"])),
             again=record["again"] is True,
             known_fingerprint=str(record["known_text"]) if record["known_text"] else None,
+            redo=_redo_in(record),
         )
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise Failure(Code.CORRUPT, f"{DEPOSIT_FILE} cannot be read: {error!r}") from None
+
+
+def _redo_in(record: dict[str, Any]) -> Redo | None:
+    if record["format"] == PLAIN_FORMAT or not record.get("redo"):
+        return None
+    if not record["file"]:
+        raise ValueError("a redo must have a file")
+    return Redo(str(record["redo"]["note"]), str(record["redo"]["file_name"]))

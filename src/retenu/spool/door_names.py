@@ -9,3 +9,4 @@ class DoorName(StrEnum):
     PAGE = auto()  # the web page's form
     BOOKMARKLET = auto()
     POST = auto()  # the public POST route
+    REDO = auto()  # `retenu redo`, which makes no outcome of its own

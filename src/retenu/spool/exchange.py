@@ -29,18 +29,22 @@ def find_card(exchange: Path, id: str) -> Path:
 
 
 def publish_card(exchange: Path, card: "Card") -> None:
-    """Write the card's folder under a hidden name, then make it appear with one rename."""
     from retenu.spool.card import card_files
 
-    scratch = durable.scratch(exchange, card.deposit)
+    publish_files(exchange, card.deposit, card_files(card))
+
+
+def publish_files(exchange: Path, id: str, files: dict[str, bytes]) -> None:
+    """Write a card's folder under a hidden name, then make it appear with one rename."""
+    scratch = durable.scratch(exchange, id)
     durable.discard(scratch)
     with durable.discarded_on_error(scratch):
         scratch.mkdir()
-        for name, content in card_files(card).items():
+        for name, content in files.items():
             durable.write(scratch / name, content)
         durable.sync_folder(scratch)
         try:
-            durable.rename_new(scratch, exchange / card_name(card.deposit))
+            durable.rename_new(scratch, exchange / card_name(id))
         except FileExistsError:  # an earlier attempt got this far
             durable.discard(scratch)
     durable.sync_folder(exchange)

@@ -29,12 +29,15 @@ class Requests:
     _files: list[tuple[str, str]] = field(default_factory=list)  # each file's id and name
 
     @classmethod
-    def read(cls, folder: Path) -> "Requests":
+    def read(cls, folder: Path, prefix: str = "") -> "Requests":
         requests = cls(folder)
-        for match in filter(None, map(_FILE_NAME.fullmatch, os.listdir(folder))):
+        names = (
+            name.removeprefix(prefix) for name in os.listdir(folder) if name.startswith(prefix)
+        )
+        for match in filter(None, map(_FILE_NAME.fullmatch, names)):
             id, kind, when = match.groups()
             requests.latest[id] = max(int(when), requests.latest.get(id, 0))
-            requests._files.append((id, match[0]))
+            requests._files.append((id, prefix + match[0]))
             if kind == RequestKind.DISMISS:
                 requests.dismissed.add(id)
         return requests
@@ -45,11 +48,11 @@ class Requests:
                 (self.folder / name).unlink(missing_ok=True)
 
 
-def write_requests(folder: Path, kind: RequestKind, ids: Iterable[str]) -> None:
-    earlier = Requests.read(folder).latest
+def write_requests(folder: Path, kind: RequestKind, ids: Iterable[str], prefix: str = "") -> None:
+    earlier = Requests.read(folder, prefix).latest
     for id in ids:
         # A request counts only if it is later than the last, even after the clock was put back.
         when = max(time.time_ns(), earlier.get(id, 0) + 1)
         with contextlib.suppress(FileExistsError):  # the same request, made at the same moment
-            durable.write(folder / f"{id}.{kind}.{when}", b"")
+            durable.write(folder / f"{prefix}{id}.{kind}.{when}", b"")
     durable.sync_folder(folder)

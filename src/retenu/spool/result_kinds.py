@@ -18,6 +18,9 @@ class ResultKind(StrEnum):
     DEFERRED = auto()  # handed to the slow lane
     AMENDED = auto()  # a note has a new version, with more of the owner's words
     RESTORED = auto()  # a forgotten deposit is back
+    REDONE = auto()  # a note has a new version, read again from the archive
+    COMPLETED = auto()  # a note that was filed with excerpts has the model's synthesis
+    CANCELLED = auto()  # a synthesis that no note awaits was called off before the model began
     UNCHANGED = auto()  # a change request asked for what was already so
     SKIPPED = auto()  # it changed or went away meanwhile
     WAITING = auto()  # failed, and will be tried again

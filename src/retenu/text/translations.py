@@ -29,6 +29,10 @@ class Wording(NamedTuple):
     beginning: str = "This is only the beginning: the kept text has the rest."
     model: str = "Written by {}. Each quote was found in the source; a point may still misread it."
     model_failed: str = "The model failed, so excerpts were used: {}"
+    synthesis_coming: str = (
+        "The model’s synthesis is coming. If it does not, `retenu status` says why, "
+        "and `retenu redo {}` asks again."
+    )
     dropped: str = "Points dropped because no support was found in the source: {}."
     unsourced: str = "⚠ This has a figure that is not in the source."
     unsupported: str = "⚠ No support was found for this; the quote is the one the model cited."
@@ -75,6 +79,10 @@ _FRENCH = Wording(
     beginning="Ce n’est que le début : la suite est dans le texte conservé.",
     model="Rédigé par {}. Chaque citation figure dans la source ; un point peut mal la lire.",
     model_failed="Le modèle a échoué, d’où ces extraits : {}",
+    synthesis_coming=(
+        "La synthèse du modèle arrive. Si elle tarde, `retenu status` dit pourquoi, "
+        "et `retenu redo {}` la redemande."
+    ),
     dropped="Points écartés faute d’appui trouvé dans la source : {}.",
     unsourced="⚠ Contient un chiffre absent de la source.",
     unsupported="⚠ Aucun appui trouvé ; la citation est celle qu’indique le modèle.",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from retenu.filer.changes import late_synthesis
 from retenu.filer.changes.amend import amend
 from retenu.filer.filing import Filing
 from retenu.filer.forgetting.forget import forget
@@ -23,7 +24,12 @@ _CARRY_OUT: dict[ChangeKind, Callable[[Filing, ChangeRequest], Report]] = {
 
 def carry_out(filing: Filing, path: Path) -> Report:
     request = read_change(path)
-    return _CARRY_OUT[request.kind](filing, request)
+    if request.kind is ChangeKind.FORGET:
+        late_synthesis.call_off(filing, request.note)
+    report = _CARRY_OUT[request.kind](filing, request)
+    if request.kind is ChangeKind.RESTORE:
+        late_synthesis.stop_awaiting(filing, request.note)
+    return report
 
 
 def dismiss(filing: Filing, path: Path, id: str, note: str) -> Report:

@@ -53,7 +53,7 @@ class Note:
         pieces += later_words.additions(old, self.outcome, places)
         if any(old.current_file(x) != self.outcome.current_file(x) for x in (CARD_FILE, TEXT_FILE)):
             pieces += self._synthesis(links)
-        return "\n\n".join(pieces) + "\n"
+        return "\n\n".join(pieces) + "\n" if len(pieces) > 1 else ""  # no heading over nothing
 
     def _synthesis(self, links: NoteLinks) -> Iterator[str]:
         """The summary and key points, with headings one level below the dated one."""
@@ -121,7 +121,7 @@ class Note:
         blocks = {
             "highlights": later_words.highlights(self.outcome.highlights, places),
             "changes": "\n".join(sections.changes(self.outcome, words)),
-            "caveats": "\n\n".join(sections.caveats(self.card, words)),
+            "caveats": "\n\n".join(sections.caveats(self.card, self.outcome.id, words)),
             "parts": "\n\n".join(parts.section(part, places) for part in synthesis.parts),
             "points": "\n".join(
                 sections.key_point(each, places, synthesis.method == "excerpts")

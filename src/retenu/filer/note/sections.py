@@ -47,7 +47,7 @@ def changes(outcome: Outcome, words: Wording) -> Iterator[str]:
         yield f"- {words.more_changes}"
 
 
-def caveats(card: Card, words: Wording) -> Iterator[str]:
+def caveats(card: Card, note_id: str, words: Wording) -> Iterator[str]:
     """How the summary was made, and what went wrong."""
     synthesis = card.synthesis
     whole = _whole_label(card, words) if synthesis.method == "whole" else ""
@@ -56,6 +56,8 @@ def caveats(card: Card, words: Wording) -> Iterator[str]:
     if synthesis.dropped_points:
         remarks.append(words.dropped.format(synthesis.dropped_points))
     yield f"*{' '.join(remarks)}*"
+    if synthesis.awaits_model:
+        yield words.synthesis_coming.format(note_id)
     if synthesis.model_error:
         yield words.model_failed.format(escape_markdown(synthesis.model_error))
 

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from retenu.reader import run_steps
+from retenu.reader.earlier_reading import EarlierReading
 from retenu.reader.results import Fetched
 from retenu.reader.sources.pictures import Picture, Scheme
 from retenu.settings import Settings
@@ -36,13 +37,17 @@ class Holder(NamedTuple):
     file: BinaryIO
     fetched_from: Fetched | None  # only a page that was fetched may have its pictures fetched
     scratch: Path | None
+    earlier: EarlierReading | None = None  # in a redo, which takes its web pictures from there
 
 
 def keep_figures(
     settings: Settings, document: Document, found: tuple[Picture, ...], holder: Holder
 ) -> tuple[Document, dict[str, bytes]]:
     """The document with its figures, and their bytes by file name."""
-    wanted = [each for each in found if holder.fetched_from or not each.is_on_the_web]
+    if holder.earlier and document.figures:  # it was taken over whole, with nothing to parse
+        return document, {x.file: holder.earlier.pictures[x.origin] for x in document.figures}
+    was_fetched = holder.fetched_from or (holder.earlier and holder.earlier.fetched)
+    wanted = [each for each in found if was_fetched or not each.is_on_the_web]
     if not wanted or settings.figures == "none":
         return document, {}
     tried = sorted(wanted[:MAX_FIGURES], key=lambda each: each.offset)
@@ -74,6 +79,11 @@ def keep_figures(
                     )
                 )
     unread = _unread(document.unread, failures, len(wanted) - len(tried))
+    if holder.earlier and any(each.is_on_the_web for each in wanted):
+        # What could not be fetched the first time is still missing.
+        first, known = holder.earlier.document, len(document.unread)
+        missing = first.unread[len(first.unread) - first.unread_picture_lines :]
+        unread = (*document.unread, *dict.fromkeys((*missing, *unread[known:])))[:MAX_UNREAD]
     update = {
         "figures": tuple(figures),
         "unread": unread,
@@ -86,6 +96,8 @@ def _get(
     settings: Settings, picture: Picture, holder: Holder, deadline: float
 ) -> bytes | Failure | None:
     """Each picture has its own processes, so that one that hangs or crashes costs no other."""
+    if picture.is_on_the_web and holder.earlier:
+        return holder.earlier.pictures.get(without_password(picture.origin))
     try:
         if time.monotonic() >= deadline:
             raise Failure(Code.TOO_LARGE, f"the pictures took over {ALL_PICTURES_SECONDS} s")

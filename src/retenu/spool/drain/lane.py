@@ -28,6 +28,11 @@ class Job:
     change: QueuedChange | None = None  # set if it is a change request, and not a deposit
 
     @property
+    def is_background(self) -> bool:
+        """Work on a note that exists already, which waits for fresh deposits."""
+        return bool(self.deposit and self.deposit.redo)
+
+    @property
     def key(self) -> tuple[str, str, int, int]:
         """Changes after each attempt, unless the attempt could not be recorded."""
         return self.id, self.stamp, self.requested_at, int(self.record.due)
@@ -53,7 +58,7 @@ class Result(NamedTuple):
     @property
     def is_routine(self) -> bool:
         """A step on the way to a note, which the owner need not be told of."""
-        return self.kind in (ResultKind.READ, ResultKind.SUMMARISED)
+        return self.kind in (ResultKind.READ, ResultKind.SUMMARISED, ResultKind.CANCELLED)
 
     @property
     def failed(self) -> bool:

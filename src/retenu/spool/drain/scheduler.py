@@ -45,6 +45,8 @@ class Scheduler:
         busy_sites = {job.site for job in running}
 
         def may_start(job: Job) -> bool:
+            if job.is_background:  # it leaves one place for a fresh deposit
+                return len(running) - downloads < max(1, self.concurrency - 1)
             if not job.downloads:
                 return len(running) - downloads < self.concurrency
             if not job.site:

@@ -1,0 +1,1 @@
+"""Asks for notes to be read and summarised again."""
