@@ -20,6 +20,7 @@ def found(text, selection):
         ("“The bee’s dance” — at dawn…", '"The bee\'s dance" - at dawn...'),
         ("Une œuvre « d’été\u202f», dit-il.", 'Une oeuvre "d\'e\u0301te\u0301", dit-il.'),
         ("An efficient, well-known flight.", "An eﬃ-\ncient, well\u00adknown ﬂight."),
+        ("An effort is difficult.", "An e↵ort is di\ufffecult."),
         ("An effi-\ncient flight.", "an efficient FLIGHT"),
         ("First step.\n2. Second step.", "First step. Second step."),
         ("First step.\n- Second\\_step.", "First step.\n• Second_step."),

@@ -70,7 +70,8 @@ def _with_tag(outcome: Outcome, tag: str) -> Outcome:
     )
 
 
-def _without_tag(outcome: Outcome, tag: str) -> Outcome:
+def _without_tag(outcome: Outcome, typed: str) -> Outcome:
+    tag = next((each for each in outcome.tags_and_keywords if same_tag(typed, each)), typed)
     return replace(
         outcome,
         tags=_excluding(outcome.tags, tag),

@@ -16,6 +16,9 @@ from retenu.text.markdown import FOOTNOTE_MARK, LINK
 _MARKDOWN_SIGNS = "|~>$"
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
+# What a PDF viewer copies for a ligature that its font does not name, as in "e↵ort".
+_LOST_LIGATURE = re.compile("[↵\x0b\x0c\x0e\x1b-\x1f\ue000-\uf8ff\ufffd\ufffe]")
+_ANY_LIGATURE = "(?:f{1,2}[il]?|↵)?"
 _INLINE_TAG = re.compile(r"</?(?:br|sub|sup|mark|u)\s?/?>")
 # A page shows these or not, and a selection copies them or not: list numbers, and "[12]".
 _NUMBERING = re.compile(r"^[ \t>]{0,20}\d{1,3}\\?[.)](?=\s)|\\?\[\d{1,3}\\?\]", re.M)
@@ -35,20 +38,22 @@ def find_passage(text: str, selection: str) -> Span | None:
     """Where `text` has the selection, widened to whole words. The first such place wins."""
     for without_numbering in (False, True):
         visible = _blank_out_marks(text, without_numbering)
-        wanted = "".join(map(_reduce, _blank_out_marks(selection, without_numbering)))
-        spans = list(_occurrences(visible, wanted)) if wanted else []
+        parts = _LOST_LIGATURE.split(_blank_out_marks(selection, without_numbering))
+        wanted = ["".join(map(_reduce, part)) for part in parts]
+        spans = list(_occurrences(visible, wanted)) if any(wanted) else []
         whole = [span for span in spans if _whole_words(visible, span) == span]
-        if whole or (spans and len(wanted) >= _MIN_LETTERS_TO_CUT_A_WORD):
+        if whole or (spans and sum(map(len, wanted)) >= _MIN_LETTERS_TO_CUT_A_WORD):
             return _with_its_marks(text, _whole_words(visible, (whole or spans)[0]))
     return None
 
 
-def _occurrences(visible: str, wanted: str) -> Iterator[Span]:
+def _occurrences(visible: str, wanted: list[str]) -> Iterator[Span]:
     pieces = list(map(_reduce, visible))
     reduced = "".join(pieces)
-    if wanted in reduced:
+    pattern = re.compile(_ANY_LIGATURE.join(re.escape(part) for part in wanted if part))
+    if pattern.search(reduced):
         ends = list(accumulate(map(len, pieces)))
-        for found in re.finditer(re.escape(wanted), reduced):
+        for found in pattern.finditer(reduced):
             yield Span(bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1) + 1)
 
 
