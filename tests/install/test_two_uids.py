@@ -27,6 +27,7 @@ from retenu.install.units import units
 from retenu.service.connection import Connection
 from retenu.settings import SIDES, parse
 from support.assistant import connected_to
+from support.forgetting import traces
 from support.owner import eventually
 
 pytestmark = pytest.mark.real
@@ -209,6 +210,24 @@ def test_the_owner_amends_a_note_and_the_reader_cannot_see_or_forge_a_request(ma
     assert "no damage" in machine.cli("verify")
     assert not machine.can(READER, "ls", changes)
     assert not machine.can(READER, "touch", changes / "request")
+
+
+def test_the_owner_forgets_restores_and_deletes_for_good(machine):
+    home, word = machine.installation.home, "quimbrok"
+    note = machine.file(word)
+    assert machine.can(OWNER, "sh", "-c", 'echo mine >>"$0"', note)
+    id = json.loads(machine.cli("search", word, "--json"))["id"]
+    machine.cli("verify", "--rebuild")
+    assert str(home.forgotten / id) in machine.cli("forget", id) and not note.exists()
+    assert not machine.can(READER, "ls", home.forgotten)
+    assert "restored" in machine.cli("restore", id) and note.read_text().endswith("mine\n")
+    assert id in machine.cli("search", word)
+
+    machine.cli("forget", id)
+
+    assert machine.can(OWNER, "rm", "-r", home.forgotten / id)
+    assert traces(home.root, [word]) == {}
+    assert "no damage" in machine.cli("verify")
 
 
 def test_the_filer_writes_in_a_ledger_that_the_owner_rebuilt(machine):

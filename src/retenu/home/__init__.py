@@ -101,7 +101,6 @@ class Home:
         first_use = not os.path.lexists(self.root / "state")
         folders = [self.inbox] if first_use else []
         folders += [self.exchange, self.requests, self.root / "state", self.ledger.parent]
-        folders.append(self.forgotten)
         folders += [folder for side in SIDES for folder in (self.state(side), self.failures(side))]
         folders.append(self.changes)
         # Whoever needs a folder that is away, or that we may not make or see, will report it.
@@ -109,6 +108,10 @@ class Home:
             with contextlib.suppress(PermissionError):
                 if not os.path.lexists(folder):
                     durable.make_folder(folder)
+        # A home of the first release lacks it, and is read-only for an installed side.
+        with contextlib.suppress(OSError):
+            if not os.path.lexists(self.forgotten):
+                durable.make_folder(self.forgotten)
         for known in self.known_folders().values():
             is_ours_to_make = known.name != "vault" or self.vault == self.root / "notes"
             with contextlib.suppress(Failure, OSError):

@@ -32,7 +32,7 @@ def run_checks(settings: Settings) -> Iterator[Check]:
 
 def _leaks(settings: Settings, home: Home) -> Iterator[str]:
     private = [Path.home(), home.root, home.vault, home.archive, home.ledger, home.inbox]
-    private.append(home.changes)
+    private += [home.changes, home.forgotten]
     private += [home.root / "filer.toml", home.root / "reader.toml", home.state("owner")]
     private += [home.state(name) / "password" for name in ("server", "reader-server")]
     for step in (step_permissions.fetch(settings, False), step_permissions.parse(settings, False)):

@@ -18,7 +18,7 @@ from retenu.spool import filed_drops
 from retenu.spool.change_requests import ChangeRequest
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import durable
-from retenu.system.errors import Code, Failure
+from retenu.system.errors import Code, Failure, as_failure
 
 
 def forget(filing: Filing, request: ChangeRequest) -> Report:
@@ -27,6 +27,7 @@ def forget(filing: Filing, request: ChangeRequest) -> Report:
         raise Failure(Code.UNKNOWN_ID, f"nothing has the id {request.note}")
     folder = filing.home.forgotten / (row.outcome.forgotten_with or request.note)
     if row.outcome.kind != OutcomeKind.FORGOTTEN:
+        _check_rights(filing.home.forgotten)
         manifest = _plan(filing, row.outcome, Manifest.read(folder))
         durable.make_folder(folder)
         manifest.write(folder)
@@ -61,6 +62,16 @@ def destination_of(filing: Filing, note: Outcome) -> destinations.Destination:
     destination = destinations.connect(note.destination or "vault", filing.settings)
     destination.check()
     return destination
+
+
+def _check_rights(forgotten: Path) -> None:
+    try:
+        durable.try_write(forgotten)
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) or as_failure(error).code == Code.PERMISSION:
+            advice = "if retenu is installed, run the install command again"
+            raise Failure(Code.PERMISSION, f"{error}: {advice}", temporary=True) from None
+        raise
 
 
 def _plan(filing: Filing, main: Outcome, interrupted: Manifest | None) -> Manifest:

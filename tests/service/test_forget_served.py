@@ -1,0 +1,40 @@
+"""`forget` and `restore` under the real `retenu up`."""
+
+import pytest
+
+from retenu.owner.changes import request_change
+from retenu.spool.change_requests import ChangeKind
+from support.assistant import connected, ids
+from support.forgetting import NAME, TEXT, delete_folder, deposit, traces
+from support.owner import eventually
+from support.service import Service
+
+pytestmark = pytest.mark.real
+
+
+def test_only_prefects_history_keeps_the_files_name(owner):
+    id = deposit(owner).id
+    with Service(owner) as service, connected(owner) as assistant:
+        eventually(owner.notes)
+        assert ids(assistant.ask("search", query=TEXT)) == [id]
+        assert f"forgotten {id} Zorblax" in owner.cli("forget", id).stdout
+        assert ids(assistant.ask("search", query="beetle")) == []
+        assert f"restored  {id}" in owner.cli("restore", id).stdout
+        assert ids(assistant.ask("search", query=TEXT)) == [id]
+
+        # With no command waiting for it, the page's process scrubs the indexes.
+        request_change(owner.home, ChangeKind.FORGET, id)
+        eventually(lambda: not owner.notes() and not owner.status().items)
+        delete_folder(owner, id)
+        service.api.settled()
+        eventually(lambda: not traces(owner.home.state("owner")), 20)
+
+        again = deposit(owner).id
+        eventually(owner.notes)
+        assert "forgotten" in owner.cli("forget", again).stdout
+        delete_folder(owner, again)
+        service.api.settled()
+
+    left = traces(owner.root)
+    assert {path.partition(".")[0] for path in left} == {"state/server/prefect"}, left
+    assert all(words == [NAME] for words in left.values()), left
