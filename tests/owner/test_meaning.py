@@ -6,6 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
+from retenu.owner.forgetting.scrub import scrub
 from retenu.owner.recall import search
 from retenu.owner.recall.meaning import similarity, store
 from retenu.owner.recall.meaning.embedder import Embedder
@@ -18,6 +19,7 @@ from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.records.ledger import Ledger
 from support.assistant import connected, ids
 from support.embedding import write_model
+from support.forgetting import forget, restore
 from support.owner import Owner, eventually
 
 NOTES = {
@@ -178,3 +180,18 @@ def test_the_first_pass_over_many_vectors_keeps_the_nearest():
     assert matrix.nearest(query, allowed)[0] == 1234
     allowed[1234] = False
     assert 1234 not in matrix.nearest(query, allowed)
+
+
+def test_the_vectors_of_a_forgotten_note_leave_the_file_with_no_search(owner):
+    id = id_of(owner, "Bread")
+    with store.Store.open(owner.home) as opened:
+        vectors = next(data for each, _, data in opened.vectors() if each == id)
+    assert vectors[:64] in store.path_in(owner.home).read_bytes()
+
+    forget(owner, id)
+    scrub(owner.home)
+
+    assert vectors[:64] not in store.path_in(owner.home).read_bytes()
+    assert "Bread" not in find(owner, "dough oven")[0]
+    restore(owner, id)
+    assert "Bread" in find(owner, "dough oven")[0]

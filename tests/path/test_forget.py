@@ -10,12 +10,15 @@ from retenu.owner.changes import request_change
 from retenu.owner.deposit import Door
 from retenu.owner.digest import digest
 from retenu.owner.forgetting.scrub import scrub
+from retenu.owner.note_ids import find_note_id
 from retenu.owner.recall import search
+from retenu.owner.recall.memory import remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.status import request
 from retenu.owner.web_page import views
 from retenu.spool.change_requests import Amendment, ChangeKind
 from retenu.spool.inbox import Inbox
+from retenu.system.errors import Failure
 from support.assistant import asker, ids
 from support.forgetting import (
     NAME,
@@ -188,6 +191,18 @@ def test_forgetting_a_private_version_does_not_show_the_next_to_an_assistant(own
     assert owner.kinds() == ["revision"]
     forget(owner, first)
     assert ids(asker(owner)("recent")) == []
+
+
+def test_the_id_of_a_forgotten_revision_does_not_lead_to_the_earlier_note(owner, web):
+    owner.add_link(web.serve("/a", page("Oaks", "one")))
+    owner.run()
+    later = owner.add_link(web.serve("/a", page("Oaks", "two"))).id
+    owner.run()
+    forget(owner, later)
+    with pytest.raises(Failure, match="is forgotten"):
+        find_note_id(owner.home, later)
+    with pytest.raises(Failure):
+        remembered(owner.home, later)
 
 
 def test_a_held_deposit_is_dismissed_first_and_bad_ids_stop_no_other(owner, web):

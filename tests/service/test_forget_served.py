@@ -15,7 +15,7 @@ pytestmark = pytest.mark.real
 def test_only_prefects_history_keeps_the_files_name(owner):
     id = deposit(owner).id
     with Service(owner) as service, connected(owner) as assistant:
-        eventually(owner.notes)
+        eventually(lambda: owner.notes() and not owner.left())
         assert ids(assistant.ask("search", query=TEXT)) == [id]
         assert f"forgotten {id} Zorblax" in owner.cli("forget", id).stdout
         assert ids(assistant.ask("search", query="beetle")) == []
@@ -30,7 +30,7 @@ def test_only_prefects_history_keeps_the_files_name(owner):
         eventually(lambda: not traces(owner.home.state("owner")), 20)
 
         again = deposit(owner).id
-        eventually(owner.notes)
+        eventually(lambda: owner.notes() and not owner.left())
         assert "forgotten" in owner.cli("forget", again).stdout
         delete_folder(owner, again)
         service.api.settled()

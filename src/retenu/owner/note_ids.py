@@ -29,6 +29,9 @@ def find_note_id(home: Home, typed: str) -> str:
     typed = typed.strip()
     with History.open(home) as history:
         outcome = _find(home, history, typed) if typed and "\0" not in typed else None
+        if outcome and (id := outcome.forgotten_with):
+            message = f"{id} is forgotten; `retenu restore {id}` brings it back, if it is kept"
+            raise Failure(Code.UNKNOWN_ID, message)
         if outcome and not outcome.has_own_note:
             outcome = history.get(outcome.earlier or "")
     if not outcome or not outcome.has_own_note:

@@ -92,7 +92,9 @@ class Outcome:
     sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder
     archived_at: int = 0  # in nanoseconds; gives a rebuilt ledger its order
+    # These three are set only in a tombstone.
     forgotten_with: str | None = None  # the id that names its folder under `forgotten/`
+    was_version_of: str | None = None  # the id that it repeated or revised
     forgotten_at: int = 0  # in nanoseconds
     # The rest is set by later changes. Each makes a version, whose files are added to `files`.
     version: int = 1

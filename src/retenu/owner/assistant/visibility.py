@@ -118,8 +118,10 @@ def _private_ids(outcomes: list[Outcome]) -> set[str]:
 def _identities(outcome: Outcome) -> Iterator[str]:
     """Two deposits that share one of these are the same source, or versions of it."""
     yield outcome.id
-    if outcome.earlier and outcome.kind != OutcomeKind.FILED:  # a filed note only resembles it
+    if outcome.earlier and outcome.kind in (OutcomeKind.DUPLICATE, OutcomeKind.REVISION):
         yield outcome.earlier
+    if outcome.was_version_of:
+        yield outcome.was_version_of
     if outcome.fingerprint:
         yield outcome.fingerprint
     yield from outcome.links

@@ -25,7 +25,7 @@ def tombstone(outcome: Outcome, main_id: str, forgotten_at: int) -> Outcome:
         # No title gives this name, since a title never starts with a dash.
         archive=f"{day}/- forgotten ({outcome.id})",
         # With these two, the other versions of a private source stay hidden from assistants.
-        earlier=outcome.earlier if is_same_source else None,
+        was_version_of=outcome.earlier if is_same_source else None,
         tags=[PRIVATE] if any(map(is_private, outcome.tags_and_keywords)) else [],
         owner_tags=[],
         archived_at=outcome.archived_at,
