@@ -66,7 +66,7 @@ def test_what_the_owner_does_to_notes_is_information(filled):
     wasps.unlink()
     (filled.archives()[0].parent / "my own folder").mkdir()
     said = filled.cli("verify").stdout
-    assert "Ants.md was edited" in said and "Wasps.md was deleted" in said
+    assert "Ants.md was edited" in said and "Wasps.md was not found" in said
     assert "Bees.md was moved to notes/Apis.md" in said
     assert said.endswith("3 archive folders checked: no damage.\n")
 
@@ -207,7 +207,7 @@ def test_notes_in_a_real_joplin_are_checked(owner, tmp_path):
         joplin.empty()
         run_steps.rebuild(owner.settings)
         ((kind, message),) = found(owner)
-        assert kind == FindingKind.INFO and message.endswith("was deleted")
+        assert kind == FindingKind.INFO and message.endswith("was not found")
     finally:
         joplin.stop()
 

@@ -7,7 +7,7 @@ from retenu.spool.owner_requests import RequestKind
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ids", nargs="+", metavar="ID", help="as the status command shows it")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="as `status` shows it, or its link")
 
 
 def main(arguments: argparse.Namespace) -> int:

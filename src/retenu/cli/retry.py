@@ -11,7 +11,7 @@ from retenu.system.invocation import runnable
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "ids", nargs="*", metavar="ID", help="as the status command shows it; by default, all"
+        "ids", nargs="*", metavar="ID", help="as `status` shows it, or its link; by default, all"
     )
 
 

@@ -12,11 +12,13 @@ from retenu.spool.change_requests import list_changes
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
+from retenu.spool.links.urls import as_url, without_password
 from retenu.spool.owed_syntheses import OwedSyntheses, SynthesisRequests
 from retenu.spool.owner_requests import RequestKind, Requests, write_requests
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.system.errors import ADVICE, WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
+from retenu.text.url_key import link_key
 
 _LATEST_TIME = 2**33  # a damaged record may hold a time that datetime cannot represent
 
@@ -41,6 +43,7 @@ class Item:
     waits_for_failed: str = ""  # the id of an earlier request for the same note, if that failed
     redoes: str | None = None  # for a redo, its note's id
     is_owed_synthesis: bool = False  # its note is filed, and awaits the model
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,16 +112,32 @@ def change_status(home: Home) -> list[Item]:
 
 
 def request(home: Home, kind: RequestKind, ids: list[str]) -> list[Item]:
-    """Ask to retry or dismiss these items, or all if `ids` is empty. An id may be cut short."""
+    """Ask to retry or dismiss these items, or all if `ids` is empty.
+
+    An id may be cut short. A link stands for every waiting or held deposit of it.
+    """
     items = status(home).items
-    chosen = list(dict.fromkeys(_find(items, id) for id in ids)) if ids else items
+    chosen = list(dict.fromkeys(item for id in ids for item in _find(items, id))) if ids else items
     write_requests(home.requests, kind, [x.id for x in chosen if not x.is_owed_synthesis])
     if owed := [item.id for item in chosen if item.is_owed_synthesis]:
         SynthesisRequests(home).write(kind, owed)
     return chosen
 
 
-def _find(items: list[Item], prefix: str) -> Item:
+def _find(items: list[Item], typed: str) -> list[Item]:
+    url = as_url(typed.strip())
+    return _from_link(items, url) if url else [_with_id_prefix(items, typed)]
+
+
+def _from_link(items: list[Item], url: str) -> list[Item]:
+    matches = [item for item in items if item.url and link_key(item.url) == link_key(url)]
+    if not matches:
+        shown = one_line(without_password(url), 200)
+        raise Failure(Code.UNKNOWN_ID, f"nothing waiting or held has the link {shown}")
+    return matches
+
+
+def _with_id_prefix(items: list[Item], prefix: str) -> Item:
     matches = [item for item in items if prefix and item.id.startswith(prefix.lower())]
     if len(matches) != 1:
         problem = "several ids begin with" if matches else "nothing waiting or held has the id"
@@ -133,18 +152,19 @@ def _display_name(file_name: str) -> str:
 def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog) -> Item:
     name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
     dismissed = id in backlog.requests.dismissed
+    url = deposit.url if deposit else None
     state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
     redoes = deposit.redo.note if deposit and deposit.redo else None
     if state is State.QUEUED:
         next_step = _next_step(id, deposit, record, backlog)
-        return Item(id, name, state, next_step, dismissed=dismissed, redoes=redoes)
+        return Item(id, name, state, next_step, dismissed=dismissed, redoes=redoes, url=url)
     message, code = one_line(record.message), one_line(record.code, 40)
     advice = _advice(record)
     if redoes and record.held:
         advice = (
             f"This redo left the note {one_line(redoes, 40)} as it was. Retry it, or dismiss it."
         )
-    return Item(id, name, state, message, code, advice, dismissed, redoes=redoes)
+    return Item(id, name, state, message, code, advice, dismissed, redoes=redoes, url=url)
 
 
 def _owed_syntheses(

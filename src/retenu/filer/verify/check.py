@@ -190,7 +190,7 @@ def _check_indexes(
 
 
 def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Finding]:
-    """Report the notes that the owner has edited, moved or deleted."""
+    """Report the notes that the owner has edited or moved, and those that are not found."""
     by_destination: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         if outcome.has_own_note:
@@ -201,10 +201,8 @@ def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Findin
             for outcome in by_destination[name]:
                 location, change = destination.look_up(outcome)
                 if change != NoteChange.UNCHANGED:
-                    where = f" to {location}" if change == NoteChange.MOVED else ""
-                    yield Finding(
-                        FindingKind.INFO, f"{outcome.note_in(settings.root)} was {change}{where}"
-                    )
+                    what = _what_happened(change, location)
+                    yield Finding(FindingKind.INFO, f"{outcome.note_in(settings.root)} was {what}")
                 if change != NoteChange.DELETED:
                     yield from _check_sources(destination, outcome)
         except (Failure, OSError) as error:
@@ -216,12 +214,18 @@ def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Findin
 
 def _check_sources(destination: destinations.Destination, outcome: Outcome) -> Iterator[Finding]:
     for location, change in destination.changed_sources(outcome):
-        what = "moved or deleted" if change == NoteChange.DELETED else change
+        what = _what_happened(change)
         yield Finding(FindingKind.INFO, f"{location}, kept with {outcome.id}, was {what}")
 
 
+def _what_happened(change: NoteChange, location: str | None = None) -> str:
+    if change == NoteChange.DELETED:  # it may only have been moved out of our sight
+        return "not found"
+    return f"moved to {location}" if change == NoteChange.MOVED and location else change
+
+
 def _connect_if_present(name: str, settings: Settings) -> destinations.Destination:
-    """Raise if it is absent, or every note of an unmounted vault would be reported as deleted."""
+    """Raise if it is absent, or every note of an unmounted vault would be reported as gone."""
     destination = destinations.connect(name, settings)
     try:
         destination.check()
