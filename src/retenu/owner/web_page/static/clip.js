@@ -6,12 +6,14 @@ import { words } from "./words.js";
 
 const ANSWER_MILLISECONDS = 3000;
 const SEEN_MILLISECONDS = 500;
+const MAX_HIGHLIGHT_LENGTH = 5000; // what the server takes
 
 // This runs in the visited site, and holds no token. Owners keep it in their bookmarks, so its
 // messages must stay supported. It is joined into one line, so put no comment inside it.
-function clipper(home) {
-  const about = new URLSearchParams({ clip: location.href, title: document.title });
-  const opened = window.open(`${home}#${about}`, "_blank", "width=520,height=440");
+function clipper(home, longest) {
+  const selection = String(getSelection()).trim().slice(0, longest + 1);
+  const about = new URLSearchParams({ clip: location.href, title: document.title, selection });
+  const opened = window.open(`${home}#${about}`, "_blank", "width=520,height=540");
   const origin = new URL(home).origin;
   window.addEventListener("message", function answer(event) {
     if (event.source !== opened || event.origin !== origin) return;
@@ -23,7 +25,8 @@ function clipper(home) {
 
 export function bookmarklet() {
   const home = JSON.stringify(location.origin + location.pathname);
-  return `javascript:${encodeURIComponent(`void (${clipper})(${home})`.replace(/\s+/g, " "))}`;
+  const code = `void (${clipper})(${home}, ${MAX_HIGHLIGHT_LENGTH})`;
+  return `javascript:${encodeURIComponent(code.replace(/\s+/g, " "))}`;
 }
 
 // Accept the HTML only from the origin of the URL that it will be filed under.
@@ -38,11 +41,20 @@ function pageFromOpener(url) {
   });
 }
 
-export async function startClip(url, title) {
+function showSelection(selection) {
+  const fits = selection.length <= MAX_HIGHLIGHT_LENGTH;
+  $("clip-highlight").hidden = !selection || !fits;
+  $("clip-too-long").hidden = fits;
+  $("clip-selection").textContent = selection;
+}
+
+// The selection comes in the address, so it arrives even from a site that cuts off its windows.
+export async function startClip(url, title, selection) {
   $("text").hidden = $("choose").hidden = $("send").disabled = true;
   $("clip").hidden = $("deposit").hidden = false;
   $("clip-title").textContent = title.slice(0, 200);
   $("clip-url").textContent = url;
+  showSelection(selection);
   $("why").focus();
   let html = await pageFromOpener(url);
   $("clip-what").textContent = html ? words.clipPage : words.clipLink;
@@ -65,6 +77,7 @@ export async function startClip(url, title) {
     event.preventDefault();
     const body = new FormData();
     body.set("url", url);
+    if (!$("clip-highlight").hidden && $("clip-keep").checked) body.set("highlight", selection);
     // The byte order mark declares UTF-8, and overrides the page's own meta tag.
     if (html) body.set("file", new Blob(["\ufeff<!doctype html>\n", html]), "page.html");
     if (await send("clip", body)) {

@@ -40,7 +40,7 @@ for (const each of document.querySelectorAll("[data-hint]")) {
 if (fragment().has("clip")) {
   $("name").removeAttribute("href");
   ask("token").catch(error => trouble(error.message));
-  startClip(fragment().get("clip"), fragment().get("title") ?? "");
+  startClip(...["clip", "title", "selection"].map(name => fragment().get(name) ?? ""));
 } else {
   $("bookmarklet").href = bookmarklet();
   $("bookmarklet").onclick = event => event.preventDefault();

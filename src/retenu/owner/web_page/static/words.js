@@ -31,6 +31,8 @@ const english = {
   offline: "retenu does not answer. Is “retenu up” running?",
   unserved: "The service is not running: deposits wait until it is.",
   clipPage: "The page will be kept as your browser shows it.",
+  clipHighlight: "Keep the selection as a highlight",
+  clipTooLong: "The selection is too long for a highlight, so it will not be marked.",
   clipPasted: "What you pasted will be kept, with this address.",
   clipLink: "This site did not hand over the page, so only its link will be deposited. " +
     "If it needs a login, select and copy its text, then paste here.",
@@ -67,6 +69,8 @@ const french = {
   offline: "retenu ne répond pas. « retenu up » est-il lancé ?",
   unserved: "Le service est arrêté : les dépôts attendent son retour.",
   clipPage: "La page sera gardée telle que votre navigateur l’affiche.",
+  clipHighlight: "Garder la sélection comme passage surligné",
+  clipTooLong: "La sélection est trop longue pour être surlignée.",
   clipPasted: "Ce que vous avez collé sera gardé, avec cette adresse.",
   clipLink: "Ce site n’a pas transmis la page : seul son lien sera déposé. " +
     "S’il demande une connexion, sélectionnez et copiez son texte, puis collez-le ici.",
