@@ -54,12 +54,28 @@ def row(tab, title, state):
     return found
 
 
-def click_bookmarklet(tab, url):
+# As the first release made it. Owners keep it in their bookmarks.
+RELEASED_BOOKMARKLET = """javascript:void (function clipper(home) {
+  const about = new URLSearchParams({ clip: location.href, title: document.title });
+  const opened = window.open(`${home}%23${about}`, "_blank", "width=520,height=440");
+  const origin = new URL(home).origin;
+  window.addEventListener("message", function answer(event) {
+    if (event.source !== opened || event.origin !== origin) return;
+    window.removeEventListener("message", answer);
+    const isPage = /html/.test(document.contentType);
+    opened.postMessage({ html: isPage ? document.documentElement.outerHTML : "" }, origin);
+  });
+})("HOME/")""".replace("\n", "")
+
+
+def click_bookmarklet(tab, url, select=None, bookmarklet=None):
     """The browser itself goes to the `javascript:` address, as it does for a bookmark."""
-    bookmarklet = tab.get_by_text("Keep in retenu").get_attribute("href")
+    bookmarklet = bookmarklet or tab.get_by_text("Keep in retenu").get_attribute("href")
     site = tab.context.new_page()
     site.goto(url)
     site.evaluate("document.querySelector('article').append('Ajouté après : déjà l’été.')")
+    if select is not None:
+        site.locator("p").nth(select).select_text()
     with tab.context.expect_page() as opened:
         tab.context.new_cdp_session(site).send("Page.navigate", {"url": bookmarklet})
     opened.value.locator("#send:enabled").wait_for()
@@ -126,12 +142,35 @@ def test_bookmarklet_keeps_the_page_as_shown_under_a_strict_policy(owner, web, s
     row(tab, "Café des membres", "filed")
 
 
+def test_bookmarklet_sends_the_selection_as_a_highlight(owner, web, served, tab):
+    url, texts = web.serve("/", page("Bees")), paragraphs("Bees")
+
+    def clip(**options):
+        window = click_bookmarklet(tab, url, **options)[1]
+        shown = window.inner_text("#clip")
+        confirm(window)
+        [kind] = owner.kinds()
+        return kind, shown, [each.text for each in owner.outcomes()[0].highlights]
+
+    kind, shown, highlights = clip(select=1)
+    assert (kind, highlights) == ("filed", texts[1:2]) and texts[1] in shown
+    kind, _, highlights = clip(select=2)
+    assert (kind, highlights) == ("duplicate", texts[1:3])
+    row(tab, "Bees", "amended")
+    kind, shown, highlights = clip(
+        select=3, bookmarklet=RELEASED_BOOKMARKLET.replace("HOME", served.url)
+    )
+    assert (kind, highlights) == ("duplicate", texts[1:3])
+    assert "as your browser shows it" in shown and "highlight" not in shown
+
+
 def test_site_that_cuts_off_its_windows_gives_its_link_or_what_is_pasted(owner, web, tab):
     url = web.serve("/", page("Apart"), headers={"Cross-Origin-Opener-Policy": "same-origin"})
-    site, window = click_bookmarklet(tab, url)
+    site, window = click_bookmarklet(tab, url, select=1)
     assert "only its link" in window.inner_text("#clip")
     confirm(window)
     assert owner.kinds() == ["filed"] and len(web.asked("/")) == 2
+    assert [each.text for each in owner.outcomes()[0].highlights] == paragraphs("Apart")[1:2]
 
     url = web.serve("/b", page("Copied"), headers={"Cross-Origin-Opener-Policy": "same-origin"})
     site, window = click_bookmarklet(tab, url)

@@ -6,6 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
+from retenu.owner.changes import request_change
 from retenu.owner.forgetting.scrub import scrub
 from retenu.owner.recall import search
 from retenu.owner.recall.meaning import similarity, store
@@ -17,6 +18,7 @@ from retenu.owner.recall.meaning.rebuild import rebuild
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.recall.scope import EVERYTHING, Scope
 from retenu.records.ledger import Ledger
+from retenu.spool.change_requests import Amendment, ChangeKind
 from support.assistant import connected, ids
 from support.embedding import write_model
 from support.forgetting import forget, restore
@@ -76,6 +78,17 @@ def test_finds_another_language_after_exact_matches_and_no_nonsense(owner):
     [row] = owner.json("search", "--close", "levain")
     assert row["match"] == "close"
     assert NOTES["Bread"][0] in row["passage"]
+
+
+def test_a_running_search_finds_a_later_reason_by_its_meaning(owner):
+    meaning, bread = Meaning.of(owner.settings), id_of(owner, "Bread")
+    assert search(owner.home, "lunette", meaning=meaning).hits == []
+    words = Amendment(reasons=["to eat under the stars, by the telescope, when the comet comes"])
+    request_change(owner.home, ChangeKind.AMEND, bread, words)
+    owner.run()
+    assert [hit.outcome.id for hit in search(owner.home, "lunette", meaning=meaning).hits] == [
+        bread
+    ]
 
 
 def test_show_lists_related_notes_or_none(owner):

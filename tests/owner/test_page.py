@@ -65,6 +65,7 @@ def test_bad_form_is_refused_whole_and_by_name(owner, served):
         ("empty", {"files": [good, ("file", ("b.txt", ""))]}),
         ("bad-request", {"data": {"text": "words", "tag": "typo"}}),
         ("bad-request", {"data": {"url": "file:///notes.txt"}}),
+        ("bad-request", {"data": {"text": "Some words.", "highlight": "words"}}),
         ("bad-request", {"data": {"url": "http://127.0.0.1:1/"}, "files": [good, good]}),
         ("bad-request", {"data": {"file": "a.txt"}}),
         ("bad-request", {"files": {"text": ("a.txt", "words")}}),

@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 from retenu.owner.deposit import Door
 from retenu.owner.digest import digest
 from retenu.owner.note_ids import find_note_id
-from retenu.owner.private_folder import index_folder
 from retenu.owner.recall import drop_index, recent, search
-from retenu.owner.recall.index import NAME, Index
 from retenu.owner.recall.memory import load, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.passages import MAX_LENGTH, cut
@@ -151,15 +149,10 @@ def test_passages_are_short_and_lose_nothing(parts):
     assert "".join("".join(passages).split()) == "".join(text.split())
 
 
-def test_one_note_is_indexed_again_and_a_dropped_index_leaves_nothing(owner):
-    owner.add("# Birds\n\nSome notes on birds of prey.", "birds.md")
+def test_a_dropped_index_leaves_nothing(owner):
+    owner.add("# Birds\n\nA kestrel hovered.", "birds.md")
     owner.run()
-    (owner.archives()[0] / "text.txt").write_text("A kestrel hovered.")
     assert found(owner, "kestrel")
-    (owner.archives()[0] / "text.txt").write_text("A buzzard circled.")
-    with Index.open(index_folder(owner.home) / NAME) as index:
-        index.outdate(owner.outcomes()[0].id)
-    assert found(owner, "buzzard") == [("Birds", "exact")] and found(owner, "hovering") == []
     drop_index(owner.home)
     assert list(owner.home.state("owner").rglob("search*")) == []
 

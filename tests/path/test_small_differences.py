@@ -6,7 +6,7 @@ import pytest
 
 from retenu.filer.duplicates import revisions
 from retenu.filer.duplicates.syndication import WebPage, same_page
-from support.web import essay, page, paragraphs
+from support.web import page, paragraphs
 
 BODY = "\n\n".join(paragraphs("Terms"))
 
@@ -144,17 +144,3 @@ def test_a_title_that_changes_after_its_dash_is_a_revision(owner, web):
         owner.add_link(web.serve("/order", html))
         kinds = owner.kinds()
     assert kinds == ["revision"]
-
-
-def test_a_repeat_says_that_the_words_given_with_it_are_not_in_the_note(owner):
-    owner.add(essay("Bees"), why="for March", tags=("talk",))
-    owner.run()
-    owner.add(essay("Bees"), why="for March", tags=("talk",))
-    assert "archive" not in owner.run()[0].detail.rpartition(".md")[2]
-
-    owner.add(essay("Bees"), why="for June", tags=("school",))
-    said = "kept in the archive, and not in the note: your reason and tags"
-    assert said in owner.run()[0].detail
-    assert said in owner.cli("log").stdout
-    repeat = owner.outcomes()[-1]
-    assert (repeat.why, repeat.tags[0]) == ("for June", "school")

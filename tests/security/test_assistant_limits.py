@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 from retenu.owner.assistant import read_log, visibility
+from retenu.owner.changes import request_change
 from retenu.owner.deposit import Door
 from retenu.owner.web_page import access
 from retenu.records.ledger import Ledger
 from retenu.records.schema import RowState
+from retenu.spool.change_requests import Amendment, ChangeKind
 from support import probes
 from support.assistant import asker, connected, ids
 from support.owner import Owner
@@ -35,6 +37,14 @@ CASES = [
     ([("work",), ("private",)], set()),
     ([("private",), ("work",)], set()),
 ]
+# The tags of a source's repeat, those that `amend` then adds and removes, and the servers.
+AMENDED_CASES = [
+    ((), ["private"], [], set()),
+    ((), ["work"], [], {"all", "work"}),
+    (("private", "work"), [], ["Private"], {"all", "work"}),
+    (("work",), [], ["work"], {"all"}),
+]
+CASES += [([(), tags], servers) for tags, _, _, servers in AMENDED_CASES]
 
 
 class Source:
@@ -46,7 +56,8 @@ class Source:
 
         self.words, self.why = [word() for _ in range(14)], word()
         name, title, author, tag, *body = self.words
-        sentences = (f"The {' and the '.join(chance.sample(body, 4))} agree." for _ in range(9))
+        sentences = [f"The {' and the '.join(chance.sample(body, 4))} agree." for _ in range(9)]
+        self.highlight = sentences[4]
         front = f"---\nauthor: {author}\ntags: [{tag}, work]\n---\n"
         self.name, self.text = f"{name}.md", f"{front}# {title}\n\n{' '.join(sentences)}\n"
 
@@ -62,6 +73,13 @@ def filed(tmp_path_factory):
                 if turn == 0:
                     source.id, source.servers = deposit.id, servers
         assert set(owner.kinds()) == {"duplicate" if turn else "filed"}
+    tag_changes = [([], [])] * (len(CASES) - len(AMENDED_CASES))
+    tag_changes += [(tags, untags) for _, tags, untags, _ in AMENDED_CASES]
+    for source, (tags, untags) in zip(sources, tag_changes, strict=True):
+        # The new title has a word of the source, as an owner's title often will.
+        words = Amendment(f"On {source.words[1]}", [], tags, untags, [source.highlight])
+        request_change(owner.home, ChangeKind.AMEND, source.id, words)
+    assert set(owner.kinds()) == {"amended"}
     return owner, sources
 
 
@@ -72,7 +90,11 @@ def test_no_forbidden_word_comes_out_of_any_tool(filed, server, sealed, is_older
     owner, sources = filed
     if is_older:
         with Ledger.open(owner.home) as ledger:
-            older = [replace(outcome, owner_tags=None) for outcome in owner.outcomes()]
+            older = [
+                replace(outcome, owner_tags=None)
+                for outcome in owner.outcomes()
+                if not any("tags" in change.what for change in outcome.applied)
+            ]
             ledger.advance(older, RowState.FINISHED)
     ask = asker(owner, *(["work"] if server == "work" else []), sealed=sealed)
     chance = random.Random(f"{server}{sealed}{is_older}")
@@ -93,6 +115,11 @@ def test_no_forbidden_word_comes_out_of_any_tool(filed, server, sealed, is_older
         replies.append(ask("search", query=query, tag=tag, limit=chance.randint(1, 20)))
         replies.append(ask("recent", tag=tag, since=chance.choice([None, "1h"])))
     replies += [ask("search", query=source.words[1]) for source in sources]
+    replies += [ask("search", query=f'"{source.highlight}"') for source in sources]
+    for source in shown if not sealed else ():
+        reply = ask("read", id=source.id)
+        assert [each["text"] for each in reply["highlights"]] == [source.highlight]
+        assert "highlights" in reply["untrusted"]["fields"]
     said = set(re.findall(r"\w+", json.dumps(replies).lower()))
     assert not said & forbidden
     assert said >= {source.why if sealed else source.words[1] for source in shown}

@@ -1,4 +1,4 @@
-"""Show a note as it was filed, with its related notes, or the text kept of its source."""
+"""Show a note, with your additions and its related notes, or the text kept of its source."""
 
 import argparse
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from retenu.cli._options import owner_home
 from retenu.cli._output import say, say_json
 from retenu.cli._points import part_blocks, point_with_quote
 from retenu.owner.note_ids import ID_HELP, find_note_id
+from retenu.owner.recall.highlights import highlight_fields, highlight_line
 from retenu.owner.recall.memory import Memory, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.scope import EVERYTHING
@@ -56,7 +57,7 @@ def _fields(memory: Memory, places: NotePlaces) -> dict[str, Any]:
         "keywords": outcome.keywords,
         "summary": memory.synthesis.summary,
         **points_and_parts(memory.synthesis, locator),
-        "highlights": [],
+        "highlights": highlight_fields(memory),
     }
 
 
@@ -76,6 +77,9 @@ def _blocks(memory: Memory, fields: dict[str, Any], place: str) -> Iterator[str]
     }
     lines = [f"  {name}: {one_line(str(value), 5000)}" for name, value in details.items() if value]
     yield "\n".join([f"{one_line(outcome.title, 200)} ({outcome.id})", *lines])
+    if fields["highlights"]:
+        marked = (f"> {highlight_line(each)}" for each in fields["highlights"])
+        yield "\n".join(["Highlights", *marked])
     if synthesis.summary:
         yield synthesis.summary
     yield from part_blocks(fields["parts"])

@@ -18,6 +18,10 @@ from retenu.text.fingerprint import fingerprint
 from retenu.text.tags import owners_tag, typed_tags
 from retenu.text.url_key import link_key
 
+_PASSAGE_NOT_FOUND = (
+    "this passage is not in the text kept from that address, so it has its own note"
+)
+
 
 def describe(
     blank: Outcome, deposit: Deposit, card: Card, ledger: Ledger, auto_tags: str
@@ -33,6 +37,7 @@ def describe(
         owner_tags=typed_tags(deposit.tags),
         fingerprint=fingerprint(document.text),
         is_web_page=document.kind == "page" and bool(urls),
+        is_passage=deposit.is_passage,
         links=list(dict.fromkeys(map(link_key, urls))),
         sha256=hashlib.sha256(card.download.content).hexdigest() if card.download else card.sha256,
     )
@@ -58,27 +63,13 @@ def check_for_duplicate(
     """`new` as a duplicate, a revision or a note that resembles another, if it is one."""
     kind, row, changes = decide.compare(new, card.document, ledger, archive)
     if not row:
-        return new
+        is_missed_passage = new.is_passage and ledger.with_link(new.links)
+        return replace(new, remark=_PASSAGE_NOT_FOUND) if is_missed_passage else new
     earlier = resume(row)  # finishes its note, so that "already filed" is true
     same_destination = earlier.destination == new.destination
     note, change = destination.look_up(earlier) if same_destination else (earlier.note, "")
     new = replace(new, kind=kind, earlier=earlier.id, earlier_note=note or earlier.note)
     if kind != OutcomeKind.DUPLICATE:
         return replace(new, changes=list(changes))
-    remarks = []
-    if change:
-        remarks.append(f"that note was {change} since; `retenu add --again` files it anew")
-    if unused := _words_not_in_note(new, earlier):
-        remarks.append(f"kept in the archive, and not in the note: your {' and '.join(unused)}")
-    remark = "; ".join(remarks)
+    remark = f"that note was {change} since; `retenu add --again` files it anew" if change else ""
     return replace(new, note=new.earlier_note, destination=earlier.destination, remark=remark)
-
-
-def _words_not_in_note(new: Outcome, earlier: Outcome) -> list[str]:
-    """Names what the owner typed with a repeat. It does not quote it: Prefect logs this line."""
-    unused = []
-    if new.why and new.why != earlier.why:
-        unused.append("reason")
-    if set(new.owner_tags or ()) - set(earlier.tags):
-        unused.append("tags")
-    return unused

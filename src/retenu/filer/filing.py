@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from retenu.filer import check_card, destinations, exchange_files
+from retenu.filer import check_card, deposit_words, destinations, exchange_files
 from retenu.filer.archive import Archive, Contents, folder_for, original_name
 from retenu.filer.archived_card import archive_contents, load_archived_card
 from retenu.filer.build_outcome import check_for_duplicate, describe
@@ -57,6 +57,12 @@ class Filing:
             )
         if outcome.has_own_note:
             _ = self._template  # a broken one stops the filing before anything is written
+            outcome = deposit_words.with_own_highlight(outcome, deposit, text)
+        elif repeated := self.ledger.get(outcome.earlier or ""):
+            # The note comes first: once the ledger has the repeat, nothing would come back to it.
+            outcome = deposit_words.amend_repeated_note(
+                outcome, deposit, repeated.outcome, self.versions, self.archive
+            )
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         if card.synthesis.awaits_model:
             self._answer_promise(outcome)
@@ -73,6 +79,8 @@ class Filing:
     def dismiss(self, deposit: Deposit, entry: InboxEntry) -> Outcome:
         outcome = self._new_outcome(deposit, OutcomeKind.DISMISSED, deposit.name)
         outcome = replace(outcome, remark=entry.describe_special_files())
+        if deposit_words.has_words(deposit) and find_card(self.home.exchange, deposit.id).exists():
+            self.versions.abandon_anywhere(outcome.id)  # it may have begun to amend a note
         outcome = self.archive.stage(outcome, self._originals(deposit, entry))
         self.ledger.begin(outcome, RowState.DONE, "")
         return outcome

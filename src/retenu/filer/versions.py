@@ -88,6 +88,12 @@ class Versions:
         if (staged / OUTCOME_FILE).exists() and _read(staged).has_applied(change):
             self._unstage(outcome)
 
+    def abandon_anywhere(self, change: str) -> None:
+        """The same, if the note is not known. It looks in every folder of the archive."""
+        for staging in list(self._archive.root.glob(str(scan_archive.staging_folder(Path("*/*"))))):
+            if row := self._ledger.get(scan_archive.outcome_in(staging.parent).id):
+                self.abandon(row.outcome, change)
+
     def staged_note(self, outcome: Outcome) -> Note | None:
         """The note of a version that was cut short, if there is one."""
         staged = self._staged(outcome)

@@ -39,6 +39,8 @@ class Door:
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
+    highlight: str = ""
+    is_passage: bool = False
 
     def link_or_file(self, source: str) -> list[Deposit]:
         """Deposit what the owner typed: a link, or a file's path."""
@@ -61,6 +63,11 @@ class Door:
         content = content if isinstance(content, bytes) else within_limit(content)
         return self._deposit(url or name, url, _stored_name(name), content)
 
+    def passage(self, text: str, name: str, url: str) -> list[Deposit]:
+        """It becomes a highlight if the page at `url` is filed and has it, and otherwise a note."""
+        door = replace(self, highlight=text, is_passage=True)
+        return door.file(text.encode(errors="replace"), name, url)
+
     def _deposit(
         self, source: str, url: str | None, name: str | None = None, content: bytes | BinaryIO = b""
     ) -> list[Deposit]:
@@ -80,6 +87,8 @@ class Door:
                 "why": self.why,
                 "tags": self.tags,
                 "again": self.again,
+                "highlight": self.highlight,
+                "is_passage": self.is_passage,
                 "known_text": self._known_fingerprint(sha256, url),
             }
             durable.write(folder / DEPOSIT_FILE, _encoded(record))

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from retenu.home import Home
 from retenu.owner.recall.entry import paragraphs
+from retenu.owner.recall.highlights import highlight_fields, highlight_line
 from retenu.owner.recall.memory import Memory, load
 from retenu.owner.recall.passages import cut
 from retenu.owner.recall.scope import Scope
@@ -17,6 +18,7 @@ from retenu.spool.links.urls import without_password
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown
+from retenu.text.markdown import plain
 
 _MAX_SUMMARY_LENGTH = 240
 
@@ -78,8 +80,10 @@ def _with_quotes(memory: Memory) -> Iterator[str]:
     yield escape_markdown(", ".join(str(part) for part in citation if part))
     if outcome.why:
         yield f"*Why:* {escape_markdown(outcome.why)}"
+    for highlight in highlight_fields(memory):
+        yield f"> *Highlight:* {escape_markdown(highlight_line(highlight))}"
     quotes = [(point.quote, point.offset, point.label) for point in memory.synthesis.all_points()]
-    if not quotes:  # a short source has no key points, so its opening is quoted
+    if not (quotes or outcome.highlights):  # a short source has no key points: quote its opening
         quotes = [(memory.text[start:end], start, None) for start, end in cut(memory.text)[:1]]
     for quote, offset, label in quotes:
         text = " ".join(line for line in paragraphs(quote) if line and line != outcome.title)
@@ -103,12 +107,15 @@ def _lines(outcome: Outcome) -> Iterator[str]:
         yield escape_markdown(one_line(outcome.summary, _MAX_SUMMARY_LENGTH))
     if outcome.why:
         yield f"*Why:* {escape_markdown(outcome.why)}"
+    for highlight in outcome.highlights:
+        text = one_line(plain(highlight.text), _MAX_SUMMARY_LENGTH)
+        yield f"*Highlight:* {escape_markdown(text)}"
 
 
 def _duplicate(outcome: Outcome, earlier: Outcome | None) -> str:
-    return (
-        f"- {_source(outcome)}: already filed as **{escape_markdown((earlier or outcome).title)}**"
-    )
+    title = escape_markdown((earlier or outcome).title)
+    amended = ", which was amended" if earlier and earlier.has_applied(outcome.id) else ""
+    return f"- {_source(outcome)}: already filed as **{title}**{amended}"
 
 
 def _held(item: Item) -> str:

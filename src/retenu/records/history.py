@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 
 from retenu.home import Home
+from retenu.records import note_versions
 from retenu.records.open_ledger import open_ledger
 from retenu.records.outcome import Outcome
 from retenu.records.schema import HAS_NOTE, RowState
@@ -54,8 +55,10 @@ class History:
         return next(iter(self._outcomes("deposit = ? ORDER BY number DESC", id)), None)
 
     def latest_from_link(self, link: str) -> Outcome | None:
-        """`link` is normalised by `link_key`."""
-        return self._latest_note("id IN (SELECT id FROM links WHERE link = ?)", link)
+        """`link` is normalised by `link_key`. A whole page comes before a passage filed alone."""
+        by_link = f"+{HAS_NOTE} AND id IN (SELECT id FROM links WHERE link = ?)"
+        notes = self._outcomes(f"{by_link} ORDER BY number DESC", link)
+        return min(notes, key=lambda note: note.is_passage, default=None)
 
     def filed_at(self, note: str) -> Outcome | None:
         """The latest note that was written at this place, as `Outcome.note` spells it."""
@@ -83,6 +86,14 @@ class History:
         query = f"SELECT number, state, json FROM outcomes WHERE number >= ? AND +{HAS_NOTE}"
         rows = self._rows(f"{query} ORDER BY number LIMIT ?", number, count)
         return [(number, RowState(state), Outcome.from_json(data)) for number, state, data in rows]
+
+    def versions_checksum(self) -> int:
+        """Differs after any note has changed."""
+        return note_versions.checksum(self._database) if self._database else 0
+
+    def later_versions(self) -> dict[str, int]:
+        """The version of each note that has changed, by its id."""
+        return note_versions.by_id(self._database) if self._database else {}
 
     def known_fingerprint(self, sha256: str | None, link: str | None) -> str | None:
         """The fingerprint of the text last filed from a file with this hash, or from this link."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retenu.home import Home
-from retenu.records import migration, owner_tags, schema, similarity_index
+from retenu.records import migration, note_versions, owner_tags, schema, similarity_index
 from retenu.records.open_ledger import BUSY_TIMEOUT_SECONDS, open_ledger
 from retenu.records.outcome import Outcome
 from retenu.records.replace_version import replace_version
@@ -106,6 +106,7 @@ class Ledger:
 
     def _index(self, outcome: Outcome, text: str) -> None:
         execute = self.database.execute
+        note_versions.record(self.database, outcome)
         # The links of a duplicate lead to the note that it repeats.
         if note_id := (outcome.id if outcome.has_own_note else outcome.earlier):
             for link in outcome.links:

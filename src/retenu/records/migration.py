@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from retenu.records import owner_tags, scan_archive, schema, similarity_index
+from retenu.records import note_versions, owner_tags, scan_archive, schema, similarity_index
 from retenu.records.outcome import Outcome
 
 
@@ -12,7 +12,8 @@ def migrate(database: sqlite3.Connection, archive: Path) -> None:
     is_current = schema.stored_format(database) == schema.FORMAT
     query = "SELECT count(*) FROM sqlite_master WHERE name = 'owner_tags'"
     (has_owner_tags,) = database.execute(query).fetchone()
-    if is_current and has_owner_tags:
+    has_versions = note_versions.exists(database)
+    if is_current and has_owner_tags and has_versions:
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
@@ -22,6 +23,8 @@ def migrate(database: sqlite3.Connection, archive: Path) -> None:
             _index_downloads_and_files(database, archive, outcomes)
         if not has_owner_tags:
             _index_owner_tags(database, archive, outcomes)
+        if not has_versions:
+            _index_versions(database, outcomes)
         database.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
 
@@ -44,3 +47,10 @@ def _index_owner_tags(database: sqlite3.Connection, archive: Path, outcomes: lis
     for outcome in outcomes:
         folder = scan_archive.folder_of(archive, outcome)
         owner_tags.add(database, scan_archive.owner_tags(folder, outcome))
+
+
+def _index_versions(database: sqlite3.Connection, outcomes: list[Outcome]) -> None:
+    for statement in note_versions.STATEMENTS:
+        database.execute(statement)
+    for outcome in outcomes:
+        note_versions.record(database, outcome)

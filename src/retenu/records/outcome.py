@@ -31,7 +31,7 @@ def version_folder(version: int) -> str:
 @dataclass(frozen=True)
 class Highlight:
     text: str  # the kept text from `offset` on, character for character
-    offset: int | None  # None if the source was read again, and the passage was then not found
+    offset: int | None  # None if the kept text does not have it, as after a new reading
 
 
 class NoteEffect(StrEnum):
@@ -88,6 +88,7 @@ class Outcome:
     owner_tags: list[str] | None = None  # those typed with the deposit; format 1 does not say
     fingerprint: str | None = None
     is_web_page: bool = False
+    is_passage: bool = False  # a short text that was sent with the address of its source
     links: list[str] = field(default_factory=list)  # its URLs, normalised by `link_key`
     sha256: str | None = None  # of the file that was deposited or downloaded
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 by name in its folder

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from retenu.records import owner_tags, scan_archive, similarity_index
+from retenu.records import note_versions, owner_tags, scan_archive, similarity_index
 from retenu.records.outcome import TEXT_FILE, Outcome
 from retenu.text.tags import tag_key
 
@@ -19,6 +19,7 @@ def replace_version(
         "UPDATE outcomes SET fingerprint = ?, sha256 = ?, json = ? WHERE id = ?",
         (new.fingerprint, new.source_sha256, new.to_json(indent=None), new.id),
     )
+    note_versions.record(database, new)
     links = [(link, new.id) for link in new.links]
     database.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", links)
     if new.current_file(TEXT_FILE) != old.current_file(TEXT_FILE):

@@ -3,6 +3,8 @@
 import sqlite3
 from enum import StrEnum, auto
 
+from retenu.records import note_versions
+
 # Format 1 has the same `outcomes` and `links` tables, so the owner's commands read either format.
 FORMAT = 2
 
@@ -31,6 +33,7 @@ CREATE TABLE links (link TEXT, id TEXT, PRIMARY KEY (link, id)) WITHOUT ROWID;
 {ANCHORS_TABLE};
 CREATE TABLE tags (key TEXT PRIMARY KEY, tag TEXT NOT NULL) WITHOUT ROWID;
 {OWNER_TAGS_TABLE};
+{";".join(note_versions.STATEMENTS)};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """

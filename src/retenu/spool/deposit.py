@@ -50,6 +50,8 @@ class Deposit:
     why: str = ""
     tags: tuple[str, ...] = ()
     again: bool = False
+    highlight: str = ""  # what the owner had selected in the source
+    is_passage: bool = False  # its file is that selection alone, and `url` names the source
     known_fingerprint: str | None = None  # the fingerprint that this source had when last filed
     fault: tuple[Code, str] | None = None  # the code and message of an entry we cannot read
     redo: Redo | None = None
@@ -176,6 +178,8 @@ def _read_deposit_file(folder: Path, deposit: Deposit) -> Deposit:
             why=str(record["why"]),
             tags=tuple(map(str, record["tags"])),
             again=record["again"] is True,
+            highlight=str(record.get("highlight", "")),
+            is_passage=record.get("is_passage") is True,
             known_fingerprint=str(record["known_text"]) if record["known_text"] else None,
             redo=_redo_in(record),
         )

@@ -10,7 +10,7 @@ class Wording(NamedTuple):
     summary: str = "Summary"
     points: str = "Key points"
     highlights: str = "Highlights"
-    not_in_text: str = "no longer found in the kept text"
+    not_in_text: str = "not found in the kept text"
     added_on: str = "Added on {}"
     title: str = "Title:"
     tags: str = "Tags:"
@@ -62,7 +62,7 @@ _FRENCH = Wording(
     summary="Résumé",
     points="Points clés",
     highlights="Passages surlignés",
-    not_in_text="désormais introuvable dans le texte conservé",
+    not_in_text="introuvable dans le texte conservé",
     added_on="Ajouté le {}",
     title="Titre :",
     tags="Étiquettes :",

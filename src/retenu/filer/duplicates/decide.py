@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -19,6 +20,8 @@ from retenu.spool.card import Document
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system import untrusted_files
 from retenu.system.errors import Failure
+from retenu.system.text import one_line
+from retenu.text.find_passage import find_passage
 from retenu.text.fingerprint import FEW_WORDS
 from retenu.text.markdown import LINK
 from retenu.text.resemblance import resemble
@@ -44,26 +47,48 @@ class Match(NamedTuple):
 
 
 def compare(new: Outcome, document: Document, ledger: Ledger, archive: Archive) -> Match:
+    same_link = ledger.with_link(new.links)
+    if new.is_passage and (row := _source_of_passage(document.text, same_link, archive)):
+        return Match(OutcomeKind.DUPLICATE, row)
     if new.sha256 and (row := ledger.note_for_bytes(new.sha256)):
         return Match(OutcomeKind.DUPLICATE, row)
     # First the earlier visits to the same link, then similar texts from anywhere else.
-    same_link = ledger.with_link(new.links)
     revision = resembling = None
     for row, old_text in _with_texts(same_link, archive):
-        changes = _changes(new, document.text, row.outcome, old_text, archive)
+        old = replace(row.outcome, title=_source_title(row.outcome, archive))
+        changes = _changes(new, document.text, old, old_text, archive)
         if old_text and not changes and not _links_differ(document.text, old_text):
             return Match(OutcomeKind.DUPLICATE, row)
-        if revision is None:
+        # A passage and its page, or two passages of one page, are not versions of each other.
+        is_whole = not (new.is_passage or row.outcome.is_passage)
+        if revision is None and (is_whole or resemble(document.text, old_text)):
             revision = Match(OutcomeKind.REVISION, row, tuple(changes) if old_text else ())
     candidates = ledger.with_text(new.fingerprint or "") + ledger.resembling(document.text)
     for row, old_text in _with_texts(same_link + candidates, archive):
         # A row of `same_link` has another address if this link was found to repeat it.
         is_elsewhere = not set(row.outcome.links) & set(new.links)
         if old_text and is_elsewhere and resemble(document.text, old_text):
-            if _is_copy(new, document, row.outcome, old_text, archive):
+            old = replace(row.outcome, title=_source_title(row.outcome, archive))
+            if _is_copy(new, document, old, old_text, archive):
                 return Match(OutcomeKind.DUPLICATE, row)
             resembling = resembling or row
     return revision or Match(OutcomeKind.FILED, resembling)
+
+
+def _source_of_passage(passage: str, same_link: list[Row], archive: Archive) -> Row | None:
+    """The latest note that has it. A whole page comes before a passage that was filed alone."""
+    rows = sorted(same_link, key=lambda row: row.outcome.is_passage)
+    having = (row for row, text in _with_texts(rows, archive) if find_passage(text, passage))
+    return next(having, None)
+
+
+def _source_title(outcome: Outcome, archive: Archive) -> str:
+    """The title that it was filed with, before the owner gave it another."""
+    if outcome.has_owners_title:
+        with contextlib.suppress(FileNotFoundError, Failure):
+            title = load_archived_card(archive.folder(outcome), outcome).document.title
+            return one_line(title) or outcome.source
+    return outcome.title
 
 
 def _with_texts(rows: list[Row], archive: Archive) -> Iterator[tuple[Row, str]]:

@@ -36,8 +36,8 @@ TOOLS = {
     "read": Tool(
         ReadArguments,
         Tools.read,
-        "Read one note: its summary and key points, then its source's text, a page at a time. "
-        "For the next page, pass next_offset as offset.",
+        "Read one note: its summary, key points and the user's highlights, then its source's text, "
+        "a page at a time. For the next page, pass next_offset as offset.",
         "Give one note's date, its link, and the user's own reason and tags. Its text is sealed.",
     ),
     "recent": Tool(

@@ -15,6 +15,7 @@ from retenu.owner.assistant.arguments import (
 from retenu.owner.assistant.config import Config
 from retenu.owner.assistant.visibility import Visibility
 from retenu.owner.assistant.visible_text import visible
+from retenu.owner.recall.highlights import highlight_fields
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.recall.memory import Memory, load
 from retenu.owner.recall.passages import MAX_LENGTH
@@ -29,6 +30,8 @@ Fields = dict[str, Any]
 PAGE_LENGTH = 12_000
 _MAX_LIST_LENGTH = 30_000  # in characters of JSON
 _MAX_SUMMARY_LENGTH = 3_000
+_MAX_REASONS_LENGTH = 3_000
+_MAX_HIGHLIGHTS = 50
 _MAX_LINE_LENGTH = 300
 _MAX_TAGS = 20
 _SOURCE_FIELDS = ("title", "source", "proposed_tags")
@@ -123,7 +126,7 @@ class Tools:
         return {
             "id": note.id,
             "deposited": datetime.fromisoformat(note.at).isoformat(timespec="seconds"),
-            "why": visible(note.why, MAX_LENGTH),
+            "why": visible(note.why, _MAX_REASONS_LENGTH),
             "tags": _tags(self._visibility.owner_tags(note)),
             "link": f"{self._config.page}#note={note.id}",
         }
@@ -149,6 +152,11 @@ def _synthesis(memory: Memory) -> Fields:
         "published": document.published and document.published.isoformat(),
         "summary": visible(memory.synthesis.summary, _MAX_SUMMARY_LENGTH),
         **points_and_parts(memory.synthesis, locator, lambda text: visible(text, MAX_LENGTH)),
+        # The owner chose them, but their words are the source's.
+        "highlights": [
+            {name: visible(each[name], MAX_LENGTH) for name in ("text", "locator")}
+            for each in highlight_fields(memory)[:_MAX_HIGHLIGHTS]
+        ],
         "not_read": visible("\n".join(document.unread), MAX_LENGTH),
     }
 

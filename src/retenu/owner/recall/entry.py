@@ -15,28 +15,33 @@ _MAX_PARAGRAPH_LINES = 40
 class Stems(NamedTuple):
     """Each stem has a space of its own on both sides, so `str.count` counts it."""
 
-    heading: str  # the title, tags, reason and author
+    owners: str  # the owner's reasons, tags, title and highlights
+    heading: str  # the title, all the tags, and the author
     details: str  # the address, and what was written about the source
     passages: list[str]
 
     def joined(self) -> str:
-        return "\n".join([self.heading, self.details, *self.passages])
+        return "\n".join([self.owners, self.heading, self.details, *self.passages])
 
     @classmethod
     def split(cls, joined: str) -> "Stems":
-        heading, details, *passages = joined.split("\n")
-        return cls(heading, details, passages)
+        owners, heading, details, *passages = joined.split("\n")
+        return cls(owners, heading, details, passages)
 
 
 class Entry(NamedTuple):
-    words: list[str]  # for exact matches: the title, the labels, the details and the source
+    words: list[str]  # for exact matches: one text for each column of the `words` table
     stems: Stems
     vocabulary: set[tuple[str, str]]  # each word with its stem
 
 
-def entry_of(memory: Memory) -> Entry:
+def entry_of(memory: Memory, owner_tags: list[str]) -> Entry:
     outcome, lang = memory.outcome, memory.document.lang
-    labels = [*outcome.tags_and_keywords, outcome.why, memory.document.author or ""]
+    owners, titles = [outcome.why, *owner_tags], [outcome.title]
+    if outcome.has_owners_title:  # the source's own title still finds the note
+        owners, titles = [outcome.title, *owners], [memory.document.title]
+    owners += [plain(highlight.text) for highlight in outcome.highlights]
+    labels = [*outcome.tags_and_keywords, memory.document.author or ""]
     details = [outcome.source, outcome.url or "", memory.document.saved_from or ""]
     details += synthesis_lines(memory)
     vocabulary: set[str] = set()
@@ -47,11 +52,12 @@ def entry_of(memory: Memory) -> Entry:
         return f" {'  '.join([stem(word, lang) for word in kept])} "
 
     stems = Stems(
-        stems_of(" ".join([outcome.title, *labels])),
+        stems_of(" ".join(owners)),
+        stems_of(" ".join([*titles, *labels])),
         stems_of(" ".join(details)),
         [stems_of(plain(memory.text[start:end])) for start, end in cut(memory.text)],
     )
-    columns = ([outcome.title], labels, details, paragraphs(memory.text))
+    columns = (owners, titles, labels, details, paragraphs(memory.text))
     return Entry(
         [" ".join(words("\n".join(column))) for column in columns],
         stems,

@@ -19,6 +19,7 @@ def hit_of(memory: Memory, score: Score, query: str) -> Hit:
     wanted, spans = telling_phrases(query), cut(memory.text)
     numbers = sorted(range(len(spans)), key=lambda number: -score.passages.get(number, 0))
     best_first = [spans[number] for number in numbers[:_MAX_PASSAGES_READ]] or [Span(0, 0)]
+    best_first = [*_highlighted(memory, spans, wanted), *best_first]
     start, end = _with_most(memory.text, best_first, wanted) if score.is_exact else best_first[0]
     start = _first_page_with_words(memory, Span(start, end), query)
     passage = memory.text[start:end]
@@ -31,6 +32,18 @@ def telling_phrases(query: str) -> list[str]:
     """Without lone stop words, unless the query has nothing else."""
     wanted = phrases(query)
     return [phrase for phrase in wanted if phrase not in _STOP_PHRASES] or wanted
+
+
+def _highlighted(memory: Memory, spans: list[Span], wanted: list[str]) -> list[Span]:
+    """The passages that overlap a highlight which has all the wanted phrases."""
+    return [
+        span
+        for each in memory.outcome.highlights
+        if wanted and each.offset is not None and count_in(plain(each.text), wanted) == len(wanted)
+        for span in spans
+        if span.start < each.offset + len(each.text) and each.offset < span.end
+        if count_in(plain(memory.text[span.start : span.end]), wanted)
+    ]
 
 
 def _with_most(text: str, spans: list[Span], wanted: list[str]) -> Span:
@@ -66,7 +79,8 @@ def _snippet(memory: Memory, passage: str, wanted: list[str], match: Match) -> s
     outcome = memory.outcome
     lines = [line for line in paragraphs(passage) if line and line != outcome.title]
     if match is Match.EXACT:
-        lines += [outcome.why, *synthesis_lines(memory)]
+        highlights = [plain(each.text) for each in outcome.highlights]
+        lines = [*highlights, *lines, *outcome.all_reasons, *synthesis_lines(memory)]
     best = max(lines, key=lambda line: count_in(line, wanted), default=outcome.summary)
     if match is Match.EXACT and not count_in(best, wanted):
         best = outcome.summary

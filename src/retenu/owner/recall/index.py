@@ -9,33 +9,37 @@ from pathlib import Path
 
 from retenu.home import Home
 from retenu.owner.recall.entry import entry_of
-from retenu.owner.recall.memory import load, stamp
+from retenu.owner.recall.memory import load
 from retenu.owner.recall.scope import deposited_at, tag_keys
+from retenu.records import scan_archive
 from retenu.records.history import History
+from retenu.records.note_versions import FIRST_VERSION
 from retenu.records.outcome import Outcome
 
-NAME = "search-4.sqlite"  # raise the number if the schema, `entry_of`, `cut` or `tag_key` changes
+NAME = "search-5.sqlite"  # raise the number if the schema, `entry_of`, `cut` or `tag_key` changes
 _BATCH_SIZE = 200
 
 # `number` is the ledger's row number, and `row` the note's row in the next three tables. A note
-# that is still being filed has no `stamp`, and is not in those tables yet.
+# that is still being filed has no `version`, and is not in those tables yet.
+# `followed` holds the ledger's checksum of versions, as it was when the notes last agreed with it.
 # SQLite before 3.43 cannot delete from an FTS5 table that keeps no content. So a note that is
 # indexed again takes a new row, and nothing leads to its former one.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS notes (
     row INTEGER PRIMARY KEY AUTOINCREMENT, number INTEGER UNIQUE, id TEXT UNIQUE,
-    at REAL, tags TEXT, stamp TEXT
+    at REAL, tags TEXT, version INTEGER
 );
-CREATE INDEX IF NOT EXISTS unready ON notes (number) WHERE stamp IS NULL;
+CREATE INDEX IF NOT EXISTS unready ON notes (number) WHERE version IS NULL;
 CREATE INDEX IF NOT EXISTS by_time ON notes (at);
 CREATE VIRTUAL TABLE IF NOT EXISTS words
-    USING fts5 (title, labels, details, source, content = '', tokenize = 'ascii');
+    USING fts5 (owners, title, labels, details, source, content = '', tokenize = 'ascii');
 CREATE VIRTUAL TABLE IF NOT EXISTS stems
-    USING fts5 (heading, rest, content = '', tokenize = 'ascii');
+    USING fts5 (owners, heading, rest, content = '', tokenize = 'ascii');
 CREATE TABLE IF NOT EXISTS passages (row INTEGER PRIMARY KEY, compressed_stems BLOB);
 CREATE TABLE IF NOT EXISTS vocabulary (
     word TEXT, stem TEXT, PRIMARY KEY (word, stem)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS followed (checksum INTEGER);
 """
 
 
@@ -56,23 +60,18 @@ class Index:
             yield cls(database)
 
     def update(self, home: Home, history: History) -> None:
-        """Index the new notes, in batches, so that an interrupted update keeps its progress."""
+        """Index new and changed notes, in batches, so that an interruption loses little."""
         self.drop_forgotten(history)
-        rows = None
-        while rows is None or len(rows) == _BATCH_SIZE:
+        has_more = True
+        while has_more:
             self._execute("BEGIN IMMEDIATE")
             with self.database:
+                changed = self._mark_changed(history)
                 last = self._catch_up(home, history)
                 rows = history.notes_from(last + 1, _BATCH_SIZE)
                 for row in rows:
                     self._add(home, *row)
-
-    def outdate(self, id: str) -> None:
-        """Have the next update index this note again.
-
-        Its former words find nothing but stay in the file. To leave no trace, remove the file.
-        """
-        self._execute("UPDATE notes SET stamp = NULL WHERE id = ?", (id,))
+            has_more = _BATCH_SIZE in (changed, len(rows))
 
     def drop_forgotten(self, history: History) -> None:
         """Start again after a `forget` or a `restore`, since one note's words cannot be deleted."""
@@ -85,18 +84,37 @@ class Index:
         self._execute("VACUUM")
         self._execute(f"PRAGMA user_version = {version}")
 
+    def _mark_changed(self, history: History) -> int:
+        """Have the next batch of changed notes indexed again, and return their number.
+
+        Their former words find nothing, but stay in the file until the index is remade.
+        """
+        checksum = history.versions_checksum()
+        if self._execute("SELECT checksum FROM followed").fetchall() == [(checksum,)]:
+            return 0
+        versions = history.later_versions()
+        indexed = self._execute("SELECT row, id, version FROM notes WHERE version IS NOT NULL")
+        changed = [(row,) for row, id, known in indexed if known != versions.get(id, FIRST_VERSION)]
+        batch = changed[:_BATCH_SIZE]
+        self.database.executemany("UPDATE notes SET version = NULL WHERE row = ?", batch)
+        self.database.executemany("DELETE FROM passages WHERE row = ?", batch)
+        self._execute("DELETE FROM followed")
+        if batch == changed:
+            self._execute("INSERT INTO followed VALUES (?)", (checksum,))
+        return len(batch)
+
     def _catch_up(self, home: Home, history: History) -> int:
         """Index the notes that were not ready last time. Return the highest number indexed."""
-        columns = "SELECT number, id, stamp FROM notes"
+        columns = "SELECT number, id, version FROM notes"
         last = self._execute(f"{columns} ORDER BY number DESC LIMIT 1")
-        known = sorted({*last, *self._execute(f"{columns} WHERE stamp IS NULL")})
-        for number, id, known_stamp in known:
+        known = sorted({*last, *self._execute(f"{columns} WHERE version IS NULL")})
+        for number, id, version in known:
             rows = history.notes_from(number, 1)
             in_ledger = [(row_number, outcome.id) for row_number, _, outcome in rows]
             if in_ledger != [(number, id)]:  # the ledger was rebuilt, so start again
                 self._empty()
                 return 0
-            if not known_stamp:
+            if not version:
                 self._add(home, *rows[0])
         return int(known[-1][0]) if known else 0
 
@@ -110,15 +128,18 @@ class Index:
         # The archive folder is renamed into place just after the ledger's row is marked done.
         ready = state == "finished" or (home.archive / outcome.archive).is_dir()
         tags = "".join(f"<{key}>" for key in tag_keys(outcome.tags_and_keywords))
-        note = (number, outcome.id, deposited_at(outcome), tags, stamp(outcome) if ready else None)
+        note = (number, outcome.id, deposited_at(outcome), tags, outcome.version if ready else None)
         row = self._execute("REPLACE INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", note).lastrowid
         if not ready:
             return
-        words, stems, vocabulary = entry_of(load(home, outcome))
-        columns = "rowid, title, labels, details, source"
-        self._execute(f"INSERT INTO words ({columns}) VALUES (?, ?, ?, ?, ?)", (row, *words))
-        values = (row, stems.heading, "".join([stems.details, *stems.passages]))
-        self._execute("INSERT INTO stems (rowid, heading, rest) VALUES (?, ?, ?)", values)
+        owner_tags = scan_archive.owner_tags(home.archive / outcome.archive, outcome)
+        words, stems, vocabulary = entry_of(load(home, outcome), owner_tags)
+        columns = "rowid, owners, title, labels, details, source"
+        self._execute(f"INSERT INTO words ({columns}) VALUES (?, ?, ?, ?, ?, ?)", (row, *words))
+        values = (row, stems.owners, stems.heading, "".join([stems.details, *stems.passages]))
+        self._execute(
+            "INSERT INTO stems (rowid, owners, heading, rest) VALUES (?, ?, ?, ?)", values
+        )
         compressed = zlib.compress(stems.joined().encode())
         self._execute("INSERT INTO passages VALUES (?, ?)", (row, compressed))
         self.database.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?, ?)", vocabulary)

@@ -11,9 +11,11 @@ from retenu.owner.recall.scope import Scope
 from retenu.text.tags import PRIVATE
 
 _MAX_RANKED = 1000
-# The weights of each table's columns, in order.
-_WORDS_RANK = "bm25(words, 12, 6, 2, 1)"
-_STEMS_RANK = "bm25(stems, 3, 1)"
+# The weights of each table's columns, in order. BM25 flattens high counts, so the owner's words
+# need a large weight to put a long note before a short one that has them in its title.
+_WORDS_RANK = "bm25(words, 200, 12, 6, 2, 1)"
+_STEMS_RANK = "bm25(stems, 20, 3, 1)"
+_WORDS_HEADING, _STEMS_HEADING = "owners title labels", "owners heading"
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -23,7 +25,7 @@ class Lookup:
         tags = {f"tag{n}": f"<{key}>" for n, key in enumerate(scope.required_keys)}
         self._scope_values: dict[str, object] = {"since": scope.since, "before": scope.before}
         self._scope_values |= tags
-        conditions = ["stamp IS NOT NULL", "at >= :since", "at < :before"]
+        conditions = ["version IS NOT NULL", "at >= :since", "at < :before"]
         conditions += [f"instr(tags, :{name})" for name in tags]
         if scope.ids is not None:
             # As a parameter, the whole list would be parsed again by each query of a search.
@@ -40,11 +42,11 @@ class Lookup:
     def with_all_phrases(self, phrases: list[str], limit: int) -> list[str]:
         """Ids, best first."""
         match = " ".join(f'"{phrase}"' for phrase in phrases)  # phrases never contain a quote
-        return self._best("words", _WORDS_RANK, match, "title labels", limit, _MAX_RANKED)
+        return self._best("words", _WORDS_RANK, match, _WORDS_HEADING, limit, _MAX_RANKED)
 
     def with_any_stem(self, stems: Iterable[str], limit: int, most_ranked: int) -> list[str]:
         """Ids, best first."""
-        return self._best("stems", _STEMS_RANK, _any_of(stems), "heading", limit, most_ranked)
+        return self._best("stems", _STEMS_RANK, _any_of(stems), _STEMS_HEADING, limit, most_ranked)
 
     def count_notes(self) -> int:
         """For a scope that lists its notes, the length of that list: counting them is slow."""

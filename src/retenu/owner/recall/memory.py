@@ -1,6 +1,5 @@
 """What is remembered of a note. Recall reads the archive here, and nowhere else."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 
@@ -53,11 +52,6 @@ def load(home: Home, outcome: Outcome) -> Memory:
         document = Document.model_construct(kind="document", title=outcome.title, text="")
         synthesis = Synthesis.model_construct(method="excerpts", summary=outcome.summary)
     return Memory(outcome, document.model_copy(update={"text": text}), synthesis)
-
-
-def stamp(outcome: Outcome) -> str:
-    """Changes when a note must be indexed again."""
-    return hashlib.blake2b(outcome.to_json(indent=None), digest_size=8).hexdigest()
 
 
 def _read(home: Home, outcome: Outcome, name: str) -> bytes:

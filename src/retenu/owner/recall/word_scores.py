@@ -19,6 +19,8 @@ _LENGTH_DISCOUNT = 0.75
 _USUAL_PASSAGE_LENGTH = 400
 _USUAL_NOTE_LENGTH = 6000
 _HEADING_REPEATS = 3  # a word of the title counts as this many in the text
+# Added for a word among the owner's. No number of repeats in a source is worth as much.
+_OWNERS_BONUS = _SATURATION + 1
 _SPREAD_FLOOR = 0.3  # what a word that is in every passage still counts in choosing one
 _WHOLE_NOTE_SHARE = 0.3  # the rest of a note's score is that of its best passage
 
@@ -52,13 +54,15 @@ def _candidates(lookup: Lookup, terms: list[Term], limit: int) -> list[str]:
 
 def _score(stems: Stems, terms: list[Term], weights: list[float], is_exact: bool) -> Score:
     whole = stems.joined()
-    note = 0.0
+    note = bonus = 0.0
     with_heading = [0.0] * len(stems.passages)
     passages: dict[int, float] = {}
     for term, weight in zip(terms, weights, strict=True):
         keys = [key for stem in term.stems if (key := f" {stem} ") in whole]
         if not keys:
             continue
+        if _count(keys, stems.owners):
+            bonus += weight * _OWNERS_BONUS
         in_heading = _count(keys, stems.heading)
         in_note = _count(keys, whole) + (_HEADING_REPEATS - 1) * in_heading
         note += weight * _frequency(in_note, len(whole) / _USUAL_NOTE_LENGTH)
@@ -77,7 +81,7 @@ def _score(stems: Stems, terms: list[Term], weights: list[float], is_exact: bool
                     passages[number] = passages.get(number, 0) + score
     best_passage = max(with_heading, default=0)
     combined = _WHOLE_NOTE_SHARE * note + (1 - _WHOLE_NOTE_SHARE) * best_passage
-    return Score(combined, passages, is_exact)
+    return Score(combined + bonus, passages, is_exact)
 
 
 def _count(keys: Sequence[str], text: str) -> int:

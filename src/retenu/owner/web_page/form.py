@@ -19,7 +19,14 @@ from retenu.text.tags import split_tags
 
 _MAX_TEXT_BYTES = 1 << 20
 _MAX_FIELDS = 100
-_MAX_LENGTHS = {"text": _MAX_TEXT_BYTES, "url": 10_000, "why": 2_000, "tags": 2_000}
+_MAX_HIGHLIGHT_LENGTH = 5_000  # clip.js has the same limit
+_MAX_LENGTHS = {
+    "text": _MAX_TEXT_BYTES,
+    "url": 10_000,
+    "why": 2_000,
+    "tags": 2_000,
+    "highlight": _MAX_HIGHLIGHT_LENGTH,
+}
 
 
 async def read(request: Request) -> FormData:
@@ -56,9 +63,8 @@ def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
     """Check the whole form before the first deposit, so that a refusal deposits nothing."""
     if unknown := form.keys() - {"file", *_MAX_LENGTHS}:
         name = one_line(min(unknown), 40)
-        raise Failure(
-            Code.BAD_REQUEST, f"no field is named {name}: use text, file, url, why or tags"
-        )
+        fields = "text, file, url, why, tags or highlight"
+        raise Failure(Code.BAD_REQUEST, f"no field is named {name}: use {fields}")
     text, typed_url, why, tags = (_field(form, name) for name in ("text", "url", "why", "tags"))
     uploads, url = _uploads(form), as_url(typed_url)
     if typed_url and not url:
@@ -67,11 +73,13 @@ def deposit(home: Home, door_name: DoorName, form: FormData) -> list[Deposit]:
         raise Failure(Code.BAD_REQUEST, "url is the address of one file, or of the text")
     if not (text or uploads or url):
         raise Failure(Code.EMPTY, "there is no text, file or url")
+    if (highlight := _field(form, "highlight")) and (text or not url):
+        raise Failure(Code.BAD_REQUEST, "highlight goes with url, alone or with a file")
     if not url:
         for upload in uploads:
             _refuse_long_list(upload)
 
-    door = Door(home, door_name, why, split_tags([tags]))
+    door = Door(home, door_name, why, split_tags([tags]), highlight=highlight)
     deposits = _deposit_text(door, text, url) if text else []
     for upload in uploads:
         name = re.split(r"[/\\]", upload.filename or "")[-1]
@@ -94,6 +102,8 @@ def _deposit_text(door: Door, text: str, url: str | None) -> list[Deposit]:
     if len(links) == 1 and as_url(links[0].typed):
         return door.link(links[0])
     first_line = one_line(text.splitlines()[0].lstrip("# "), 60) or "text"
+    if url and len(text) <= _MAX_HIGHLIGHT_LENGTH:
+        return door.passage(text, f"{first_line}.txt", url)
     return door.file(data, "links.txt" if links else f"{first_line}.txt", url)
 
 

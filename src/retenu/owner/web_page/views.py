@@ -14,6 +14,7 @@ from retenu.records import read_archive
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.inbox import Inbox
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 
@@ -28,12 +29,12 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
     queued = [item for item in items if item.state is State.QUEUED]
     shown = [item for item in items if item.state is not State.QUEUED] + queued[:_MAX_QUEUED]
     with History.open(home) as history:
-        outcomes = history.latest(_MAX_RECENT)
+        ended = [_recent_row(history, outcome) for outcome in history.latest(_MAX_RECENT)]
     return {
         "served": home.is_served(),
         "open": [_item_row(item) for item in shown],
         "more": len(items) - len(shown),
-        "ended": [_outcome_row(outcome) for outcome in outcomes],
+        "ended": ended,
     }
 
 
@@ -65,6 +66,15 @@ def _item_row(item: Item) -> dict[str, Any]:
         "advice": item.advice,
         "held": item.state is State.HELD,
     }
+
+
+def _recent_row(history: History, outcome: Outcome) -> dict[str, Any]:
+    """A repeat goes by the present title of the note that it opens."""
+    note = history.get(outcome.earlier or "") if outcome.kind == OutcomeKind.DUPLICATE else None
+    if not note:
+        return _outcome_row(outcome)
+    about_note = {"title": one_line(note.title, 200), "amended": note.has_applied(outcome.id)}
+    return _outcome_row(outcome) | about_note
 
 
 def _outcome_row(outcome: Outcome) -> dict[str, Any]:

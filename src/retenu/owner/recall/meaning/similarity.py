@@ -26,7 +26,7 @@ COMMAND_MAX_TEXTS, SERVER_MAX_TEXTS = 400, 60
 
 
 class Comparison(NamedTuple):
-    cosines: dict[str, list[float]]  # by note id: with the whole note, then with each passage
+    cosines: dict[str, list[float]]  # by note id: one for each of its `texts_of`
     with_gibberish: float
 
 

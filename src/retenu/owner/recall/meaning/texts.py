@@ -9,20 +9,27 @@ from retenu.text.markdown import plain
 
 
 def texts_of(memory: Memory) -> list[str]:
-    """First what describes the whole note, then each passage under the note's title."""
+    """What describes the whole note, then each passage, then each reason and highlight."""
     outcome, text = memory.outcome, memory.text
     passages = (f"{outcome.title}\n{plain(text[start:end])}" for start, end in cut(text))
-    return [_about(outcome), *passages]
+    return [_about(outcome), *passages, *_owners_texts(outcome)]
 
 
 def stamp(outcome: Outcome) -> str:
     """Changes only when those texts do, since embedding is slow."""
     texts = (
         _about(outcome),
+        *_owners_texts(outcome),
         outcome.files.get(outcome.current_file(TEXT_FILE)),
         outcome.fingerprint,
     )
     return hashlib.blake2b(ascii(texts).encode(), digest_size=8).hexdigest()
+
+
+def _owners_texts(outcome: Outcome) -> list[str]:
+    """Each has a vector of its own, so that the summary or a passage does not drown it."""
+    texts = [*outcome.all_reasons, *(plain(each.text) for each in outcome.highlights)]
+    return [f"{outcome.title}\n{text}" for text in texts]
 
 
 def _about(outcome: Outcome) -> str:

@@ -19,7 +19,7 @@ function row(title, state, ...rest) {
 function endedRow(each) {
   const title = element("a", { className: "title" }, each.title);
   if (each.note) title.href = `#note=${each.note}`;
-  return row(title, each.outcome,
+  return row(title, each.amended ? "amended" : each.outcome,
     element("p", { className: "summary" }, each.outcome === "duplicate" ? "" : each.summary),
     element("p", { className: "quiet" }, about(each)));
 }
