@@ -155,6 +155,19 @@ def test_a_dropped_file_goes_with_its_stray_card_and_can_be_dropped_again(owner)
     assert owner.kinds() == ["filed"]
 
 
+def test_a_dropped_file_that_is_still_open_is_named_and_goes_once_it_is_closed(owner):
+    with open(owner.home.inbox / f"{NAME}.md", "w") as file:
+        file.write(SOURCE)
+    owner.read()
+    with open(owner.home.inbox / f"{NAME}.md", "a"):
+        owner.file()
+        [outcome] = owner.outcomes()
+        assert f"{NAME}.md" in forget(owner, outcome.id)[0].detail.partition("still be writing")[2]
+    owner.file()
+    delete_folder(owner, outcome.id)
+    assert traces(owner.root) == {}
+
+
 def test_a_later_version_and_a_file_of_links_are_named_and_left_as_they_are(owner, web):
     url = web.serve("/a", page("Oaks", extra=f"<p>The {TEXT} lives under the bark of oaks.</p>"))
     first, last = (x.id for x in _add_list(owner, url, web.serve("/b", page("Elms"))))

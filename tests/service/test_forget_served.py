@@ -33,6 +33,14 @@ def test_only_prefects_history_keeps_the_files_name(owner):
         eventually(lambda: owner.notes() and not owner.left())
         assert "forgotten" in owner.cli("forget", again).stdout
         delete_folder(owner, again)
+
+        held = owner.add(b"%PDF-1.7 and nothing more", f"{NAME}.pdf").id
+        eventually(lambda: owner.status().held)
+        owner.cli("dismiss", held)
+        eventually(lambda: not owner.left())
+        assert traces(owner.home.state("reader") / "runs")
+        assert "forgotten" in owner.cli("forget", held).stdout
+        delete_folder(owner, held)
         service.api.settled()
 
     left = traces(owner.root)

@@ -50,12 +50,18 @@ def scrub_in_background(home: Home) -> None:
 
 
 def _follow_ledger(home: Home) -> None:
-    seen = ""
+    from retenu.owner.recall import recent
+
+    seen, last_version = "", None
     while True:
         try:
-            if (stamp := _settled_stamp(home.ledger)) not in (None, seen):
+            if (stamp := _settled_stamp(home.ledger)) and stamp != seen:
                 scrub(home)
-                seen = stamp or ""
+                with History.open(home) as history:
+                    version = history.forgetting_version()
+                if last_version not in (None, version):
+                    recent(home, limit=1)  # fills the emptied index, so that no search waits
+                seen, last_version = stamp, version
         except (Failure, OSError) as error:
             print(f"retenu: cannot scrub the indexes: {as_failure(error)}", file=sys.stderr)
             time.sleep(_RETRY_SECONDS)
