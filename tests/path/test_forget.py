@@ -1,6 +1,7 @@
 """`forget` moves all of a deposit into one folder, and `restore` brings it back."""
 
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -247,6 +248,20 @@ def test_it_waits_for_an_absent_vault_with_nothing_moved(owner):
     assert list(owner.home.forgotten.iterdir()) == []
     away.rename(owner.home.vault)
     assert owner.kinds() == ["forgotten"]
+
+
+@pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs a second file system")
+def test_forgotten_may_be_on_another_file_system_as_it_is_under_systemd(owner):
+    id = deposit(owner).id
+    owner.run()
+    before = files(owner.home.vault, owner.home.archive)
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        owner.home.forgotten.rmdir()
+        owner.home.forgotten.symlink_to(elsewhere)
+        forget(owner, id)
+        assert traces(elsewhere) and traces(owner.root) == {}
+        restore(owner, id)
+    assert files(owner.home.vault, owner.home.archive) == before
 
 
 def test_a_home_of_format_1(tmp_path):

@@ -1,7 +1,6 @@
 """Read and file all that is waiting, once, with no server. Exit 1 if a deposit failed."""
 
 import argparse
-import contextlib
 import os
 import signal
 import threading
@@ -9,7 +8,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from retenu.cli._output import result_line, say, warn
+from retenu.cli._output import result_line, say, warn, warn_of_failure
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
 from retenu.filer import step_permissions as filer_permissions
 from retenu.home import Home
@@ -24,7 +23,7 @@ from retenu.spool.drain.writer_lock import Busy
 from retenu.spool.owed_syntheses import OwedSyntheses
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
-from retenu.system.errors import ADVICE, Failure
+from retenu.system.errors import ADVICE, Code, Failure
 from retenu.system.invocation import runnable
 
 # The pause between the filer's passes, while the reader works.
@@ -55,8 +54,6 @@ def start() -> Settings:
 def main(arguments: argparse.Namespace) -> int:
     settings, run = start(), Run()
     run.until_idle(settings)
-    with contextlib.suppress(Failure):  # the filer has reported a damaged ledger
-        scrub(Home.of(settings))
     counts = [f"{count} {kind}" for kind, count in run.counts.items()]
     if run.busy_sides:
         sides = " and another ".join(side for side in SIDES if side in run.busy_sides)
@@ -74,6 +71,15 @@ def main(arguments: argparse.Namespace) -> int:
     return int(bool(run.counts[ResultKind.HELD] or run.counts[ResultKind.WAITING]))
 
 
+def _scrub(home: Home) -> None:
+    try:
+        scrub(home)
+    except Failure as failure:
+        # Nothing is forgotten while the ledger cannot be read, and the filer reports that.
+        if failure.code not in (Code.LEDGER_DAMAGED, Code.NEWER_FORMAT):
+            warn_of_failure(failure, "the indexes may still hold what was forgotten")
+
+
 class Run:
     """Drains the lanes of both sides, and prints and counts the results."""
 
@@ -89,6 +95,7 @@ class Run:
         """Owed syntheses come last, once the filer has called off those of repeats."""
         while self.read_and_file(settings, with_owed=False):
             pass
+        _scrub(Home.of(settings))
         while OwedSyntheses(Home.of(settings)).ids() and self.read_and_file(
             settings, with_owed=True
         ):
