@@ -13,6 +13,7 @@ from retenu.doctor.protections import missing_protections
 from retenu.filer import step_permissions as filer_steps
 from retenu.reader import run_steps
 from retenu.reader import step_permissions as reader_steps
+from retenu.reader.results import Fetched
 from retenu.sandbox import channel, confine, landlock
 from retenu.sandbox.step import Child, call, fork_server
 from retenu.system.errors import Failure
@@ -120,7 +121,9 @@ def test_only_the_fetch_step_reaches_an_allowed_host(owner, targets):
 def test_a_picture_is_fetched_from_its_pages_host_and_decoded_with_no_network(owner, targets):
     host, server = f"127.0.0.1:{targets['port']}", reader_steps.server()
     owner.set(ALLOW_HOSTS=host)
-    fetch = reader_steps.fetch_picture(owner.settings, f"http://{host}/")
+    fetch = reader_steps.fetch_picture(
+        owner.settings, Fetched(url=f"http://{host}/", address="127.0.0.1")
+    )
     assert probe_inside(server, fetch, targets) == {"ask for a connection"}
     assert probe_inside(server, reader_steps.encode_picture(), targets) == set()
 
