@@ -1,12 +1,16 @@
 """`retenu redo` reads again from the archive, keeps the owner's words and makes no second note."""
 
+import argparse
 import json
+import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
+from retenu.cli import redo as command
 from retenu.filer.lane import Filer
 from retenu.filer.verify import run_steps
 from retenu.owner.changes import request_change
@@ -77,6 +81,7 @@ def test_a_new_model_rewrites_the_note_and_keeps_the_owners_words(owner, bees, m
         assert kept in note.read_text()
     assert (outcome.tags, outcome.keywords) == (["hives", "talks"], ["model"])
     assert len(list(owner.home.archive.rglob("original*"))) == 1
+    assert [hit["id"] for hit in owner.json("search", "sums")] == [bees]
     owner.add(BEES + "\n", "copy.txt")
     assert owner.kinds() == ["duplicate"]
     assert_sound(owner)
@@ -164,6 +169,7 @@ def test_notes_of_format_1_gain_links_and_a_readable_copy(tmp_path):
 def test_a_failed_redo_is_held_and_leaves_the_note(owner, bees, model):
     before = files_in(owner.home.vault)
     use(owner, model)
+    owner.set(LLM_FALLBACK="excerpts")
     model.default = Error(503, "the model is loading", {"retry-after": "60"})
     redo(owner)
     assert [owner.kinds() for _ in range(MAX_ATTEMPTS)][-2:] == [["waiting"], ["held"]]
@@ -212,6 +218,20 @@ def test_many_notes_go_a_few_at_a_time_and_a_repeat_carries_on(owner, monkeypatc
         assert len(owner.left()) == expected
         redone += [result.detail for result in owner.run()]
     assert sorted(redone) == list(map(str, owner.notes()))
+
+
+def test_with_no_service_the_command_works_through_a_long_queue(owner, monkeypatch, capsys):
+    for number in range(3):
+        owner.add(essay(f"Essay {number}"))
+    owner.run()
+    for note in owner.notes():
+        note.unlink()
+    monkeypatch.setattr(batch, "MAX_QUEUED", 2)
+    monkeypatch.setattr(os, "environ", owner.env)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert command.main(argparse.Namespace(ids=[], tag=[], all=True, wait=False)) == 0
+    assert capsys.readouterr().out.endswith("3 of 3 notes redone.\n")
+    assert (len(owner.notes()), owner.left()) == (3, [])
 
 
 def test_fresh_deposits_go_first_on_both_sides(owner, bees):

@@ -230,6 +230,14 @@ def test_the_owner_forgets_restores_and_deletes_for_good(machine):
     assert "no damage" in machine.cli("verify")
 
 
+def test_the_owner_has_a_deleted_note_redone(machine):
+    note = machine.file("ants")
+    note.unlink()
+    assert "1 of 1 note redone" in machine.cli("redo", str(note), "--wait")
+    assert machine.note("ants")
+    eventually(lambda: not list(machine.installation.home.exchange.iterdir()))
+
+
 def test_the_filer_writes_in_a_ledger_that_the_owner_rebuilt(machine):
     machine.cli("verify", "--rebuild")
     assert machine.installation.home.ledger.stat().st_uid == OWNER

@@ -7,6 +7,7 @@ stays until the end. You may interrupt it: the same command then carries on.
 import argparse
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 from retenu.cli._options import owner_home
 from retenu.cli._output import counted, say, warn, warn_of_failure
@@ -48,7 +49,9 @@ def main(arguments: argparse.Namespace) -> int:
         say(f"Carrying on after the {counted(batch.handed_earlier, 'note')} handed over earlier.")
     refused = _top_up(batch, listed=_MAX_LISTED)
     if batch.to_hand_over or (arguments.wait and home.is_served()):
-        return _follow(home, batch, refused)
+        with ThreadPoolExecutor(1) as threads:
+            wait = _wait_for_service if home.is_served() else _OwnRun(threads).wait
+            return _follow(home, batch, refused, wait)
     if batch.in_progress and not home.is_served():
         warn(runnable(_NOT_RUNNING))
         return int(bool(refused or arguments.wait))
@@ -79,12 +82,11 @@ def _top_up(batch: Batch, listed: int = 0) -> int:
     return refused
 
 
-def _follow(home: Home, batch: Batch, refused: int) -> int:
-    work = _wait_for_service if home.is_served() else _work_here()
+def _follow(home: Home, batch: Batch, refused: int, wait: Callable[[Home], bool]) -> int:
     shown_at = time.monotonic()
     while batch.in_progress:
-        if not work(home):
-            warn(runnable("The service has stopped. Start it with `retenu up`, then repeat this."))
+        if not wait(home):
+            warn(runnable("The work has stopped. Start `retenu up`, then repeat this command."))
             return 1
         refused += _top_up(batch)
         if time.monotonic() - shown_at >= _PROGRESS_SECONDS:
@@ -106,15 +108,28 @@ def _wait_for_service(home: Home) -> bool:
     return home.is_served()
 
 
-def _work_here() -> Callable[[Home], bool]:
-    """With no service to empty the queue, do as `retenu run` does."""
-    from retenu.cli import run
+class _OwnRun:
+    """With no service to empty the queue, this does as `retenu run` does, in a thread."""
 
-    settings, lanes = run.start(), run.Run(only_failures=True)
+    def __init__(self, threads: Executor) -> None:
+        from retenu.cli import run
 
-    def work(home: Home) -> bool:
-        lanes.until_idle(settings)
-        time.sleep(_POLL_SECONDS if lanes.busy_sides else 0)
+        self._settings, self._run = run.start(), run.Run(only_failures=True)
+        self._threads = threads
+        self._pass = threads.submit(self._drain)
+        self._idle_passes = 0
+
+    def wait(self, home: Home) -> bool:
+        """Return False if the queue's redos can no longer be worked on."""
+        if self._pass.done():
+            self._idle_passes = 0 if self._pass.result() else self._idle_passes + 1
+            if self._idle_passes > 1:  # one pass may have looked just before the queue was refilled
+                return False
+            self._pass = self._threads.submit(self._drain)
+        time.sleep(_POLL_SECONDS)
         return True
 
-    return work
+    def _drain(self) -> bool:
+        before = self._run.counts.total()
+        self._run.until_idle(self._settings)
+        return bool(self._run.busy_sides) or self._run.counts.total() > before

@@ -1,9 +1,12 @@
-"""The filer's jobs for the owner's change requests."""
+"""The filer's jobs for the owner's change requests, and the order of all that changes a note."""
+
+from collections.abc import Iterable
 
 from retenu.spool.backlog import Backlog
 from retenu.spool.change_requests import ChangeKind, QueuedChange
 from retenu.spool.drain.lane import Job
 from retenu.spool.failure_records import NO_RECORD
+from retenu.spool.owed_syntheses import synthesis_id
 
 
 def jobs_of_changes(changes: list[QueuedChange], backlog: Backlog) -> list[Job]:
@@ -29,3 +32,12 @@ def turn_of(job: Job) -> int:
     if job.change:
         return 2 if job.change.kind == ChangeKind.AMEND else 1
     return 0 if job.record.attempts else 2
+
+
+def without_early_syntheses(due: list[Job], jobs: Iterable[Job]) -> list[Job]:
+    """The model may finish before the note that awaits it is filed."""
+    if all(job.deposit for job in due):
+        return due
+    unfiled = (job for job in jobs if job.deposit and not job.record.waits_for_other_links)
+    early = {synthesis_id(job.id) for job in unfiled}
+    return [job for job in due if job.id not in early]

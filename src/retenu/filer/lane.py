@@ -2,12 +2,12 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 
 from retenu.filer import step_permissions, steps
-from retenu.filer.change_jobs import jobs_of_changes, turn_of
+from retenu.filer.change_jobs import jobs_of_changes, turn_of, without_early_syntheses
 from retenu.filer.destinations import replacing
 from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
@@ -22,7 +22,6 @@ from retenu.spool.drain.lane import Job, Result, Survey
 from retenu.spool.drain.retries import StageRunner, retried_if_brief
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.owed_syntheses import synthesis_id
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
 from retenu.system import durable
 from retenu.system.errors import WAIT_UNTIL_MENDED, Code, Failure
@@ -69,7 +68,7 @@ class Filer:
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | change_ids | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
-        due = _without_early_syntheses(due, jobs.values())
+        due = without_early_syntheses(due, jobs.values())
         if not by_hand and any(map(_only_waits_for_mending, due)):
             fault = self._present_fault()
             due = [
@@ -282,15 +281,6 @@ def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
                 job = replace(job, record=NO_RECORD)
             jobs[job.id] = job
     return jobs
-
-
-def _without_early_syntheses(due: list[Job], jobs: Iterable[Job]) -> list[Job]:
-    """The model may finish before the note that awaits it is filed."""
-    if all(job.deposit for job in due):
-        return due
-    unfiled = (job for job in jobs if job.deposit and not job.record.waits_for_other_links)
-    early = {synthesis_id(job.id) for job in unfiled}
-    return [job for job in due if job.id not in early]
 
 
 def _only_waits_for_mending(job: Job) -> bool:

@@ -229,7 +229,9 @@ class Pipeline(contextlib.ExitStack):
         try:
             run_stage(Pipeline.summarise, self)
         except Failure as failure:
-            if failure.code != Code.MODEL_FAILED or self._settings.llm_fallback != "excerpts":
+            # In a redo, excerpts might take the place of a good synthesis.
+            may_fall_back = self._settings.llm_fallback == "excerpts" and not self._source.earlier
+            if failure.code != Code.MODEL_FAILED or not may_fall_back:
                 raise
             assert self._reading
             excerpts = self._reading.synthesis
