@@ -10,7 +10,7 @@ from retenu.filer.destinations.replaced_files import HIDDEN_SUFFIX, ReplacedFile
 from retenu.filer.destinations.replacing import Replacer
 from retenu.filer.destinations.vault_kept_files import kept_files
 from retenu.filer.destinations.vault_moves import MOVING_SUFFIX, files_under, is_same, move
-from retenu.filer.destinations.vault_take_out import RECORDS, TRASH
+from retenu.filer.destinations.vault_take_out import RECORDS, TRASH, folder_apart
 from retenu.home import Home
 from retenu.home.signs_of_use import copy_id, find_note, note_id
 from retenu.records.outcome import Outcome
@@ -30,10 +30,14 @@ def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> 
     others.sort(key=lambda path: copy_id(path) != id)  # its id claims the name for the rest
 
     # If another source has taken a name, all goes into a new folder, so that no link changes.
-    apart = home.vault / f"Restored {id}"
+    apart = folder_apart(home, id)
     is_taken = any(_is_taken(home.vault / x.relative_to(folder), x, id) for x in others)
     base = apart if is_taken or apart.is_dir() else home.vault
     was_saved_again = bool(find_note(home.vault, id))
+
+    def target_of(path: Path) -> Path:
+        in_vault = home.vault / path.relative_to(folder)
+        return in_vault if in_vault.is_relative_to(base) else base / path.relative_to(folder)
 
     def put_note(path: Path, target: Path, *, is_version: bool) -> None:
         if is_version and (present := find_note(home.vault, id)):
@@ -42,15 +46,15 @@ def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> 
             move(path, target, id)
 
     for path in others:
-        move(path, base / path.relative_to(folder), id)
+        move(path, target_of(path), id)
     for path in sorted(notes, key=lambda path: len(path.name)):
         relative = path.relative_to(folder)
         # A note that was saved while it was being taken out is there twice, once with a number.
         unnumbered = path.with_stem(_NUMBER.sub("", path.stem))
         is_version = was_saved_again or (unnumbered != path and unnumbered in notes)
-        put_note(path, base / relative, is_version=is_version and TRASH not in relative.parts)
+        put_note(path, target_of(path), is_version=is_version and TRASH not in relative.parts)
     for path in moving:  # left by an interrupted move: a spare copy, unless it was saved meanwhile
-        target = base / path.parent.relative_to(folder) / f"Saved while being moved ({id}).md"
+        target = target_of(path).with_name(f"Saved while being moved ({id}).md")
         if note_id(path) == id:
             put_note(path, target, is_version=True)
         elif not any(is_same(path, each) for each in files_under(target.parent)):

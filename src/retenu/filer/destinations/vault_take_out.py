@@ -38,10 +38,17 @@ def take_out(home: Home, outcome: Outcome, folder: Path) -> None:
         move(record, folder / RECORDS / record.name, outcome.id)
     emptied = {home.vault / path.parent.relative_to(folder) for path in files_under(folder)}
     remove_empty(path for path in emptied if path.name.endswith(PICTURES_SUFFIX))
+    apart = folder_apart(home, outcome.id)
+    remove_empty(Path(parent) for parent, _, _ in os.walk(apart))
     for path in emptied:  # an interrupted attempt may not have flushed them
         for each in (folder / path.relative_to(home.vault), path):
             with contextlib.suppress(FileNotFoundError):
                 durable.sync_folder(each)
+
+
+def folder_apart(home: Home, id: str) -> Path:
+    """Where a note and its files are put back if another source has taken their names."""
+    return home.vault / f"Restored {id}"
 
 
 def _belongings(home: Home, outcome: Outcome, kept: dict[Path, str]) -> list[Path]:
