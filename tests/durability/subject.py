@@ -41,6 +41,7 @@ class Step(NamedTuple):
     path: Path
     label: str  # the same in every run of a story
     exists: bool
+    call: syscalls.Call
 
 
 class Ending(NamedTuple):
@@ -116,7 +117,8 @@ class Subject:
 
 def _step(call, root):
     place = re.sub(r"[0-9a-f]{12}|\d+(-[0-9a-f]{4})?", "N", os.path.relpath(call.path, root))
-    return Step(call.name, Path(call.path), f"{call.name} {place}", os.path.lexists(call.path))
+    exists = os.path.lexists(call.path)
+    return Step(call.name, Path(call.path), f"{call.name} {place}", exists, call)
 
 
 def perform(owner, command):

@@ -36,7 +36,7 @@ _CALLS = [
 ]
 _ARM = platform.machine() == "aarch64"
 _WATCHED = {row[2 + _ARM]: row[:2] for row in _CALLS if row[2 + _ARM]}
-_SECCOMP, _OPENAT = (277, 56) if _ARM else (317, 257)
+_SECCOMP, _OPENAT, _RENAMEAT2 = (277, 56, 276) if _ARM else (317, 257, 316)
 _LOAD, _IF_EQUAL, _IF_BITS, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _NOTIFY = 0x7FFF0000, 0x7FC00000
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
@@ -48,6 +48,8 @@ class Call(NamedTuple):
     pid: int
     name: str
     path: str
+    target: str = ""  # of a rename or a link
+    has_flags: bool = False  # a rename that exchanges, or that may not overwrite
 
 
 def install():
@@ -73,10 +75,14 @@ def receive(listener):
         fcntl.ioctl(listener, _RECEIVE, data)
     except (FileNotFoundError, InterruptedError):
         return None
-    id, pid, _, number, _, _, first, second = struct.unpack_from("QIIiIQQQ", data)
+    id, pid, _, number, _, _, *arguments = struct.unpack_from("QIIiIQ5Q", data)
     name, shape = _WATCHED[number]
     try:
-        return Call(id, pid, name, _path(pid, shape, first, second))
+        call = Call(id, pid, name, _path(pid, shape, *arguments[:2]))
+        if name not in ("rename", "link"):
+            return call
+        target = _path(pid, shape, *(arguments[1:3] if shape == "path" else arguments[2:4]))
+        return call._replace(target=target, has_flags=number == _RENAMEAT2 and arguments[4] != 0)
     except OSError:
         return Call(id, pid, name, "")
 
