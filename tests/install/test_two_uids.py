@@ -238,6 +238,19 @@ def test_the_owner_has_a_deleted_note_redone(machine):
     eventually(lambda: not list(machine.installation.home.exchange.iterdir()))
 
 
+def test_a_note_saved_with_a_mode_that_shuts_the_filer_out_still_gets_its_section(machine):
+    note = machine.file("beetles")
+    save = 'cat "$0" >"$0.new"; echo mine >>"$0.new"; chmod 644 "$0.new"; mv "$0.new" "$0"'
+    assert machine.can(OWNER, "sh", "-ec", save, note)
+    assert not machine.can(FILER, "test", "-w", note)
+    edited = note.read_text()
+
+    assert "added at its end" in machine.cli("amend", str(note), "--why", "for Ada")
+
+    assert note.read_text().startswith(edited) and note.read_text().count("for Ada") == 1
+    assert machine.can(OWNER, "sh", "-c", 'echo more >>"$0"', note)
+
+
 def test_the_filer_writes_in_a_ledger_that_the_owner_rebuilt(machine):
     machine.cli("verify", "--rebuild")
     assert machine.installation.home.ledger.stat().st_uid == OWNER
