@@ -103,30 +103,30 @@ class Versions:
         """The outcome comes last, so a staged version that has one is whole."""
         self._unstage(old)
         staged, files = self._staged(old), dict(old.files)
-        with durable.discarded_on_error(staged.parent):
-            durable.make_folder(staged.parent)
+        with durable.discarded_on_error(self._marker(old)), durable.discarded_on_error(staged):
+            durable.make_folder(self._marker(old))
             durable.make_folder(staged)
             for name, content in card.items():
                 sha256 = hashlib.sha256(content).hexdigest()
                 if old.files.get(old.current_file(name)) != sha256:
-                    files[f"{staged.name}/{name}"] = durable.write(staged / name, content)
+                    files[f"{_next_name(old)}/{name}"] = durable.write(staged / name, content)
             durable.sync_folder(staged)
             durable.publish(staged / OUTCOME_FILE, replace(new, files=files).to_json(), key=new.id)
 
     def _finish(self, old: Outcome) -> Outcome:
         staged = self._staged(old)
         new = replace(_read(staged), archive=old.archive)
-        if f"{staged.name}/{NOTE_FILE}" not in new.files:
+        if f"{_next_name(old)}/{NOTE_FILE}" not in new.files:
             new, markdown = self._write_note(old, new)
             if replace(new, version=old.version, applied=old.applied) == self._with_owner_tags(old):
                 self._unstage(old)  # such as a redo that found nothing new
                 return old
             durable.publish(staged / NOTE_FILE, markdown, key=new.id, replace=True)
             sha256 = hashlib.sha256(markdown).hexdigest()
-            new = replace(new, files=new.files | {f"{staged.name}/{NOTE_FILE}": sha256})
+            new = replace(new, files=new.files | {f"{_next_name(old)}/{NOTE_FILE}": sha256})
             durable.publish(staged / OUTCOME_FILE, new.to_json(), key=new.id, replace=True)
         folder = self._archive.folder(old)
-        os.rename(staged, folder / staged.name)
+        os.rename(staged, folder / _next_name(old))
         durable.sync_folder(folder)
         return self._catch_up(old)
 
@@ -134,7 +134,7 @@ class Versions:
         folder, staged = self._archive.folder(old), self._staged(old)
 
         def locate(name: str) -> Path:
-            is_new = f"{staged.name}/{name}" in new.files
+            is_new = f"{_next_name(old)}/{name}" in new.files
             return staged / name if is_new else folder / old.current_file(name)
 
         return Note(new, load_card(locate), self._archive.original(old), self._template())
@@ -177,12 +177,20 @@ class Versions:
         return replace(outcome, owner_tags=tags)
 
     def _staged(self, old: Outcome) -> Path:
-        staging = scan_archive.staging_folder(self._archive.folder(old))
-        return staging / version_folder(old.version + 1)
+        """Beside its final place: before Linux 5.19, a step cannot rename across folders."""
+        return durable.scratch(self._archive.folder(old), _next_name(old))
+
+    def _marker(self, old: Outcome) -> Path:
+        return scan_archive.staging_folder(self._archive.folder(old))
 
     def _unstage(self, old: Outcome) -> None:
         (self._staged(old) / OUTCOME_FILE).unlink(missing_ok=True)
-        durable.discard(self._staged(old).parent)
+        durable.discard(self._staged(old))
+        durable.discard(self._marker(old))
+
+
+def _next_name(old: Outcome) -> str:
+    return version_folder(old.version + 1)
 
 
 def _read(staged: Path) -> Outcome:
