@@ -60,8 +60,8 @@ class KeptItems:
 
     def _if_usable(self, id: str, is_note_edited: bool) -> SourceItems | None:
         found = self._api.get(f"notes/{id}", "title,body,deleted_time")
-        keeps_anchors = is_note_edited and self._is_same_text
-        cited = map(int, _ANCHOR.findall(found["body"])) if found and keeps_anchors else ()
+        # Earlier anchors stay, since an edited note or one of the owner's may link to them.
+        cited = map(int, _ANCHOR.findall(found["body"])) if found and self._is_same_text else ()
         items = SourceItems(self._note, id, self._attachment_id, cited)
         if not found:
             return items

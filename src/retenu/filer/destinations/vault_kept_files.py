@@ -56,7 +56,7 @@ class KeptFiles:
 
     def choose(self, *, is_note_edited: bool) -> SourceFiles:
         """Under their present name, or a new one if that would undo an edit or break a link."""
-        composed = ((name, self._compose(name, is_note_edited)) for name in numbered(self._name))
+        composed = ((name, self._compose(name)) for name in numbered(self._name))
         return next(files for name, files in composed if self._may_use(name, files, is_note_edited))
 
     def write(self, *, is_note_edited: bool) -> SourceFiles:
@@ -78,10 +78,10 @@ class KeptFiles:
         earlier = (x for x in self.before if x not in current and os.path.lexists(x))
         return {path: self.before[path] for path in earlier} | current
 
-    def _compose(self, name: str, is_note_edited: bool) -> SourceFiles:
-        """An edited note still links to the anchors of its first copy, so those are kept."""
+    def _compose(self, name: str) -> SourceFiles:
+        """Earlier anchors stay, since an edited note or one of the owner's may link to them."""
         path, cited = self._folder / f"{name}{COPY_SUFFIX}", []
-        if is_note_edited and self._is_same_text and copy_id(path) == self._id:
+        if self._is_same_text and copy_id(path) == self._id:
             cited = [int(offset) for offset in _ANCHOR.findall(read_if_present(path) or b"")]
         return SourceFiles(self._note, self._folder, name, cited)
 
