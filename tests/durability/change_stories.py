@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from durability import change_promises, promises
 from durability.editor import Editor, notes_with
+from durability.stories import WASPS
 from durability.subject import FILE
 
 from retenu.owner.amend import request_amendment
@@ -51,8 +52,9 @@ def _illustrated(owner):
     added = f'</p><p>The {forgetting.TEXT} lives here.</p><img src="{address}" alt="A hive">'
     html = page(forgetting.TITLE).replace("</p>", added, 1)
     owner.set(FIGURES="keep")
+    owner.add(WASPS)
     id = owner.add(html, f"{forgetting.NAME}.html", why=forgetting.WHY).id
-    assert owner.kinds() == ["filed"]
+    assert owner.kinds() == ["filed"] * 2
     return id
 
 

@@ -116,7 +116,9 @@ class Subject:
 
 
 def _step(call, root):
-    place = re.sub(r"[0-9a-f]{12}|\d+(-[0-9a-f]{4})?", "N", os.path.relpath(call.path, root))
+    place = re.sub(
+        r"[0-9a-f]{12}(-[0-9a-f]{8})?|\d+(-[0-9a-f]{4})?", "N", os.path.relpath(call.path, root)
+    )
     exists = os.path.lexists(call.path)
     return Step(call.name, Path(call.path), f"{call.name} {place}", exists, call)
 

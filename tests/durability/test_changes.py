@@ -116,11 +116,17 @@ def test_save_just_before_the_note_is_swapped_is_kept(stage, file_system):
 @real
 @pytest.mark.parametrize("story", STORIES)
 def test_power_cut_during_a_change_loses_and_doubles_nothing(stage, story):
-    replay, states = Replay(stage, story), {}
+    replay, states, moves = Replay(stage, story), {}, []
     replay.rewind()
     with contextlib.closing(Disk(replay.owner.root)) as disk:
 
         def at_step(number, step):
+            # A rename reaches the disk whole, which the model cannot tell across two folders.
+            while moves:
+                disk.sync(moves.pop())
+            folders = {os.path.dirname(x) for x in (step.call.path, step.call.target)}
+            if step.name == "rename" and len(folders) == 2:
+                moves.extend(folders)
             if step.name == "fsync":
                 for kept, tree in disk.after_a_cut().items():
                     states.setdefault(tree, f"before step {number}, {step.label}, keeping {kept}")
