@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 from retenu.home import Home
+from retenu.owner.assistant import calls, launch
 from retenu.owner.private_folder import index_folder
 from retenu.owner.recall import search
 from retenu.owner.recall.index import NAME
@@ -84,6 +85,19 @@ def seconds(home: Home, query: str, scope: Scope) -> float:
     return time.process_time() - began
 
 
+def assistant_seconds(home: Home, query: str) -> float:
+    config = launch.configure(parse(home.root, {}), (), sealed=False)
+    began = time.process_time()
+    reply = calls.answer(config, lambda call: True, "benchmark", "search", {"query": query})
+    assert reply["results"]
+    return time.process_time() - began
+
+
+def report(name: str, small: float, large: float) -> float:
+    print(f"{name:30}{small * 1000:6.1f} ms {large * 1000:6.1f} ms  x{large / small:.2f}")
+    return large / small
+
+
 def main(folder: str) -> int:
     homes = [fill(Path(folder, str(size)).absolute(), size) for size in SIZES]
     for size, home in zip(SIZES, homes, strict=True):
@@ -92,9 +106,12 @@ def main(folder: str) -> int:
     ratios = []
     for name, query in QUERIES.items():
         rounds = [[seconds(home, *query) for home in homes] for _ in range(ROUNDS)]
-        small, large = map(statistics.median, zip(*rounds, strict=True))
-        ratios.append(large / small)
-        print(f"{name:30}{small * 1000:6.1f} ms {large * 1000:6.1f} ms  x{ratios[-1]:.2f}")
+        ratios.append(report(name, *map(statistics.median, zip(*rounds, strict=True))))
+    # An assistant's server keeps one ledger in memory, so the homes cannot take turns.
+    mistake = QUERIES["a typing mistake"][0]
+    times = [[assistant_seconds(home, mistake) for _ in range(ROUNDS)] for home in homes]
+    ratios.append(report("an assistant's typing mistake", *map(statistics.median, times)))
+    report("its first call", *(rounds[0] for rounds in times))
     return int(max(ratios) > MAX_RATIO)
 
 
