@@ -3,16 +3,13 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from enum import Enum, auto
 
 from retenu.filer import step_permissions, steps
 from retenu.filer.change_jobs import jobs_of_changes, turn_of, without_early_syntheses
+from retenu.filer.deposit_jobs import jobs_of_deposits, jobs_of_orphans
 from retenu.filer.destinations import replacing
 from retenu.filer.step_messages import Attempt, MoveAside, Progress
 from retenu.home import Home
-from retenu.records.ledger import Ledger
-from retenu.records.open_ledger import open_ledger
 from retenu.sandbox.step import Child, call
 from retenu.settings import Settings
 from retenu.spool import filed_drops, spent_redos
@@ -35,15 +32,6 @@ _MIN_BATCH = 5
 _DESTINATION_FAILURES = (*WAIT_UNTIL_MENDED, Code.DESTINATION_REFUSED)
 
 
-class OrphanState(Enum):
-    """The state of a card, or of a failure record, whose deposit is not in the inbox."""
-
-    FOLLOWS_ITS_RECORD = auto()  # it is new, waiting or held, like any other job
-    NEEDS_CLEARING = auto()  # due now, whatever its record says: only clearing up is left
-    BEING_CLEARED = auto()  # the job of the last link of its file is clearing it away
-    CLEARED = auto()  # nothing is left but the record
-
-
 class Filer:
     name, concurrency = "filer", 1
 
@@ -60,10 +48,10 @@ class Filer:
         self.home.check_archive()
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.FILER)
         filed_drops.bring_back_changed(self.home.inbox)
-        jobs = _jobs_of_deposits(backlog)
+        jobs = jobs_of_deposits(backlog)
         changes = list_changes(self.home.changes)
         change_ids = {change.id for change in changes}
-        jobs |= self._jobs_of_orphans(backlog, jobs.keys() | change_ids)
+        jobs |= jobs_of_orphans(self.home, self.failures, backlog, jobs.keys() | change_ids)
         jobs |= {job.id: job for job in jobs_of_changes(changes, backlog)}
         in_inbox = {deposit.id for deposit in backlog.scan.deposits} | backlog.scan.skipped
         backlog.requests.remove_all_but(in_inbox | change_ids | jobs.keys())
@@ -183,44 +171,6 @@ class Filer:
             self.on_release()
             raise
 
-    def _jobs_of_orphans(self, backlog: Backlog, known: set[str]) -> dict[str, Job]:
-        ids = backlog.cards.keys() | backlog.records.keys()
-        a_job_is_running = any(record.running for record in backlog.records.values())
-        jobs = {}
-        for id in ids - known - backlog.scan.skipped:
-            job = backlog.orphan(id, one_line(f"card {backlog.cards.get(id, id)}", 200))
-            match self._orphan_state(job, a_job_is_running):
-                case OrphanState.FOLLOWS_ITS_RECORD:
-                    jobs[id] = job
-                case OrphanState.NEEDS_CLEARING:
-                    jobs[id] = replace(
-                        job, record=replace(job.record, waits_for_other_links=False, held=False)
-                    )
-                case OrphanState.CLEARED:
-                    self.failures.remove(id)
-                case OrphanState.BEING_CLEARED:
-                    pass
-        return jobs
-
-    def _orphan_state(self, job: Job, a_job_is_running: bool) -> OrphanState:
-        if job.record.waits_for_other_links:
-            if a_job_is_running:
-                return OrphanState.BEING_CLEARED
-            if job.card or self._is_half_dismissed(job):
-                return OrphanState.NEEDS_CLEARING
-            return OrphanState.CLEARED
-        if job.card or job.record.code in WAIT_UNTIL_MENDED:
-            return OrphanState.FOLLOWS_ITS_RECORD
-        return OrphanState.NEEDS_CLEARING
-
-    def _is_half_dismissed(self, job: Job) -> bool:
-        """Ask the ledger, since a dismissed link has no card to show that it is unfinished."""
-        if not job.dismissed:
-            return False
-        with contextlib.suppress(Failure, OSError), open_ledger(self.home) as database:
-            return bool(database and Ledger(database).unfinished(job.id))
-        return True  # its step will say what is wrong with the ledger
-
     def _present_fault(self) -> Code | None:
         """What is wrong with the destination or the template, if anything is."""
         step = step_permissions.step(self.settings)
@@ -261,26 +211,6 @@ def _kind_of_attempt(job: Job) -> Attempt:
     if record.code in _DESTINATION_FAILURES:
         return Attempt.AFTER_DESTINATION_FAILURE
     return Attempt.FIRST if record == NO_RECORD else Attempt.REPEATED
-
-
-def _jobs_of_deposits(backlog: Backlog) -> dict[str, Job]:
-    """A job for each deposit in the inbox that has a card, a dismissal or a failure record."""
-    deposits, records = backlog.scan.deposits, backlog.records
-    ids = backlog.cards.keys() | backlog.requests.dismissed | records.keys()
-    entries_with_work = {
-        deposit.entry
-        for deposit in deposits
-        if not records.get(deposit.id, NO_RECORD).waits_for_other_links
-    }
-    jobs = {}
-    for deposit in deposits:
-        if deposit.id in ids:
-            job = backlog.job(deposit)
-            if deposit.entry not in entries_with_work:
-                # The owner took the last waiting link out of the file, so it can be cleared now.
-                job = replace(job, record=NO_RECORD)
-            jobs[job.id] = job
-    return jobs
 
 
 def _only_waits_for_mending(job: Job) -> bool:
