@@ -7,6 +7,7 @@ from retenu.spool.change_requests import ChangeKind, QueuedChange
 from retenu.spool.drain.lane import Job
 from retenu.spool.failure_records import NO_RECORD
 from retenu.spool.owed_syntheses import synthesis_id
+from retenu.system.errors import Code
 
 
 def jobs_of_changes(changes: list[QueuedChange], backlog: Backlog) -> list[Job]:
@@ -31,7 +32,9 @@ def turn_of(job: Job) -> int:
     """
     if job.change:
         return 2 if job.change.kind == ChangeKind.AMEND else 1
-    return 0 if job.record.attempts else 2
+    # A card that waits for its renamed file is no filing, and must come after that file's card.
+    was_begun = job.record.attempts and job.record.code != Code.INVALID_CARD
+    return 0 if was_begun else 2
 
 
 def without_early_syntheses(due: list[Job], jobs: Iterable[Job]) -> list[Job]:
