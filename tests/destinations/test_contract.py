@@ -85,6 +85,17 @@ def test_what_the_owner_did_to_a_note_is_reported_and_stays(owner, place, action
     assert destination(owner).look_up(outcome) == (before[0].location if before else None, word)
 
 
+def test_a_repeat_with_a_reason_amends_the_note(owner, place):
+    filed(owner, place)
+    owner.add(essay("Bees"), why="for the June talk")
+
+    [result] = owner.run()
+
+    assert result.kind == "duplicate" and "amended with your reason" in result.detail
+    [note] = place.notes()
+    assert "for the June talk" in note.body
+
+
 def test_filing_resumed_after_the_note_was_written_leaves_it_alone(owner, place):
     note = filed(owner, place)
     place.edit(note)
