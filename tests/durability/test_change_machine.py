@@ -19,7 +19,7 @@ from retenu.records import scan_archive
 from retenu.spool.change_requests import Amendment, ChangeKind
 from support.web import essay
 
-HISTORIES, MOVES = int(os.environ.get("CHANGE_HISTORIES", "4")), 14
+HISTORIES, MOVES = int(os.environ.get("CHANGE_HISTORIES", "4")), 12
 FAULTS = [KILL, KILL, KILL_CALLER, errno.ENOSPC, errno.EIO]
 MAX_FAULTS_IN_A_ROW = 4  # six would hold a request, and rightly so
 
@@ -40,11 +40,13 @@ class History:
         self.file_system = on_plain_file_system if seed % 4 == 3 else lambda step: None
         self.notes = {each.id: Expected() for each in owner.outcomes() if each.has_own_note}
         self.log, self.faults = [], 0
+        self.only, self.is_cut_short = None, False  # see `overlap`
 
     def play(self):
         self.deposit()
         moves = [self.amend] * 4 + [self.edit, self.redo, self.forget, self.restore] * 2
         moves += [self.deposit, self.repeat, self.delete, self.lose_the_ledger]
+        moves += [self.overlap] * 4
         for _ in range(MOVES):
             move = self.random.choice(moves)
             self.log.append(move.__name__)
@@ -55,7 +57,7 @@ class History:
 
     def choose(self, **state):
         ids = (id for id, x in self.notes.items() if state.items() <= vars(x).items())
-        id = self.random.choice(list(ids) or [None])
+        id = self.random.choice([id for id in ids if self.only in (None, id)] or [None])
         self.log.append(id)
         return id
 
@@ -125,6 +127,24 @@ class History:
             self.notes[id].is_forgotten = False
             self.work(id)
 
+    def overlap(self):
+        """A second request comes while a fault has left the first, for the same note, half done."""
+        if not (id := self.choose(is_deleted=False)):
+            return
+        pairs = [(self.restore, self.forget), (self.restore, self.deposit)]
+        if not self.notes[id].is_forgotten:
+            pairs = [(self.forget, self.restore), (self.forget, self.deposit)]
+            pairs += itertools.product(
+                (self.amend, self.redo), (self.amend, self.redo, self.forget)
+            )
+        first, second = self.random.choice(pairs)
+        self.log += [first.__name__, second.__name__]
+        self.only, self.is_cut_short = id, True
+        first()
+        self.is_cut_short = False
+        second()
+        self.only = None
+
     def lose_the_ledger(self):
         self.owner.home.ledger.unlink(missing_ok=True)
         run_steps.rebuild(self.owner.settings)
@@ -136,6 +156,9 @@ class History:
 
     def work(self, id=None):
         """The filer meets faults and saves, and is then left to finish."""
+        if self.is_cut_short:
+            self.disturbed_run(id)
+            return
         for _ in range(self.random.randrange(MAX_FAULTS_IN_A_ROW)):
             self.disturbed_run(id)
             change_promises.nothing_typed_is_lost(self.owner, self.editor)
@@ -150,7 +173,7 @@ class History:
 
     def disturbed_run(self, id):
         fault, steps = self.random.choice(FAULTS), itertools.count()
-        fault_at, save_at = self.random.randrange(90), self.random.randrange(60)
+        fault_at, save_at = self.random.randrange(120), self.random.randrange(80)
 
         def at_step(step):
             if refusal := self.file_system(step):
