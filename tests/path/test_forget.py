@@ -280,3 +280,16 @@ def test_a_home_of_format_1(tmp_path):
 
     assert traces(old.root, words) == {}
     assert_sound(old)
+
+
+def test_a_damaged_backup_of_the_ledger_goes_with_it_and_comes_back(owner):
+    id = owner.add(essay("Bees")).id
+    owner.run()
+    backup = owner.home.ledger.with_name("before-1.sqlite")
+    backup.write_bytes(b"torn pages about Bees")
+
+    forget(owner, id)
+    assert not backup.exists()
+
+    assert [result.kind for result in restore(owner, id)] == ["restored"]
+    assert backup.read_bytes() == b"torn pages about Bees"

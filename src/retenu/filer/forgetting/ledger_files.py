@@ -11,7 +11,7 @@ from retenu.records.ledger import Ledger
 from retenu.records.open_ledger import sqlite_errors_as_failures
 from retenu.records.outcome import Outcome
 from retenu.system import durable
-from retenu.system.copy_tree import copy_file, copy_tree
+from retenu.system.copy_tree import copy_file
 from retenu.system.errors import Code, Failure
 
 _DAMAGED = "damaged ledgers"  # in a folder under `forgotten/`
@@ -34,8 +34,9 @@ def scrub(home: Home, tombstones: list[Outcome], forgotten: Path) -> None:
 
 
 def put_back(home: Home, forgotten: Path) -> None:
-    if (forgotten / _DAMAGED).is_dir():
-        copy_tree(forgotten / _DAMAGED, home.ledger.parent)
+    """File by file: `copy_tree` would flush `state/`, which the step may not open."""
+    for path in (forgotten / _DAMAGED).glob("before-*"):
+        copy_file(path, home.ledger.with_name(path.name))
 
 
 def _erase_in_backup(home: Home, path: Path, tombstones: list[Outcome]) -> bool:
