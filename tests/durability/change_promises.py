@@ -42,6 +42,8 @@ def note_is_whole(owner, editor, id, words=()):
     if id in editor.moved:
         return
     for target, anchor in re.findall(r"\]\(([^:#)]+)(?:#(\^[^)]+))?[#)]", content.decode()):
+        if "sources/" not in target:  # an earlier note, which the owner may have moved
+            continue
         path = (note.parent / unquote(target)).resolve()
         assert path.is_file(), f"{target} is missing"
         assert path in copies or not path.name.endswith("(source).md"), f"{target} is another's"

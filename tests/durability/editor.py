@@ -33,6 +33,7 @@ class Editor:
         path.write_bytes(path.read_bytes() + self._type(self.typed, id))
 
     def save_by_rename(self, path, id, typed=None):
+        self.finish()  # or this editor would itself unlink a file that is still to be written
         draft = path.with_name(".draft")
         draft.write_bytes(
             path.read_bytes() + self._type(self.typed if typed is None else typed, id)

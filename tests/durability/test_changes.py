@@ -8,11 +8,11 @@ import shutil
 import pytest
 from durability.change_stories import STORIES, Replay, amendment, forget, restore
 from durability.disk import Disk, plant
-from durability.editor import ACTIONS, on_plain_file_system
+from durability.editor import ACTIONS, Editor, on_plain_file_system
 from durability.subject import KILL
 
 FAULTS = [KILL, errno.ENOSPC, errno.EIO]
-# With 1, every case is tried. The ones in between are those that a larger number leaves out.
+# For a longer run: 1 tries every case. Choose a prime, since faults and saves take turns.
 ONE_IN = int(os.environ.get("CHANGE_CASES_ONE_IN", "0"))
 real = pytest.mark.real
 pytestmark = pytest.mark.timeout(3600 if ONE_IN else 300)
@@ -111,6 +111,17 @@ def test_save_just_before_the_note_is_swapped_is_kept(stage, file_system):
     number, step = numbered_steps(replay, displaces_the_note)[0]
     for action in ACTIONS:
         suffer(replay, number, step.label, None, action)
+
+
+@real
+def test_save_to_a_note_that_was_just_copied_back_makes_no_second_note(stage):
+    replay = Replay(stage, restore, on_plain_file_system)
+
+    def hides_the_kept_note(step):
+        return step.call.path.endswith("/zorblax.md") and step.call.target.endswith(".moving")
+
+    ((number, step),) = numbered_steps(replay, hides_the_kept_note)
+    suffer(replay, number, step.label, None, Editor.save_by_rename)
 
 
 @real

@@ -69,11 +69,13 @@ def is_same(one: Path, other: Path) -> bool:
 def _copy_and_remove(source: Path, target: Path, id: str) -> None:
     """Between file systems. The file is removed under a hidden name, which no editor saves to."""
     _refuse_if_open(source, source)
+    copied = untrusted_files.sha256_at(source)
     _copy(source, target, id)
     hidden = source.with_name(f".retenu-{id}-{os.urandom(4).hex()}{MOVING_SUFFIX}")
     os.rename(source, hidden)
     _refuse_if_open(hidden, source)
-    _copy(hidden, target, id)  # does nothing, unless it was saved during the first copy
+    if untrusted_files.sha256_at(hidden) != copied:  # it was saved during the first copy
+        _copy(hidden, target, id)
     hidden.unlink()
     durable.sync_folder(source.parent)
 
