@@ -34,9 +34,12 @@ def make_folders(folder: Path) -> None:
 
 def remove_empty(folders: Iterable[Path]) -> None:
     for folder in sorted(folders, reverse=True):
-        with contextlib.suppress(OSError):
+        try:
             folder.rmdir()
             durable.sync_folder(folder.parent)
+        except OSError as error:  # any other must be reported, since the name holds a title
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT, errno.ENOTDIR):
+                raise
 
 
 def move(source: Path, target: Path, id: str, rename: Rename = durable.rename_new) -> None:
