@@ -112,7 +112,7 @@ def test_owners_note_in_the_place_of_a_moved_one_is_left_alone(bees, note, tmp_p
     assert files_in(note.parent) == {"Bees.md": MINE}
 
 
-def test_duplicates_and_trashed_notes_go_and_come_back(bees, note, tmp_path):
+def test_trashed_note_and_one_without_its_id_go_and_come_back(bees, note, tmp_path):
     (note.parent / ".trash").mkdir()
     for name in ("Bees 1.md", ".trash/Bees.md"):
         shutil.copy(note, note.parent / name)
@@ -124,6 +124,15 @@ def test_duplicates_and_trashed_notes_go_and_come_back(bees, note, tmp_path):
     bees.destination().put_back(bees.outcome, tmp_path / "out")
 
     assert files_in(note.parent) == before
+
+
+def test_two_files_with_the_notes_id_come_back_as_one(owner, bees, note, tmp_path):
+    note.with_name("Bees 1.md").write_bytes(note.read_bytes() + MINE)
+    bees.destination().take_out(bees.outcome, tmp_path / "out")
+
+    bees.destination().put_back(bees.outcome, tmp_path / "out")
+
+    assert owner.notes() == [note] and note.read_bytes().count(MINE) == 1
 
 
 def test_note_saved_again_after_it_was_taken_out_becomes_one_note(owner, bees, note, tmp_path):

@@ -1,7 +1,6 @@
 """Puts a note and its files back in the vault, from the folder that they were taken to."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from retenu.system import durable
 from retenu.system.errors import Code, Failure
 
 _MERGE_HEADING = "Another version of this note"
-_NUMBER = re.compile(r" \(\d+\)$")
 
 
 def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> Outcome:
@@ -33,7 +31,6 @@ def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> 
     apart = folder_apart(home, id)
     is_taken = any(_is_taken(home.vault / x.relative_to(folder), x, id) for x in others)
     base = apart if is_taken or apart.is_dir() else home.vault
-    was_saved_again = bool(find_note(home.vault, id))
 
     def target_of(path: Path) -> Path:
         in_vault = home.vault / path.relative_to(folder)
@@ -48,11 +45,8 @@ def put_back(home: Home, replacer: Replacer, outcome: Outcome, folder: Path) -> 
     for path in others:
         move(path, target_of(path), id)
     for path in sorted(notes, key=lambda path: len(path.name)):
-        relative = path.relative_to(folder)
-        # A note that was saved while it was being taken out is there twice, once with a number.
-        unnumbered = path.with_stem(_NUMBER.sub("", path.stem))
-        is_version = was_saved_again or (unnumbered != path and unnumbered in notes)
-        put_note(path, target_of(path), is_version=is_version and TRASH not in relative.parts)
+        # A note that was saved or moved while it was being copied out is there twice.
+        put_note(path, target_of(path), is_version=TRASH not in path.relative_to(folder).parts)
     for path in moving:  # left by an interrupted move: a spare copy, unless it was saved meanwhile
         target = target_of(path).with_name(f"Saved while being moved ({id}).md")
         if note_id(path) == id:
