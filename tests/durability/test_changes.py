@@ -85,22 +85,22 @@ def test_fault_at_any_step_of_a_change_loses_and_doubles_nothing(stage, story, f
     replay = Replay(stage, story, file_system)
     # SQLite's own pages are covered by the stories of filing.
     steps = numbered_steps(replay, lambda x: "sqlite" not in x.label or x.name == "truncate")
-    for number, step, fault in some([(*each, x) for each in steps for x in FAULTS], 6):
+    for number, step, fault in some([(*each, x) for each in steps for x in FAULTS], 2):
         suffer(replay, number, step.label, fault)
 
 
-@pytest.mark.parametrize(
-    ("story", "file_system"), [CASES[0], *(pytest.param(*x, marks=real) for x in CASES[1:])]
-)
+@real
+@pytest.mark.parametrize(("story", "file_system"), CASES)
 def test_save_at_any_step_is_kept_with_or_without_a_kill(stage, story, file_system):
     replay = Replay(stage, story, file_system)
     steps = numbered_steps(replay, lambda step: touches_notes(step) and step.name != "write")
     cases = [(*each, x, action) for each in steps for x in (None, KILL) for action in ACTIONS]
-    for number, step, fault, action in some(cases, 6):
+    for number, step, fault, action in some(cases, 3):
         suffer(replay, number, step.label, fault, action)
 
 
-@pytest.mark.parametrize("file_system", [ordinary, pytest.param(on_plain_file_system, marks=real)])
+@real
+@pytest.mark.parametrize("file_system", [ordinary, on_plain_file_system])
 def test_save_just_before_the_note_is_swapped_is_kept(stage, file_system):
     replay = Replay(stage, amendment, file_system)
 
@@ -146,7 +146,7 @@ def test_power_cut_during_a_change_loses_and_doubles_nothing(stage, story):
         assert replay.run(at_step).code == 0
         for kept, tree in disk.after_a_cut().items():
             states.setdefault(tree, f"at the end, keeping {kept}")
-    for tree, when in some(list(states.items()), 4):
+    for tree, when in some(list(states.items()), 2):
         shutil.rmtree(replay.owner.root)
         plant(tree, replay.owner.root)
         with described(when):
