@@ -47,6 +47,11 @@ def find_passage(text: str, selection: str) -> Span | None:
     return None
 
 
+def widened(text: str, span: Span) -> Span:
+    """The span with the whole of any word or link that it cuts."""
+    return _with_its_marks(text, _whole_words(text, span))
+
+
 def _occurrences(visible: str, wanted: list[str]) -> Iterator[Span]:
     pieces = list(map(_reduce, visible))
     reduced = "".join(pieces)

@@ -8,7 +8,7 @@ from retenu.filer.kept_copy.code_blocks import code_block
 from retenu.filer.kept_copy.footnotes import Footnotes
 from retenu.filer.kept_copy.formulas import formula
 from retenu.filer.kept_copy.inline import write_inline
-from retenu.filer.kept_copy.parse import Block, ParsedText
+from retenu.text.parse_markdown import Block, ParsedText
 
 # Takes a block's Markdown, an id and whether the block is a paragraph. Returns it with its anchor.
 AddAnchor = Callable[[str, str, bool], str]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from retenu.filer.kept_copy.blocks import AddAnchor, BlockWriter
 from retenu.filer.kept_copy.inline import write_text
-from retenu.filer.kept_copy.parse import Block, ParsedText
 from retenu.filer.note.compose import Note
 from retenu.filer.note.locator_links import encode_target, link, marked_target
 from retenu.spool.card import Figure
 from retenu.spool.quote_position import Locator
 from retenu.text.markdown import plain
+from retenu.text.parse_markdown import Block, ParsedText
 from retenu.text.translations import wording
 
 _CAPTION_REACH = 3_000  # characters around a figure in which the text may give its caption

@@ -6,7 +6,7 @@ Notes apps hide a footnote that no mark points to, so both must be there, the ma
 import re
 from collections import Counter
 
-from retenu.filer.kept_copy.parse import Block, ParsedText
+from retenu.text.parse_markdown import Block, ParsedText
 
 # A text of one word, or with a quoted second one, is a link's definition to some renderers.
 _DEFINITION = re.compile(r"\[\^(\d{1,4})\]: +(?=[^\s<]*\w[^\s<]* +[\w\[])")
