@@ -18,6 +18,8 @@ def amended(outcome: Outcome, words: Amendment, text: str) -> Outcome:
     """
     if (title := one_line(words.title)) and title != outcome.title:
         outcome = replace(outcome, title=title, has_owners_title=True)
+    for reason in words.dropped_reasons:
+        outcome = _without_reason(outcome, one_line(reason))
     for reason in words.reasons:
         outcome = _with_reason(outcome, one_line(reason))
     for tag in typed_tags(words.untags):
@@ -57,6 +59,13 @@ def _with_reason(outcome: Outcome, reason: str) -> Outcome:
     if not reason or reason in map(one_line, outcome.all_reasons):
         return outcome
     reasons = [*outcome.all_reasons, reason]
+    return replace(outcome, reasons=reasons, why=join_reasons(reasons))
+
+
+def _without_reason(outcome: Outcome, reason: str) -> Outcome:
+    reasons = [each for each in outcome.all_reasons if one_line(each) != reason]
+    if reasons == outcome.all_reasons:
+        return outcome
     return replace(outcome, reasons=reasons, why=join_reasons(reasons))
 
 

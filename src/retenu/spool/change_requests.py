@@ -35,6 +35,7 @@ class Amendment:
     tags: list[str] = field(default_factory=list)
     untags: list[str] = field(default_factory=list)
     highlights: list[str] = field(default_factory=list)
+    dropped_reasons: list[str] = field(default_factory=list)  # taken off before `reasons` are added
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ def read_change(path: Path) -> ChangeRequest:
 def _check(request: ChangeRequest, file_name: str) -> None:
     datetime.fromisoformat(request.at)
     words = request.amendment
-    for texts in ([words.title], words.reasons, words.tags, words.untags, words.highlights):
+    lists = (words.reasons, words.dropped_reasons, words.tags, words.untags, words.highlights)
+    for texts in ([words.title], *lists):
         if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
             raise TypeError("a field has the wrong type")
     if not file_name.endswith(f".{request.id}.{request.kind}.{request.note}.json"):

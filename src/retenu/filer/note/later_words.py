@@ -31,7 +31,9 @@ def additions(old: Outcome, new: Outcome, places: Places) -> Iterator[str]:
     words = places.words
     if new.title != old.title:
         yield f"**{words.title}** {escape_markdown(new.title)}"
-    yield from reasons(new.all_reasons[len(old.all_reasons) :], words)
+    for dropped in (each for each in old.all_reasons if each not in new.all_reasons):
+        yield f"**{words.dropped_reason}** {escape_markdown(dropped)}"
+    yield from reasons((each for each in new.all_reasons if each not in old.all_reasons), words)
     added = [tag for tag in new.owner_tags or () if tag not in old.tags]
     if added:
         # As hashtags they work in a vault, although the note's properties stay as they are.

@@ -44,7 +44,7 @@ def note(home: Home, id: str, meaning: Meaning | None) -> dict[str, Any]:
             "reasons": outcome.all_reasons,
             "tags": outcome.tags,
             "keywords": outcome.keywords,
-            "privateTags": list(filter(is_private, outcome.tags)),
+            "privateTags": list(filter(is_private, outcome.tags_and_keywords)),
             "summary": synthesis.summary,
             "model": synthesis.model if synthesis.method == "model" else None,
             "awaitsModel": synthesis.awaits_model,

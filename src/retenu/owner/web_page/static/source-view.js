@@ -1,0 +1,72 @@
+// The kept source, to read and to highlight.
+
+import { ask, element } from "./common.js";
+import { Changes } from "./note-changes.js";
+import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./note-parts.js";
+import { say } from "./note-words.js";
+import { selectedSpan, selectSentence } from "./source-selection.js";
+
+export async function showSource(view, address) {
+  const target = new URLSearchParams({ from: address.get("from") ?? "", to: address.get("to") ?? "" });
+  const load = () => ask(notePath(address.get("source"), `/source?${target}`));
+  let source = await load(), span = null;
+  const content = element("div", { className: "note" });
+  const text = element("div", { className: "source", tabIndex: 0, role: "region", ariaLabel: say.keptText });
+  const changes = new Changes(source.id, async () => {
+    source = await load();
+    draw();
+  });
+  // Pressing the button must not clear the selection before the click.
+  const offer = button(say.highlight, highlight, {
+    className: "main", hidden: true, onpointerdown: event => event.preventDefault(),
+  });
+
+  async function highlight() {
+    if (span && await changes.request("highlight", { ...span, checksum: source.checksum })) {
+      getSelection().removeAllRanges();
+    }
+  }
+
+  function draw() {
+    if (source.forgotten) return redraw(content, forgottenView(source, changes));
+    fill(text, source);
+    const actions = element("div", { className: "actions" },
+      link({ note: source.id }, say.toNote), ...originalButtons(source, changes));
+    const hint = quiet(say.selectHint, element("span", { className: "keys" }, ` ${say.keysHint}`));
+    redraw(content, [...heading(source), actions, hint, text]);
+  }
+
+  text.onkeydown = event => {
+    if (event.target !== text || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter") {
+      span = selectedSpan(text);
+      highlight();
+    } else if (event.key === "ArrowRight" || event.key === "ArrowLeft") {
+      event.preventDefault();
+      selectSentence(text, event.key === "ArrowRight");
+    }
+  };
+  document.onselectionchange = () => {
+    span = text.isConnected ? selectedSpan(text) : null;
+    offer.hidden = !span;
+  };
+
+  draw();
+  view.replaceChildren(content, element("div", { className: "source-bar" }, offer, changes.element));
+  changes.follow();
+  // A picture that loaded later would push the passage out of sight.
+  await Promise.allSettled([...text.querySelectorAll("img")].map(picture => picture.decode()));
+  return text.querySelector(".target");
+}
+
+function fill(text, { html, lang }) {
+  const fresh = element("template", { innerHTML: html }).content; // the server escaped every word
+  for (const place of fresh.querySelectorAll(".place")) place.prepend(say.units[place.dataset.unit]);
+  // Pictures that are loaded already are kept, so that the text does not jump.
+  for (const picture of fresh.querySelectorAll("img")) {
+    const loaded = text.querySelector(`img[data-file="${picture.dataset.file}"]`);
+    if (loaded) picture.replaceWith(loaded);
+  }
+  text.replaceChildren(html ? fresh : quiet(say.noText));
+  if (lang) text.lang = lang;
+}
