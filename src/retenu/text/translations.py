@@ -15,6 +15,7 @@ class Wording(NamedTuple):
     title: str = "Title:"
     tags: str = "Tags:"
     untagged: str = "Tags removed:"
+    dropped_reason: str = "Reason removed:"
     outline: str = "Outline"
     source: str = "Source"
     ingredients: str = "Ingredients"
@@ -67,6 +68,7 @@ _FRENCH = Wording(
     title="Titre :",
     tags="Étiquettes :",
     untagged="Étiquettes retirées :",
+    dropped_reason="Raison retirée :",
     outline="Plan",
     ingredients="Ingrédients",
     steps="Étapes",

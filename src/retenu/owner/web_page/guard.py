@@ -14,6 +14,7 @@ from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 
 MAX_BYTES = 200 << 20
+SIGNED_PREFIX = "/file/"  # its route checks a signature in place of the token
 
 _HTTP_STATUS = {
     Code.BAD_REQUEST: 400,
@@ -21,7 +22,10 @@ _HTTP_STATUS = {
     Code.BAD_TOKEN: 401,
     Code.FORBIDDEN: 403,
     Code.UNKNOWN_ID: 404,
+    Code.NOT_FOUND: 404,
+    Code.UNFINISHED: 409,
     Code.TOO_LARGE: 413,
+    Code.NOT_IN_SOURCE: 422,
 }
 # No Cross-Origin-Opener-Policy: the bookmarklet must send a message to the window that it opens.
 _HEADERS = [
@@ -79,7 +83,7 @@ class Guard:
             )
         if origin is not None and not access.is_our_origin(self.settings, host, origin):
             raise Failure(Code.FORBIDDEN, "another site may not use this page")
-        if path not in self.public:
+        if path not in self.public and not path.startswith(SIGNED_PREFIX):
             scheme, _, given = headers.get("authorization", "").partition(" ")
             is_right = hmac.compare_digest(given.strip().encode(), self.token.encode())
             if scheme.lower() != "bearer" or not is_right:
