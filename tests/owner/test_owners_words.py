@@ -71,8 +71,8 @@ def test_every_view_has_the_additions_at_once(owner, served):
     assert found(owner, "fields", "new") == [id] and id not in found(owner, "", "old")
     [row] = served.get("/page/search?q=allotment").json()["ended"]
     assert row["title"] == "My allotment" and "new" in row["tags"]
-    html = served.get(f"/page/note/{id}").json()["html"]
-    assert "for June" in html and "Highlights" in html
+    note = served.get(f"/page/note/{id}").json()
+    assert (note["reasons"], note["highlights"][0]["text"]) == (["for June"], HIGHLIGHT)
     [row] = ask("search", query="allotment")["results"]
     assert (row["title"], row["why"], row["tags"]) == ("My allotment", "for June", ["new"])
     [shown] = owner.json("show", id)
