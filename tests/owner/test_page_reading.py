@@ -102,7 +102,7 @@ def test_a_vault_out_of_sight_hides_no_note_and_an_edited_note_takes_a_new_reaso
     actions.amend(owner.home, id, Amendment(reasons=["first"], dropped_reasons=["frist"]))
     (tmp_path / "hidden").rename(vault)
     owner.file()
-    assert owner.notes()[0].read_text().endswith("**Reason removed:** frist\n\n**Why:** first\n")
+    assert "**Reason removed:** frist\n\n**Why I kept it:** first" in owner.notes()[0].read_text()
 
 
 def test_reads_come_newest_first_in_pages(owner):
