@@ -21,6 +21,9 @@ if bees < 3:
     print("<b>few</b>")
 ```
 
+- A frame
+  holds the comb
+
 Smoke calms them. Then wait. Smoke calms them. Then open the hive.
 
 <script>localStorage.ran = 1</script> <img src=x onerror="localStorage.ran = 1">

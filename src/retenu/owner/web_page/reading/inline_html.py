@@ -12,7 +12,7 @@ _STYLES = ("em", "strong", "s")
 _FOLLOWED_LINK = re.compile(r"https?://|mailto:", re.I)
 _LINK_END = re.compile(r'\]\((?:[^()\s]|\([^()\s]*+\))*+(?: "[^"\n]*+")?\)|\]\[[^\[\]]*+\]')
 _FOOTNOTE_MARK = re.compile(r"(\[\^[^\s\[\]]{1,40}\])")
-_BREAK_TAG = re.compile(r"(<br ?/?>)")  # the only way to break a line in a table's cell
+_LINE_BREAK = re.compile(r"(\n|<br ?/?>)")  # a table's cell can only have the tag
 
 
 class Marked(NamedTuple):
@@ -60,10 +60,10 @@ class InlineWriter:
                 return description
             case "text_special":  # an escape or an entity
                 return self._run(token.content, written=token.markup)
-        return "".join(map(self._words, _BREAK_TAG.split(token.content)))
+        return "".join(map(self._words, _LINE_BREAK.split(token.content)))
 
     def _words(self, words: str) -> str:
-        if _BREAK_TAG.fullmatch(words):
+        if _LINE_BREAK.fullmatch(words):
             self._find(words)
             return "<br>"
         return "".join(
