@@ -16,7 +16,7 @@ from retenu.spool.change_requests import Amendment
 from retenu.system.errors import Failure
 from retenu.text.find_passage import Span
 from support.owner import Owner
-from support.reading import RICH, SENTENCE
+from support.reading import RICH, SENTENCE, WITH_PICTURE
 
 HOME_1 = Path(__file__).parents[1] / "fixtures" / "home-1"
 
@@ -28,6 +28,7 @@ def marked(html, style):
 
 def test_a_source_is_shown_inert_with_its_files_and_takes_highlights(owner, served):
     id = owner.add(RICH, "bees.md").id
+    hives = f"/page/note/{owner.add(WITH_PICTURE, 'hives.html').id}"
     owner.run()
     path, text = f"/page/note/{id}", remembered(owner.home, id).text
     target = {"from": text.index("The queen"), "to": text.index("the comb.") + len("the comb.")}
@@ -36,13 +37,18 @@ def test_a_source_is_shown_inert_with_its_files_and_takes_highlights(owner, serv
     assert marked(source["html"], "target") == SENTENCE
     assert [cell.text_content() for cell in shown.xpath("//td")] == ["Worker", "21"]
     assert shown.xpath("//pre")[0].text_content() == 'if bees < 3:\n    print("<b>few</b>")'
-    assert not shown.xpath("//script | //b | //@*[starts-with(name(), 'on')]")
+    assert not shown.xpath("//script | //img | //b | //@*[starts-with(name(), 'on')]")
     assert all(address.startswith("http://") for address in shown.xpath("//@href"))
     assert all(text.startswith(x.text, int(x.get("data-at"))) for x in shown.xpath("//*[@data-at]"))
 
     no_token = {"Authorization": ""}
-    [figure] = shown.xpath("//img/@src")
+    [figure] = lxml.html.fromstring(served.get(f"{hives}/source").json()["html"]).xpath(
+        "//img/@src"
+    )
     assert served.get(figure, headers=no_token).headers["content-type"] == "image/png"
+    saved = served.get(served.get(f"{hives}/original").json()["address"]).headers
+    assert saved["content-disposition"] == 'attachment; filename="Hives.html"'
+    assert saved["content-type"] == "application/octet-stream"
     address = served.get(f"{path}/original").json()["address"]
     original = served.get(address, headers=no_token)
     assert original.text == RICH and original.headers["content-type"].startswith("text/plain")

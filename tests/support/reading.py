@@ -1,7 +1,7 @@
 """A source with everything that the page's reading view has to show, or to keep from acting."""
 
 from support.pictures import data_address, picture
-from support.web import essay
+from support.web import essay, page
 
 SENTENCE = "The queen lays her eggs in the warm centre of the comb."
 RICH = f"""{essay("Bees")}
@@ -10,7 +10,7 @@ RICH = f"""{essay("Bees")}
 
 A 🐝 flew in. The queen lays her **eggs** in the [warm centre](http://127.0.0.1:1/of) of the comb.
 
-![A red hive]({data_address(picture())})
+![A remote hive](http://127.0.0.1:1/hive.png)
 
 | Caste | Days |
 |---|---|
@@ -29,3 +29,5 @@ Smoke calms them. Then wait. Smoke calms them. Then open the hive.
 <script>localStorage.ran = 1</script> <img src=x onerror="localStorage.ran = 1">
 [run](javascript:localStorage.ran=1) [quote](http://127.0.0.1:1/"onfocus="alert(1))
 """
+_FIGURE = f'<img alt="A red hive" src="{data_address(picture())}">'
+WITH_PICTURE = page("Hives").replace("</p>", f"</p>{_FIGURE}<script>localStorage.ran=1</script>", 1)

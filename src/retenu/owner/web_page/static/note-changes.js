@@ -6,6 +6,7 @@ import { say } from "./note-words.js";
 
 const SERVED_MILLISECONDS = 400;
 const IDLE_MILLISECONDS = 2000;
+const REMARK_MILLISECONDS = 10_000;
 
 export class Changes {
   element = element("div", { className: "changes", role: "status" });
@@ -36,6 +37,8 @@ export class Changes {
   }
 
   refuse(error) {
+    clearTimeout(this.#timer);
+    if (this.#awaited.size) this.#followLater(REMARK_MILLISECONDS);
     this.#shown = "";
     this.element.replaceChildren(element("p", { className: "reason" }, `${say.refused} ${error.message}`));
   }
@@ -54,12 +57,18 @@ export class Changes {
       if (ended.length) await this.onChange();
       remarks = [...new Set([...remarks, ...ended.map(([id, kind]) => result(id, kind, progress))])];
       this.#show(remarks, pending, served);
-      if (!pending.length) return;
+      if (!pending.length) {
+        this.#timer = setTimeout(() => this.#show([]), REMARK_MILLISECONDS);
+        return;
+      }
       if (served && !pending.some(item => item.failed)) pause = SERVED_MILLISECONDS;
     } catch (error) {
       this.#show([error.message]);
     }
-    if (turn !== this.#turn) return;
+    if (turn === this.#turn) this.#followLater(pause);
+  }
+
+  #followLater(pause) {
     this.#timer = setTimeout(() => this.element.checkVisibility() && this.follow(), pause);
   }
 
@@ -70,12 +79,15 @@ export class Changes {
     this.#shown = key;
     this.element.replaceChildren(
       ...remarks.map(remark => element("p", {}, remark)),
-      ...pending.map(item => this.#pendingRow(item, served)),
+      ...[...Map.groupBy(pending, item => (item.failed ? item.id : item.kind)).values()]
+        .map(alike => this.#pendingRow(alike, served)),
       ...(pending.length && !served ? [quiet(say.noService)] : []),
     );
   }
 
-  #pendingRow(item, served) {
+  // Requests of one kind share a row, whose button cancels the latest.
+  #pendingRow(alike, served) {
+    const item = alike.at(-1);
     const answer = (label, kind) => button(label, () => ask(`${kind}/${item.id}`, { method: "POST" })
       .then(() => {
         if (kind === "dismiss") this.#awaited.delete(item.id);
@@ -83,7 +95,7 @@ export class Changes {
       }, error => this.refuse(error)));
     if (!item.failed) {
       const cancel = served ? [] : [answer(say.cancel, "dismiss")];
-      return element("p", {}, say.pending[item.kind], " ", ...cancel);
+      return element("p", {}, say.pending[item.kind], alike.length > 1 ? ` (${alike.length}) ` : " ", ...cancel);
     }
     return element("div", {},
       element("p", { className: "reason" }, `${say.failed} ${item.code}: ${item.message}`),
