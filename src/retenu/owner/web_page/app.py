@@ -14,6 +14,7 @@ from retenu.owner import status
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.web_page import access, form, views
 from retenu.owner.web_page.guard import Guard
+from retenu.owner.web_page.reading.routes import reading_routes
 from retenu.settings import Settings
 from retenu.spool.door_names import DoorName
 from retenu.spool.inbox import Inbox
@@ -45,9 +46,6 @@ def application(settings: Settings) -> ASGIApp:
     def search(request: Request) -> Response:
         return JSONResponse(views.search_results(home, request.query_params.get("q", ""), meaning))
 
-    def note(request: Request) -> Response:
-        return JSONResponse(views.note(home, request.path_params["id"], meaning))
-
     def make_request(kind: RequestKind, request: Request) -> Response:
         status.request(home, kind, [request.path_params["id"]])
         return JSONResponse({})
@@ -61,7 +59,7 @@ def application(settings: Settings) -> ASGIApp:
         Route("/page/token", lambda request: JSONResponse({})),  # the guard has checked it
         Route("/page/recent", recent),
         Route("/page/search", search),
-        Route("/page/note/{id}", note),
+        *reading_routes(home, meaning),
         *(Route(path, static_file) for path in static),
     ]
     return Guard(Router(routes, redirect_slashes=False), settings, access.token(settings), static)

@@ -25,7 +25,7 @@ from retenu.text.find_passage import Span
 _MAX_DIGITS = 12
 
 
-def routes(home: Home, meaning: Meaning | None) -> list[Route]:
+def reading_routes(home: Home, meaning: Meaning | None) -> list[Route]:
     files = Files(home)
 
     def note(request: Request) -> Response:

@@ -1,4 +1,4 @@
-// Recent deposits, search results and the note.
+// Recent deposits and search results.
 
 import { $, ask, element, trouble } from "./common.js";
 import { language, words } from "./words.js";
@@ -85,15 +85,4 @@ export function startLists() {
     clearTimeout(timer);
     timer = setTimeout(refresh, 200);
   };
-}
-
-export async function showNote(id) {
-  const note = await ask(`note/${encodeURIComponent(id)}`);
-  $("note-title").textContent = note.title;
-  $("note-about").textContent = about(note);
-  $("note-place").textContent = note.place;
-  $("related").hidden = !note.related.length;
-  $("related-rows").replaceChildren(...note.related.map(each =>
-    element("li", {}, element("a", { href: `#note=${each.id}` }, each.title))));
-  $("note-body").innerHTML = note.html; // rendered by the server with HTML and images off
 }

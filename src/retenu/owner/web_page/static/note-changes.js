@@ -69,7 +69,7 @@ export class Changes {
   }
 
   #followLater(pause) {
-    this.#timer = setTimeout(() => this.element.checkVisibility() && this.follow(), pause);
+    this.#timer = setTimeout(() => this.element.isConnected && this.follow(), pause);
   }
 
   // Nothing is redrawn unless it differs, so that a button keeps the focus.

@@ -1,33 +1,46 @@
 // Starts the page, and shows what the address's fragment asks for.
 
 import { bookmarklet, startClip } from "./clip.js";
-import { $, ask, trouble } from "./common.js";
+import { $, ask, element, trouble } from "./common.js";
 import { startForm } from "./deposit.js";
-import { refresh, showNote, startLists } from "./lists.js";
+import { refresh, startLists } from "./lists.js";
+import { showNote } from "./note-view.js";
+import { showReads } from "./reads-view.js";
+import { showSource } from "./source-view.js";
 import { language, words } from "./words.js";
+
+// Each fills an element from the address, and may return the part to scroll to.
+const VIEWS = { note: showNote, source: showSource, reads: showReads };
 
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 async function route() {
-  const token = fragment().get("token"), id = fragment().get("note");
-  let isNote = false;
+  const hash = location.hash, address = fragment(), token = address.get("token");
+  const name = Object.keys(VIEWS).find(key => address.has(key)), isNote = Boolean(name);
+  const view = element("div");
+  let target;
+  trouble("");
   try {
     if (token) {
       history.replaceState(null, "", location.pathname);
       await ask("token", {}, token); // check it first, or any site could overwrite ours
       localStorage.setItem("token", token);
     }
-    if (id) await showNote(id);
-    isNote = Boolean(id);
+    if (name) target = await VIEWS[name](view, address);
   } catch (error) {
     trouble(error.message);
   }
+  if (!token && hash !== location.hash) return;
+  $("view").replaceChildren(view);
   const isLocked = !localStorage.getItem("token");
   if (isLocked) trouble(words.locked);
   $("note").hidden = !isNote;
   $("deposit").hidden = $("lists").hidden = isNote || isLocked;
-  if (isNote) $("note-title").focus();
-  else if (matchMedia("(hover: hover)").matches) $($("query").value ? "query" : "text").focus();
+  if (isNote) {
+    view.querySelector("h1")?.focus();
+    if (target) target.scrollIntoView({ block: "center" });
+    else scrollTo(0, 0);
+  } else if (matchMedia("(hover: hover)").matches) $($("query").value ? "query" : "text").focus();
   refresh();
 }
 

@@ -60,13 +60,13 @@ export async function showSource(view, address) {
 }
 
 function fill(text, { html, lang }) {
-  const fresh = element("template", { innerHTML: html }).content; // the server escaped every word
+  const fresh = element("div", { innerHTML: html }); // the server escaped every word
   for (const place of fresh.querySelectorAll(".place")) place.prepend(say.units[place.dataset.unit]);
   // Pictures that are loaded already are kept, so that the text does not jump.
   for (const picture of fresh.querySelectorAll("img")) {
     const loaded = text.querySelector(`img[data-file="${picture.dataset.file}"]`);
     if (loaded) picture.replaceWith(loaded);
   }
-  text.replaceChildren(html ? fresh : quiet(say.noText));
+  text.replaceChildren(...(html ? fresh.childNodes : [quiet(say.noText)]));
   if (lang) text.lang = lang;
 }
