@@ -25,11 +25,11 @@ export function selectedSpan(text) {
 export function selectSentence(text, isForward) {
   const selection = getSelection(), all = sentences(text);
   const current = selectedSpan(text) && selection.getRangeAt(0);
-  const order = range => range.compareBoundaryPoints(Range.START_TO_START, current);
+  const order = (range, ends) => range.compareBoundaryPoints(ends, current);
   let next;
   if (!current) next = all.find(range => range.getBoundingClientRect().top >= 0);
-  else if (isForward) next = all.find(range => order(range) > 0);
-  else next = all.findLast(range => order(range) < 0);
+  else if (isForward) next = all.find(range => order(range, Range.END_TO_END) > 0);
+  else next = all.findLast(range => order(range, Range.START_TO_START) < 0);
   if (!next) return;
   selection.setBaseAndExtent(next.startContainer, next.startOffset, next.endContainer, next.endOffset);
   const { top, bottom } = next.getBoundingClientRect();

@@ -53,9 +53,9 @@ export async function showSource(view, address) {
 
   draw();
   view.replaceChildren(content, element("div", { className: "source-bar" }, offer, changes.element));
-  changes.follow();
   // A picture that loaded later would push the passage out of sight.
   await Promise.allSettled([...text.querySelectorAll("img")].map(picture => picture.decode()));
+  changes.follow();
   return text.querySelector(".target");
 }
 
