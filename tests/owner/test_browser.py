@@ -50,7 +50,8 @@ def tab(context, served):
 
 
 def row(tab, title, state):
-    found = tab.locator(f"#rows li:has(.state.{state})", has_text=title)
+    rows = "#rows li" if state == "filed" else f"#pending li:has(.state.{state})"
+    found = tab.locator(rows, has_text=title)
     found.wait_for()
     return found
 

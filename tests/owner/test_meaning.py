@@ -105,7 +105,7 @@ def test_the_page_indexes_new_notes_at_low_priority_and_lists_five_related(owner
     assert max(each.nice() for each in psutil.Process(served.process.pid).children(True)) >= 10
     assert len(served.get(f"/page/note/{id_of(owner, 'Bees')}").json()["related"]) == 5
     found = served.get("/page/search", params={"q": "levain"}).json()
-    assert ([row["title"] for row in found["ended"]], found["notices"]) == (["Bread"], [])
+    assert ([row["title"] for row in found["notes"]], found["notices"]) == (["Bread"], [])
 
 
 def test_an_assistant_finds_by_meaning_only_within_its_scope(owner):

@@ -63,13 +63,13 @@ def test_the_owners_words_outweigh_a_sources_title(owner, words, exact, close):
 
 def test_every_view_has_the_additions_at_once(owner, served):
     ask = asker(owner)
-    assert served.get("/page/search?q=allotment").json()["ended"] == []
+    assert served.get("/page/search?q=allotment").json()["notes"] == []
     assert ids(ask("search", query="allotment")) == []
     words = {"title": "My allotment", "reasons": ["for June"], "highlights": [HIGHLIGHT]}
     id = amend(owner, tags=["new"], untags=["old"], **words)
 
     assert found(owner, "fields", "new") == [id] and id not in found(owner, "", "old")
-    [row] = served.get("/page/search?q=allotment").json()["ended"]
+    [row] = served.get("/page/search?q=allotment").json()["notes"]
     assert row["title"] == "My allotment" and "new" in row["tags"]
     note = served.get(f"/page/note/{id}").json()
     assert (note["reasons"], note["highlights"][0]["text"]) == (["for June"], HIGHLIGHT)

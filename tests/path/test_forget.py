@@ -16,7 +16,7 @@ from retenu.owner.recall import search
 from retenu.owner.recall.memory import remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.status import request
-from retenu.owner.web_page import views
+from retenu.owner.web_page import recent as page_rows
 from retenu.spool.change_requests import Amendment, ChangeKind
 from retenu.spool.inbox import Inbox
 from retenu.system.errors import Failure
@@ -101,7 +101,9 @@ def test_it_is_out_of_every_view_until_it_is_restored(owner, used):
 
     assert found(owner, TEXT) == [] and found(owner, "") == bees
     assert TITLE not in digest(owner.home, 0).lower()
-    assert [row["id"] for row in views.recent(owner.home, Inbox(owner.home.inbox))["ended"]] == bees
+    assert [
+        row["id"] for row in page_rows.recent(owner.home, Inbox(owner.home.inbox))["ended"]
+    ] == bees
     assert ids(asker(owner)("recent")) == bees
     assert asker(owner)("read", id=used) == asker(owner)("read", id="0" * 12)
 

@@ -12,9 +12,11 @@ from starlette.types import ASGIApp
 from retenu.home import Home
 from retenu.owner import status
 from retenu.owner.recall.meaning.similarity import Meaning
-from retenu.owner.web_page import access, form, views
+from retenu.owner.web_page import access, form
 from retenu.owner.web_page.guard import Guard
+from retenu.owner.web_page.library.routes import library_routes
 from retenu.owner.web_page.reading.routes import reading_routes
+from retenu.owner.web_page.recent import recent
 from retenu.settings import Settings
 from retenu.spool.door_names import DoorName
 from retenu.spool.inbox import Inbox
@@ -33,18 +35,16 @@ def application(settings: Settings) -> ASGIApp:
     home = Home.of(settings)
     inbox = Inbox(home.inbox)
     meaning = Meaning.of(settings)
-    static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+    static = {
+        f"/{path.relative_to(_STATIC)}": path
+        for path in _STATIC.rglob("*")
+        if path.suffix in _MEDIA_TYPES
+    }
     static["/"] = static.pop("/index.html")
 
     def static_file(request: Request) -> Response:
         path = static[request.scope["path"]]
         return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
-
-    def recent(request: Request) -> Response:
-        return JSONResponse(views.recent(home, inbox))
-
-    def search(request: Request) -> Response:
-        return JSONResponse(views.search_results(home, request.query_params.get("q", ""), meaning))
 
     def make_request(kind: RequestKind, request: Request) -> Response:
         status.request(home, kind, [request.path_params["id"]])
@@ -57,8 +57,8 @@ def application(settings: Settings) -> ASGIApp:
         Route("/page/retry/{id}", partial(make_request, RequestKind.RETRY), methods=["POST"]),
         Route("/page/dismiss/{id}", partial(make_request, RequestKind.DISMISS), methods=["POST"]),
         Route("/page/token", lambda request: JSONResponse({})),  # the guard has checked it
-        Route("/page/recent", recent),
-        Route("/page/search", search),
+        Route("/page/recent", lambda request: JSONResponse(recent(home, inbox))),
+        *library_routes(home, meaning),
         *reading_routes(home, meaning),
         *(Route(path, static_file) for path in static),
     ]

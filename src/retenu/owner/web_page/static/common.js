@@ -24,23 +24,20 @@ export async function ask(path, options = {}, token = localStorage.getItem("toke
   return body;
 }
 
-// Sends the form with its "why" and tags. Returns false on an error, and keeps what was typed.
-export async function send(path, body) {
-  body.set("why", $("why").value);
-  body.set("tags", $("tags").value);
-  $("send").disabled = true;
-  $("said").textContent = words.sending;
-  try {
-    await ask(path, { method: "POST", body });
-    $("deposit").reset();
-    $("said").className = "quiet";
-    $("said").textContent = words.deposited;
-    return true;
-  } catch (error) {
-    $("said").className = "reason";
-    $("said").textContent = error.message;
-    return false;
-  } finally {
-    $("send").disabled = false;
-  }
+// Returns a function that fills `list` from pairs of a row's builder and its data.
+// A row whose data has not changed stays in place, and so keeps the keyboard's focus.
+export function rowsIn(list) {
+  let shown = new Map();
+  return entries => {
+    const next = new Map(entries.map(([build, data]) => {
+      const key = JSON.stringify(data);
+      return [key, shown.get(key) ?? build(data)];
+    }));
+    for (const [key, old] of shown) if (!next.has(key)) old.remove();
+    [...next.values()].forEach((made, place) => {
+      const there = list.children[place] ?? null;
+      if (there !== made) list.insertBefore(made, there);
+    });
+    shown = next;
+  };
 }

@@ -1,12 +1,15 @@
 // Starts the page, and shows what the address's fragment asks for.
 
-import { bookmarklet, startClip } from "./clip.js";
 import { $, ask, element, trouble } from "./common.js";
-import { startForm } from "./deposit.js";
-import { refresh, startLists } from "./lists.js";
-import { showNote } from "./note-view.js";
-import { showReads } from "./reads-view.js";
-import { showSource } from "./source-view.js";
+import { bookmarklet, startClip } from "./deposit/clip.js";
+import { startForm } from "./deposit/deposit.js";
+import { refreshPending, startPending } from "./deposit/pending.js";
+import { words as depositWords } from "./deposit/words.js";
+import { refreshList, startList } from "./library/list.js";
+import { words as libraryWords } from "./library/words.js";
+import { showNote } from "./reading/note-view.js";
+import { showReads } from "./reading/reads-view.js";
+import { showSource } from "./reading/source-view.js";
 import { language, words } from "./words.js";
 
 // Each fills an element from the address, and may return the part to scroll to.
@@ -41,13 +44,14 @@ async function route() {
     if (target) target.scrollIntoView({ block: "center" });
     else scrollTo(0, 0);
   } else if (matchMedia("(hover: hover)").matches) $($("query").value ? "query" : "text").focus();
-  refresh();
+  refreshPending();
 }
 
+const labels = { ...words, ...depositWords, ...libraryWords };
 document.documentElement.lang = language;
-for (const each of document.querySelectorAll("[data-say]")) each.append(words[each.dataset.say]);
+for (const each of document.querySelectorAll("[data-say]")) each.append(labels[each.dataset.say]);
 for (const each of document.querySelectorAll("[data-hint]")) {
-  each.placeholder = each.ariaLabel = words[each.dataset.hint];
+  each.placeholder = each.ariaLabel = labels[each.dataset.hint];
 }
 
 if (fragment().has("clip")) {
@@ -62,9 +66,10 @@ if (fragment().has("clip")) {
   };
   startForm(() => {
     $("query").value = "";
-    refresh();
+    refreshPending();
   });
-  startLists();
+  startList();
+  startPending(refreshList);
   window.onhashchange = route;
   route();
 }

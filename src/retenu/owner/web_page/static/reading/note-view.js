@@ -1,10 +1,10 @@
 // A note: the owner's words, its summary and key points, and what can be done to it.
 
-import { ask, element } from "./common.js";
-import { Changes } from "./note-changes.js";
-import { editForm } from "./note-edit.js";
-import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./note-parts.js";
-import { say } from "./note-words.js";
+import { ask, element } from "../common.js";
+import { Changes } from "./changes.js";
+import { editForm } from "./edit.js";
+import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./parts.js";
+import { say } from "./words.js";
 
 export async function showNote(view, address) {
   let note = await ask(notePath(address.get("note")));

@@ -1,6 +1,7 @@
 // The form: text, and files that were chosen, dropped or pasted.
 
-import { $, element, send } from "./common.js";
+import { $, element } from "../common.js";
+import { send } from "./send.js";
 import { words } from "./words.js";
 
 let chosen = [];

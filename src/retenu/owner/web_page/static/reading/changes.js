@@ -1,8 +1,8 @@
 // Asks for a change to a note, and shows that it is pending, done or refused.
 
-import { ask, element } from "./common.js";
-import { button, notePath, quiet } from "./note-parts.js";
-import { say } from "./note-words.js";
+import { ask, element } from "../common.js";
+import { button, notePath, quiet } from "./parts.js";
+import { say } from "./words.js";
 
 const SERVED_MILLISECONDS = 400;
 const IDLE_MILLISECONDS = 2000;

@@ -1,11 +1,9 @@
-"""The page's lists, as data. All of it is shown as text."""
+"""The deposits that wait and those that have just ended, as data. All of it is shown as text."""
 
 import re
 from typing import Any
 
 from retenu.home import Home
-from retenu.owner.recall import search
-from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.status import Item, State, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
@@ -30,12 +28,6 @@ def recent(home: Home, inbox: Inbox) -> dict[str, Any]:
         "more": len(items) - len(shown),
         "ended": ended,
     }
-
-
-def search_results(home: Home, query: str, meaning: Meaning | None = None) -> dict[str, Any]:
-    results = search(home, query, meaning=meaning)
-    rows = [_outcome_row(hit.outcome) | {"summary": hit.snippet} for hit in results.hits]
-    return {"ended": rows, "notices": results.notices}
 
 
 def _item_row(item: Item) -> dict[str, Any]:

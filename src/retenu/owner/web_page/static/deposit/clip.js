@@ -1,7 +1,8 @@
 // The bookmarklet, and the window that it opens. Any site can open that window and message it,
 // so nothing is deposited until the owner confirms, and the only message sent back is "ready".
 
-import { $, send } from "./common.js";
+import { $ } from "../common.js";
+import { send } from "./send.js";
 import { words } from "./words.js";
 
 const ANSWER_MILLISECONDS = 3000;

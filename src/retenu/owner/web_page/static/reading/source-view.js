@@ -1,9 +1,9 @@
 // The kept source, to read and to highlight.
 
-import { ask, element } from "./common.js";
-import { Changes } from "./note-changes.js";
-import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./note-parts.js";
-import { say } from "./note-words.js";
+import { ask, element } from "../common.js";
+import { Changes } from "./changes.js";
+import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./parts.js";
+import { say } from "./words.js";
 import { selectedSpan, selectSentence } from "./source-selection.js";
 
 export async function showSource(view, address) {

@@ -1,6 +1,6 @@
 // The labels and messages of the views of a note, its source and the assistants' reads.
 
-import { language } from "./words.js";
+import { language } from "../words.js";
 
 const english = {
   kept: "kept on",

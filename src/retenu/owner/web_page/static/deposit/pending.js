@@ -1,10 +1,11 @@
-// Recent deposits and search results.
+// The deposits that have no note of their own: waiting, held, repeated or dismissed.
 
-import { $, ask, element, trouble } from "./common.js";
-import { language, words } from "./words.js";
+import { $, ask, element, rowsIn, trouble } from "../common.js";
+import { language } from "../words.js";
+import { words } from "./words.js";
 
-let timer, turn = 0;
-let shown = new Map();
+const show = rowsIn($("pending"));
+let timer, afterPoll, turn = 0;
 
 function about({ at, site, tags }) {
   const when = new Date(at).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
@@ -29,7 +30,7 @@ function openRow(item) {
   if (item.code === "queued") return row(title, "waiting");
   const button = kind => element("button", {
     onclick: () => ask(`${kind}/${item.id}`, { method: "POST" })
-      .then(refresh, error => trouble(error.message)),
+      .then(refreshPending, error => trouble(error.message)),
   }, words[kind]);
   return row(title, item.held ? "held" : "waiting",
     element("p", { className: "reason" }, `${item.code}: ${item.message}`),
@@ -39,50 +40,30 @@ function openRow(item) {
 
 const remarkRow = text => element("li", { className: "quiet" }, text);
 
-// A row that has not changed stays in place, and so keeps the keyboard's focus.
-function show(entries) {
-  const next = new Map(entries.map(([build, data]) => {
-    const key = JSON.stringify(data);
-    return [key, shown.get(key) ?? build(data)];
-  }));
-  for (const [key, old] of shown) if (!next.has(key)) old.remove();
-  [...next.values()].forEach((made, place) => {
-    const there = $("rows").children[place] ?? null;
-    if (there !== made) $("rows").insertBefore(made, there);
-  });
-  shown = next;
-}
-
 // Polls while the list is visible, and more often while a deposit is queued.
-export async function refresh() {
+export async function refreshPending() {
   clearTimeout(timer);
   if (document.hidden || $("lists").hidden) return;
-  const mine = ++turn, query = $("query").value.trim();
+  const mine = ++turn;
   let pause = 5000;
   try {
-    const got = await ask(query ? `search?${new URLSearchParams({ q: query })}` : "recent");
+    const { open, more, ended, served } = await ask("recent");
     if (mine !== turn) return;
-    const { open = [], more = 0, ended, served = true, notices = [] } = got;
     const entries = open.map(item => [openRow, item]);
     if (more) entries.push([remarkRow, `${more} ${words.more}`]);
-    entries.push(...ended.map(each => [endedRow, each]));
-    if (!entries.length) entries.push([remarkRow, query ? words.nothingFound : words.nothingYet]);
-    show([...entries, ...notices.map(notice => [remarkRow, notice])]);
-    $("heading").textContent = query ? words.found : words.recent;
+    show([...entries, ...ended.filter(each => each.note !== each.id).map(each => [endedRow, each])]);
     trouble(served ? "" : words.unserved);
-    if (query) return;
     if (open.some(item => item.code === "queued")) pause = 700;
+    afterPoll();
   } catch (error) {
     if (mine !== turn) return;
     trouble(error.message);
   }
-  timer = setTimeout(refresh, pause);
+  timer = setTimeout(refreshPending, pause);
 }
 
-export function startLists() {
-  document.onvisibilitychange = refresh;
-  $("query").oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(refresh, 200);
-  };
+// `callback` runs after each poll, so that a deposit's note appears as its row leaves.
+export function startPending(callback) {
+  afterPoll = callback;
+  document.onvisibilitychange = refreshPending;
 }

@@ -1,8 +1,8 @@
 // The form that changes a note's title, reasons and tags.
 
-import { element } from "./common.js";
-import { button } from "./note-parts.js";
-import { say } from "./note-words.js";
+import { element } from "../common.js";
+import { button } from "./parts.js";
+import { say } from "./words.js";
 
 const MAX_TITLE_LENGTH = 300; // what the server takes
 

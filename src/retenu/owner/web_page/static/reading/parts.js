@@ -1,8 +1,8 @@
 // What the note's view and the source's view share.
 
-import { ask, element } from "./common.js";
-import { say } from "./note-words.js";
-import { language } from "./words.js";
+import { ask, element } from "../common.js";
+import { say } from "./words.js";
+import { language } from "../words.js";
 
 export const notePath = (id, rest = "") => `note/${encodeURIComponent(id)}${rest}`;
 export const link = (address, ...children) =>

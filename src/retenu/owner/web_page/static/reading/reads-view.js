@@ -1,9 +1,9 @@
 // What assistants have read, newest first.
 
-import { ask, element } from "./common.js";
-import { link, quiet } from "./note-parts.js";
-import { say } from "./note-words.js";
-import { language } from "./words.js";
+import { ask, element } from "../common.js";
+import { link, quiet } from "./parts.js";
+import { say } from "./words.js";
+import { language } from "../words.js";
 
 export async function showReads(view, address) {
   const { total, older, reads } = await ask(`reads?${new URLSearchParams({ before: address.get("reads") })}`);
