@@ -18,7 +18,7 @@ meaning: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) --numprocesses 3
 
-# Needs the programs that .ci/run installs: Tesseract, Chromium, Node, micromamba and others.
+# Needs the programs that .ci/run installs: Tesseract, Chromium, Firefox, Node and others.
 test-real: parts
 	$(PYTEST) -m real --numprocesses 2
 

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from support.owner import Owner
+from support.served import Served
 from support.web import Web
 
 os.environ |= {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
@@ -27,3 +28,10 @@ def web(owner):
     owner.set(ALLOW_HOSTS=server.host)
     yield server
     server.close()
+
+
+@pytest.fixture
+def served(owner):
+    server = Served(owner)
+    yield server
+    assert server.stop() == (b"", b"")

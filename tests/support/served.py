@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import httpx
-import pytest
 
 from retenu.owner.web_page import access
 
@@ -27,10 +26,3 @@ class Served:
         self.client.close()
         self.process.terminate()
         return self.process.communicate(timeout=60)
-
-
-@pytest.fixture
-def served(owner):
-    server = Served(owner)
-    yield server
-    assert server.stop() == (b"", b"")
