@@ -24,10 +24,13 @@ from retenu.system.errors import Code, Failure
 
 # The page is short and has a menu, so that trafilatura tries all its fallbacks. Its elements have
 # an id and a class, because trafilatura compiles its patterns for those only when it meets one.
-_SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title><nav><a href="/">Accueil</a></nav>
+# It has an address, a link and a picture, as most real pages do.
+_SAMPLE = """<html lang="fr"><title>Les abeilles | Carnet</title>
+<link rel="canonical" href="https://example.org/abeilles"><nav><a href="/">Accueil</a></nav>
 <div id="a" class="a"><div id="b" class="b"><h1>Les abeilles</h1></div></div>
 <p class="author">Anne Roy</p><p class="date">3 février 2020</p>
-<p>Une abeille qui a trouvé des fleurs danse, et les autres suivent.</p><pre>danse()</pre>"""
+<p>Une abeille qui a trouvé des fleurs <a href="/danse">danse</a>, et les autres suivent.</p>
+<img src="/ruche.jpg" width="800" alt="Une ruche"><pre>danse()</pre>"""
 
 
 def read_html(raw: Raw) -> Document:
