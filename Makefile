@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
-.PHONY: up meaning test test-real parts lint bench bench-growth bench-search pins
+.PHONY: up meaning test test-real parts lint bench bench-growth bench-search bench-page pins
 
 up: .venv/installed
 	@[ "$$(command -v retenu)" -ef $(BIN)/retenu ] || \
@@ -40,6 +40,9 @@ bench-growth: .venv/installed-dev
 
 bench-search: .venv/installed-dev
 	$(BIN)/python benchmarks/search.py
+
+bench-page: .venv/installed-dev
+	$(BIN)/python benchmarks/page.py
 
 pins:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

@@ -50,30 +50,35 @@ QUERIES = {
 }
 
 
-def fill(root: Path, count: int) -> Home:
-    """A ledger and an archive as the filer leaves them, with words drawn by Zipf's law."""
+def prose(pick: random.Random, length: int) -> str:
+    return " ".join(pick.choices(WORD, cum_weights=ZIPF, k=length))
+
+
+def archived(home: Home, number: int, when: float, pick: random.Random) -> Outcome:
+    """Write a note's archive folder as the filer leaves it, with words drawn by Zipf's law."""
+    id, at = f"{number:012x}", moment(when)
+    title, summary, folder = prose(pick, 6), prose(pick, 50), f"{at[:10]}/{id}"
+    (home.archive / folder).mkdir(parents=True)
+    text = "\n\n".join(prose(pick, 100) for _ in range(WORDS_A_SOURCE // 100))
+    (home.archive / folder / TEXT_FILE).write_text(text)
+    card = {
+        "document": {"kind": "document", "title": title, "lang": "en"},
+        "synthesis": {"method": "excerpts", "summary": summary},
+    }
+    (home.archive / folder / CARD_FILE).write_text(json.dumps(card))
+    more = {"summary": summary, "note": f"notes/{id}.md", "tags": [f"tag{number % 20}"]}
+    return Outcome(id, id, id, "filed", at, "add", id, title, folder, **more)
+
+
+def fill(root: Path, count: int, make=archived) -> Home:
+    """A ledger and an archive with ten notes a day."""
     home, pick = Home.of(parse(root, {})).prepare(), random.Random(0)
     if home.ledger.exists():
         return home
-
-    def prose(length: int) -> str:
-        return " ".join(pick.choices(WORD, cum_weights=ZIPF, k=length))
-
     with Ledger.open(home) as ledger, ledger.database:
         for number in range(count):
-            id, at = f"{number:012x}", moment(time.time() - (count - number) * 8640)
-            title, summary, folder = prose(6), prose(50), f"{at[:10]}/{id}"
-            (home.archive / folder).mkdir(parents=True)
-            text = "\n\n".join(prose(100) for _ in range(WORDS_A_SOURCE // 100))
-            (home.archive / folder / TEXT_FILE).write_text(text)
-            card = {
-                "document": {"kind": "document", "title": title, "lang": "en"},
-                "synthesis": {"method": "excerpts", "summary": summary},
-            }
-            (home.archive / folder / CARD_FILE).write_text(json.dumps(card))
-            more = {"summary": summary, "note": f"notes/{id}.md", "tags": [f"tag{number % 20}"]}
-            outcome = Outcome(id, id, id, "filed", at, "add", id, title, folder, **more)
-            ledger.add(outcome, RowState.FINISHED)
+            when = time.time() - (count - number) * 8640
+            ledger.add(make(home, number, when, pick), RowState.FINISHED)
     return home
 
 

@@ -25,7 +25,8 @@ def hit_of(memory: Memory, score: Score, query: str) -> Hit:
     passage = memory.text[start:end]
     locator = memory.locator().place(start).label if passage else ""
     match = Match.EXACT if score.is_exact else Match.CLOSE
-    return Hit(memory.outcome, match, passage, locator, _snippet(memory, passage, wanted, match))
+    snippet = _snippet(memory, passage, wanted, match)
+    return Hit(memory.outcome, match, passage, locator, snippet, start, score.stems)
 
 
 def telling_phrases(query: str) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from retenu.home import Home
 from retenu.owner.recall.entry import entry_of
+from retenu.owner.recall.facets import kind_of, site_of
 from retenu.owner.recall.memory import load
 from retenu.owner.recall.scope import deposited_at, tag_keys
 from retenu.records import scan_archive
@@ -16,7 +17,8 @@ from retenu.records.history import History
 from retenu.records.note_versions import FIRST_VERSION
 from retenu.records.outcome import Outcome
 
-NAME = "search-5.sqlite"  # raise the number if the schema, `entry_of`, `cut` or `tag_key` changes
+# Raise the number if the schema, `entry_of`, `cut`, `tag_key`, `kind_of` or `site_of` changes.
+NAME = "search-6.sqlite"
 _BATCH_SIZE = 200
 
 # `number` is the ledger's row number, and `row` the note's row in the next three tables. A note
@@ -27,7 +29,7 @@ _BATCH_SIZE = 200
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS notes (
     row INTEGER PRIMARY KEY AUTOINCREMENT, number INTEGER UNIQUE, id TEXT UNIQUE,
-    at REAL, tags TEXT, version INTEGER
+    at REAL, tags TEXT, version INTEGER, kind TEXT, site TEXT
 );
 CREATE INDEX IF NOT EXISTS unready ON notes (number) WHERE version IS NULL;
 CREATE INDEX IF NOT EXISTS by_time ON notes (at);
@@ -129,7 +131,8 @@ class Index:
         ready = state == "finished" or (home.archive / outcome.archive).is_dir()
         tags = "".join(f"<{key}>" for key in tag_keys(outcome.tags_and_keywords))
         note = (number, outcome.id, deposited_at(outcome), tags, outcome.version if ready else None)
-        row = self._execute("REPLACE INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", note).lastrowid
+        insert = "REPLACE INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        row = self._execute(insert, (*note, kind_of(outcome), site_of(outcome))).lastrowid
         if not ready:
             return
         owner_tags = scan_archive.owner_tags(home.archive / outcome.archive, outcome)

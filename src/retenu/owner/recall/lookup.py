@@ -27,6 +27,10 @@ class Lookup:
         self._scope_values |= tags
         conditions = ["version IS NOT NULL", "at >= :since", "at < :before"]
         conditions += [f"instr(tags, :{name})" for name in tags]
+        for column, value in (("kind", scope.kind), ("site", scope.site)):
+            if value:
+                self._scope_values[column] = value
+                conditions.append(f"{column} = :{column}")
         if scope.ids is not None:
             # As a parameter, the whole list would be parsed again by each query of a search.
             database.create_function("is_listed", 1, scope.ids.__contains__)

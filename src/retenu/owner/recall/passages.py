@@ -7,9 +7,9 @@ USUAL_LENGTH = 600
 MAX_LENGTH = 700
 _MIN_LENGTH = 250
 
-_SENTENCE_END = r"[.!?…](?:\s?[»”\"')\]*]){0,3}(?=\s+[^\sa-zà-ÿ»])|[。！？]"
+SENTENCE_END = r"[.!?…](?:\s?[»”\"')\]*]){0,3}(?=\s+[^\sa-zà-ÿ»])|[。！？]"
 # Where a passage may end, from the best kind of place to the worst.
-_BREAKS = [re.compile(pattern) for pattern in (rf"{_SENTENCE_END}|\n\n", r"[;:]\s|\n", r"\s")]
+_BREAKS = [re.compile(pattern) for pattern in (rf"{SENTENCE_END}|\n\n", r"[;:]\s|\n", r"\s")]
 _NEXT_HEADING = re.compile(r"\n#{1,6} ")
 _ONLY_HEADINGS = re.compile(r"(?:#{1,6} [^\n]*+\s*+)+")
 _VISIBLE = re.compile(r"\S")

@@ -18,6 +18,8 @@ class Hit:
     passage: str  # verbatim from the kept text, at most 700 characters
     locator: str  # the passage's page, time, section or paragraph
     snippet: str  # one short line of plain text
+    offset: int = 0  # of the passage in the kept text
+    stems: frozenset[str] = frozenset()  # as in `Score`
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,4 @@ class Score:
     note: float  # on the scale of BM25, or of a cosine once meaning is added
     passages: dict[int, float]  # by position in `cut(text)`; a passage that is absent scores 0
     is_exact: bool = False
+    stems: frozenset[str] = frozenset()  # those that matched, corrected and completed ones too

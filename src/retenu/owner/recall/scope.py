@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 
+from retenu.owner.recall.facets import kind_of, site_of
 from retenu.records.outcome import Outcome
 from retenu.text.tags import PRIVATE, owners_tag, split_tags, tag_key
 
@@ -17,6 +18,8 @@ class Scope:
     before: float = math.inf
     hide_private: bool = False
     ids: frozenset[str] | None = None  # if given, no other note is in scope
+    kind: str = ""  # a `Kind`, or empty for any
+    site: str = ""
 
     @property
     def required_keys(self) -> frozenset[str]:
@@ -29,6 +32,8 @@ class Scope:
             self.since <= deposited_at(outcome) < self.before
             and (self.ids is None or outcome.id in self.ids)
             and self.required_keys <= keys
+            and (not self.kind or self.kind == kind_of(outcome))
+            and (not self.site or self.site == site_of(outcome))
             and not (self.hide_private and PRIVATE in keys)
         )
 
@@ -38,7 +43,12 @@ EVERYTHING = Scope()
 
 def tag_keys(tags: Iterable[str]) -> frozenset[str]:
     """The keys of these tags and of their parents: `IA/agents` also counts as `IA`."""
-    return frozenset(_key(name) for tag in tags for name in accumulate(tag.split("/"), _nested))
+    return frozenset(tags_by_key(tags))
+
+
+def tags_by_key(tags: Iterable[str]) -> dict[str, str]:
+    """These tags and their parents, as they are spelt."""
+    return {_key(name): name for tag in tags for name in accumulate(tag.split("/"), _nested)}
 
 
 def deposited_at(outcome: Outcome) -> float:

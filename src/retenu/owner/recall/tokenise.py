@@ -66,12 +66,16 @@ def around(text: str, wanted: list[str]) -> str:
     return f"…{extract}" if start else extract
 
 
+def located_words(text: str) -> list[tuple[str, int, int]]:
+    """Each of the `words`, with where it starts and ends in `text`."""
+    written = _WRITTEN_WORD.finditer(text)
+    return [(word, *match.span()) for match in written for word in words(match[0])]
+
+
 def _first_offset(text: str, wanted: list[str]) -> int:
     """Where the longest of the wanted phrases that `text` has first starts, or else 0."""
-    tokens = [
-        (word, match.start()) for match in _WRITTEN_WORD.finditer(text) for word in words(match[0])
-    ]
-    normalised = f" {' '.join(word for word, _ in tokens)} "
+    tokens = located_words(text)
+    normalised = f" {' '.join(word for word, _, _ in tokens)} "
     for phrase in sorted(wanted, key=len, reverse=True):
         position = normalised.find(f" {phrase} ")
         if position >= 0:

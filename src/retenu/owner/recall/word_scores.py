@@ -57,10 +57,12 @@ def _score(stems: Stems, terms: list[Term], weights: list[float], is_exact: bool
     note = bonus = 0.0
     with_heading = [0.0] * len(stems.passages)
     passages: dict[int, float] = {}
+    matched: set[str] = set()
     for term, weight in zip(terms, weights, strict=True):
         keys = [key for stem in term.stems if (key := f" {stem} ") in whole]
         if not keys:
             continue
+        matched.update(map(str.strip, keys))
         if _count(keys, stems.owners):
             bonus += weight * _OWNERS_BONUS
         in_heading = _count(keys, stems.heading)
@@ -81,7 +83,7 @@ def _score(stems: Stems, terms: list[Term], weights: list[float], is_exact: bool
                     passages[number] = passages.get(number, 0) + score
     best_passage = max(with_heading, default=0)
     combined = _WHOLE_NOTE_SHARE * note + (1 - _WHOLE_NOTE_SHARE) * best_passage
-    return Score(combined + bonus, passages, is_exact)
+    return Score(combined + bonus, passages, is_exact, frozenset(matched))
 
 
 def _count(keys: Sequence[str], text: str) -> int:

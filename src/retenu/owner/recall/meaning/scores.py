@@ -46,4 +46,4 @@ def _add(words: Score, cosines: list[float]) -> Score:
         for number, cosine in enumerate(cosines[1:])
     }
     note = max(cosines) - chance + _WORDS_IN_NOTE_SCORE * words.note
-    return Score(note, passages or words.passages, words.is_exact)
+    return Score(note, passages or words.passages, words.is_exact, words.stems)

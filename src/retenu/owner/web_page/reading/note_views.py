@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from retenu.home import Home
+from retenu.owner.recall.facets import kind_of, site_of
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.recall.memory import Memory, remembered
 from retenu.owner.recall.note_places import NotePlaces
@@ -106,6 +107,8 @@ def _heading(memory: Memory) -> dict[str, Any]:
         "at": outcome.at,
         "source": one_line(without_password(outcome.source)),
         "url": without_password(url) if re.match("https?://", url, re.I) else None,
+        "kind": kind_of(outcome),
+        "site": site_of(outcome),
         "author": document.author,
         "published": document.published.isoformat() if document.published else None,
         "lang": document.lang,
