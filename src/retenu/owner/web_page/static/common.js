@@ -10,6 +10,9 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export const link = (address, ...children) =>
+  element("a", { href: `#${new URLSearchParams(address)}` }, ...children);
+
 export function trouble(message) {
   if ($("trouble").textContent !== message) $("trouble").textContent = message;
 }

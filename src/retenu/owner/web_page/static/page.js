@@ -5,8 +5,9 @@ import { bookmarklet, startClip } from "./deposit/clip.js";
 import { startForm } from "./deposit/deposit.js";
 import { refreshPending, startPending } from "./deposit/pending.js";
 import { words as depositWords } from "./deposit/words.js";
-import { refreshList, startList } from "./library/list.js";
+import { leaveList, listExtent, refreshList, showList, startList } from "./library/list.js";
 import { words as libraryWords } from "./library/words.js";
+import { back, fragment, startNavigation } from "./navigation.js";
 import { showNote } from "./reading/note-view.js";
 import { showReads } from "./reading/reads-view.js";
 import { showSource } from "./reading/source-view.js";
@@ -15,36 +16,59 @@ import { language, words } from "./words.js";
 // Each fills an element from the address, and may return the part to scroll to.
 const VIEWS = { note: showNote, source: showSource, reads: showReads };
 
-const fragment = () => new URLSearchParams(location.hash.slice(1));
-
-async function route() {
-  const hash = location.hash, address = fragment(), token = address.get("token");
-  const name = Object.keys(VIEWS).find(key => address.has(key)), isNote = Boolean(name);
+// `place` is where this entry of the history was left, if it was shown before.
+async function route(place, isCurrent) {
+  const address = fragment(), token = address.get("token");
+  const name = Object.keys(VIEWS).find(key => address.has(key));
   const view = element("div");
   let target;
   trouble("");
+  leaveList();
   try {
-    if (token) {
-      history.replaceState(null, "", location.pathname);
-      await ask("token", {}, token); // check it first, or any site could overwrite ours
-      localStorage.setItem("token", token);
-    }
+    if (token) await keepToken(token);
     if (name) target = await VIEWS[name](view, address);
   } catch (error) {
     trouble(error.message);
   }
-  if (!token && hash !== location.hash) return;
-  $("view").replaceChildren(view);
-  const isLocked = !localStorage.getItem("token");
+  const isLocked = !localStorage.getItem("token"), isList = !name && !isLocked;
+  if (isList && isCurrent()) await showList(place?.extent);
+  if (!isCurrent()) return;
   if (isLocked) trouble(words.locked);
-  $("note").hidden = !isNote;
-  $("deposit").hidden = $("lists").hidden = isNote || isLocked;
-  if (isNote) {
-    view.querySelector("h1")?.focus();
-    if (target) target.scrollIntoView({ block: "center" });
-    else scrollTo(0, 0);
-  } else if (matchMedia("(hover: hover)").matches) $($("query").value ? "query" : "text").focus();
+  if (name) $("query").value = "";
+  $("view").replaceChildren(view);
+  $("note").hidden = !name;
+  $("query").hidden = isLocked;
+  $("deposit").hidden = $("lists").hidden = !isList;
+  const heading = view.querySelector("h1");
+  document.title = [heading?.textContent ?? address.get("q"), "retenu"].filter(Boolean).join(" · ");
+  if (isList) focusList();
+  else heading?.focus({ preventScroll: true });
+  if (target) target.scrollIntoView({ block: "center" });
+  else scrollTo(0, 0);
   refreshPending();
+}
+
+async function keepToken(token) {
+  history.replaceState(history.state, "", location.pathname);
+  await ask("token", {}, token); // check it first, or any site could overwrite ours
+  localStorage.setItem("token", token);
+}
+
+// On a touch screen, focusing the form would bring up the keyboard.
+function focusList() {
+  if (document.activeElement.matches("#query, #deposit *")) return;
+  const isForDepositing = $("text").checkVisibility() && matchMedia("(hover: hover)").matches;
+  $(isForDepositing ? "text" : "heading").focus({ preventScroll: true });
+}
+
+function onKey(event) {
+  if (event.target.matches("input, textarea") || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape" && !$("note").hidden) back();
+  if (event.key === "/") {
+    event.preventDefault();
+    $("query").select();
+    $("query").focus();
+  }
 }
 
 const labels = { ...words, ...depositWords, ...libraryWords };
@@ -61,15 +85,13 @@ if (fragment().has("clip")) {
 } else {
   $("bookmarklet").href = bookmarklet();
   $("bookmarklet").onclick = event => event.preventDefault();
-  document.onkeydown = event => {
-    if (event.key === "Escape" && !$("note").hidden) location.hash = "";
+  $("back").onclick = event => {
+    event.preventDefault();
+    back();
   };
-  startForm(() => {
-    $("query").value = "";
-    refreshPending();
-  });
+  document.onkeydown = onKey;
+  startForm(refreshPending);
   startList();
   startPending(refreshList);
-  window.onhashchange = route;
-  route();
+  startNavigation(route, listExtent);
 }

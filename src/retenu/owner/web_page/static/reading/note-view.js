@@ -1,9 +1,9 @@
 // A note: the owner's words, its summary and key points, and what can be done to it.
 
-import { ask, element } from "../common.js";
+import { ask, element, link } from "../common.js";
 import { Changes } from "./changes.js";
 import { editForm } from "./edit.js";
-import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./parts.js";
+import { button, forgottenView, heading, notePath, originalButtons, quiet, redraw } from "./parts.js";
 import { say } from "./words.js";
 
 export async function showNote(view, address) {

@@ -1,12 +1,11 @@
 // What the note's view and the source's view share.
 
-import { ask, element } from "../common.js";
-import { say } from "./words.js";
+import { ask, element, link } from "../common.js";
+import { filterLabel } from "../library/filters.js";
 import { language } from "../words.js";
+import { say } from "./words.js";
 
 export const notePath = (id, rest = "") => `note/${encodeURIComponent(id)}${rest}`;
-export const link = (address, ...children) =>
-  element("a", { href: `#${new URLSearchParams(address)}` }, ...children);
 export const button = (label, onclick, more = {}) =>
   element("button", { type: "button", onclick, ...more }, label);
 export const quiet = (...children) => element("p", { className: "quiet" }, ...children);
@@ -14,12 +13,14 @@ export const quiet = (...children) => element("p", { className: "quiet" }, ...ch
 export function heading(note) {
   const day = (date, zone) =>
     new Date(date).toLocaleDateString(language, { dateStyle: "medium", timeZone: zone });
-  const site = note.url && URL.canParse(note.url) && new URL(note.url).hostname.replace(/^www\./, "");
+  const visit = note.url && element("a", { href: note.url, target: "_blank", rel: "noreferrer", title: note.url }, say.visit);
   const facts = [
-    site ? element("a", { href: note.url, target: "_blank", rel: "noreferrer" }, site) : note.source,
+    link({ kind: note.kind }, filterLabel("kind", note.kind)),
+    note.site ? link({ site: note.site }, note.site) : note.source,
     note.author,
     note.published && day(note.published, "UTC"), // a date with no time is the same everywhere
     `${say.kept} ${day(note.at)}`,
+    visit,
   ].filter(Boolean);
   return [
     element("h1", { tabIndex: -1 }, note.title),

@@ -1,7 +1,7 @@
 // What assistants have read, newest first.
 
-import { ask, element } from "../common.js";
-import { link, quiet } from "./parts.js";
+import { ask, element, link } from "../common.js";
+import { quiet } from "./parts.js";
 import { say } from "./words.js";
 import { language } from "../words.js";
 

@@ -1,8 +1,8 @@
 // The kept source, to read and to highlight.
 
-import { ask, element } from "../common.js";
+import { ask, element, link } from "../common.js";
 import { Changes } from "./changes.js";
-import { button, forgottenView, heading, link, notePath, originalButtons, quiet, redraw } from "./parts.js";
+import { button, forgottenView, heading, notePath, originalButtons, quiet, redraw } from "./parts.js";
 import { say } from "./words.js";
 import { selectedSpan, selectSentence } from "./source-selection.js";
 
