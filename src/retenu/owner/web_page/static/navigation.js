@@ -1,5 +1,7 @@
 // Moves between addresses, and remembers the place that was left in each entry of the history.
 
+import { $ } from "./common.js";
+
 const places = new Map(JSON.parse(sessionStorage.getItem("places")));
 const MAX_PLACES = 100;
 let show, extent;
@@ -43,7 +45,8 @@ export function startNavigation(showView, extentOfView) {
 }
 
 function remember() {
-  if (shownKey) places.set(shownKey, { scroll: scrollY, focus: focusedControl(), extent: extent() });
+  if (!shownKey) return;
+  places.set(shownKey, { top: scrollY ? contentTop() : null, focus: focusedControl(), extent: extent() });
 }
 
 function leave() {
@@ -60,8 +63,11 @@ async function arrive() {
   shownKey = key;
   if (!place) return;
   if (place.focus) document.querySelectorAll(place.focus.selector)[place.focus.index]?.focus({ preventScroll: true });
-  scrollTo(0, place.scroll);
+  scrollTo(0, place.top === null ? 0 : scrollY + contentTop() - place.top);
 }
+
+// A place is measured from the content, since notices and pending deposits come and go above it.
+const contentTop = () => $($("lists").hidden ? "view" : "rows").getBoundingClientRect().top;
 
 // A selector and a rank among its matches, since the element itself may have been drawn again.
 function focusedControl() {

@@ -22,7 +22,7 @@ async function route(place, isCurrent) {
   const name = Object.keys(VIEWS).find(key => address.has(key));
   const view = element("div");
   let target;
-  trouble("");
+  if (name || $("lists").hidden) trouble(""); // in the list, the next poll clears it
   leaveList();
   try {
     if (token) await keepToken(token);

@@ -41,7 +41,7 @@ export function drawOffered(filters, hasCounts, offerMore) {
     const item = ({ value, count }) => element("li", {}, filterLink(group, value, " ",
       element("span", { className: "count" }, hasCounts ? count.toLocaleString(language) : "")));
     const others = element("button", { id: `more-${group}`, onclick: () => offerMore(group) },
-      hasCounts ? counted(words.others, more) : words.loadMore);
+      hasCounts ? counted(words.others, more) : words.otherFilters);
     return element("div", { id: `offered-${group}` },
       element("h2", {}, words.groups[group]), element("ul", {}, ...values.map(item)), more ? others : "");
   }));

@@ -21,6 +21,7 @@ const english = {
   removeFilter: "Remove the filter",
   clearFilters: "Clear all",
   groups: { kind: "Kinds", tag: "Tags", site: "Sites" },
+  otherFilters: "Others",
   others: { one: "# other", other: "# others" },
   kinds: {
     page: "Web page", pdf: "PDF", document: "Document", book: "E-book",
@@ -47,6 +48,7 @@ const french = {
   removeFilter: "Retirer le filtre",
   clearFilters: "Tout effacer",
   groups: { kind: "Types", tag: "Tags", site: "Sites" },
+  otherFilters: "Autres",
   others: { one: "# autre", other: "# autres" },
   kinds: {
     page: "Page web", pdf: "PDF", document: "Document", book: "Livre",

@@ -13,10 +13,13 @@ export const quiet = (...children) => element("p", { className: "quiet" }, ...ch
 export function heading(note) {
   const day = (date, zone) =>
     new Date(date).toLocaleDateString(language, { dateStyle: "medium", timeZone: zone });
-  const visit = note.url && element("a", { href: note.url, target: "_blank", rel: "noreferrer", title: note.url }, say.visit);
+  // A saved page has no site to filter by, but may say where it came from.
+  const host = note.url && URL.canParse(note.url) && new URL(note.url).hostname.replace(/^www\./, "");
+  const visit = host && element("a", { href: note.url, target: "_blank", rel: "noreferrer" },
+    `${note.site ? say.visit : host}\u00a0↗`);
   const facts = [
     link({ kind: note.kind }, filterLabel("kind", note.kind)),
-    note.site ? link({ site: note.site }, note.site) : note.source,
+    note.site ? link({ site: note.site }, note.site) : !host && note.source,
     note.author,
     note.published && day(note.published, "UTC"), // a date with no time is the same everywhere
     `${say.kept} ${day(note.at)}`,

@@ -4,7 +4,7 @@ import { language } from "../words.js";
 
 const english = {
   kept: "kept on",
-  visit: "Visit the site ↗",
+  visit: "Visit the site",
   readSource: "Read the source",
   toNote: "See the note",
   openOriginal: "Open the original",
@@ -92,7 +92,7 @@ const english = {
 
 const french = {
   kept: "gardé le",
-  visit: "Voir sur le site ↗",
+  visit: "Voir sur le site",
   readSource: "Lire la source",
   toNote: "Voir la note",
   openOriginal: "Ouvrir l’original",
