@@ -39,7 +39,8 @@ def new_context(browser):
 
     with contextlib.ExitStack() as stack:
         yield make
-    assert errors == []
+    # Firefox also reports what it refused to load, which some tests provoke. Those have no type.
+    assert [error for error in errors if (error.name or "").isidentifier()] == []
 
 
 @pytest.fixture

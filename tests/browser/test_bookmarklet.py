@@ -1,10 +1,13 @@
 """The bookmarklet, and what other sites can do to the page."""
 
+import contextlib
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import TimeoutError as NeverLoaded
 
 from support.browser import row
+from support.owner import eventually
 from support.web import page, paragraphs
 
 pytestmark = pytest.mark.real
@@ -26,8 +29,16 @@ RELEASED_BOOKMARKLET = """javascript:void (function clipper(home) {
 })("HOME/")""".replace("\n", "")
 
 
-def click_bookmarklet(tab, url, select=None, bookmarklet=None):
+def run_address(site, address):
     """The browser itself goes to the `javascript:` address, as it does for a bookmark."""
+    if site.context.browser.browser_type.name == "chromium":
+        site.context.new_cdp_session(site).send("Page.navigate", {"url": address})
+    else:
+        with contextlib.suppress(NeverLoaded):  # Firefox runs it, and reports no end
+            site.goto(address, timeout=1000)
+
+
+def click_bookmarklet(tab, url, select=None, bookmarklet=None):
     bookmarklet = bookmarklet or tab.get_by_text("Keep in retenu").get_attribute("href")
     site = tab.context.new_page()
     site.goto(url)
@@ -35,7 +46,7 @@ def click_bookmarklet(tab, url, select=None, bookmarklet=None):
     if select is not None:
         site.locator("p").nth(select).select_text()
     with tab.context.expect_page() as opened:
-        tab.context.new_cdp_session(site).send("Page.navigate", {"url": bookmarklet})
+        run_address(site, bookmarklet)
     opened.value.locator("#send:enabled").wait_for()
     opened.value.locator("#clip-what:not(:empty)").wait_for()
     return site, opened.value
@@ -132,3 +143,24 @@ def test_another_site_cannot_deposit_read_or_pass_for_a_third(owner, web, served
     site.goto(f"{served.url}/#token=wrong")
     site.locator("#deposit").wait_for()
     assert site.evaluate("localStorage.token") == served.token
+
+
+def test_blocked_link_can_be_opened_and_its_row_goes_once_its_page_is_filed(owner, web, tab):
+    url = web.serve("/", "no robots", status=403)
+    owner.add_link(url, why="for the talk")
+    owner.run()
+    web.serve("/", page("Bees"))
+    tab.reload()
+    with tab.context.expect_page() as opened:
+        row(tab, url, "held").get_by_role("link").click()
+    opened.value.get_by_role("heading", name="Bees").wait_for()
+    assert opened.value.evaluate("[opener, document.referrer]") == [None, ""]
+
+    confirm(click_bookmarklet(tab, url)[1])
+    assert owner.kinds() == ["filed"]
+    tab.reload()
+    row(tab, "Bees", "filed")
+    eventually(lambda: not owner.status().held)
+    assert tab.locator("#pending li").count() == 0
+    owner.run()
+    assert owner.left() == [] and owner.outcomes()[-1].why == "for the talk"

@@ -132,10 +132,8 @@ def test_held_deposit_shows_its_reason_and_can_be_retried_or_dismissed(owner, we
     owner.run()
     recent = served.get("/page/recent").json()
     assert recent["open"] == []
-    assert {x["id"]: x["outcome"] for x in recent["ended"]} == {
-        late.id: "filed",
-        junk.id: "dismissed",
-    }
+    assert {x["id"]: x["outcome"] for x in recent["ended"]} == {junk.id: "dismissed"}
+    assert [note.name for note in owner.notes()] == ["Late.md"]
     assert served.post(f"/page/retry/{late.id}").status_code == 404
 
 

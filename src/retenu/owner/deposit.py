@@ -41,6 +41,7 @@ class Door:
     again: bool = False
     highlight: str = ""
     is_passage: bool = False
+    id: str | None = None  # for a door that makes one deposit, whose id is known beforehand
 
     def link_or_file(self, source: str) -> list[Deposit]:
         """Deposit what the owner typed: a link, or a file's path."""
@@ -72,9 +73,9 @@ class Door:
         self, source: str, url: str | None, name: str | None = None, content: bytes | BinaryIO = b""
     ) -> list[Deposit]:
         self.home.check_inbox()
-        inbox, id = self.home.inbox, os.urandom(6).hex()
+        inbox, id = self.home.inbox, self.id or os.urandom(6).hex()
         entry = f"{id}.deposit"
-        with durable.discarded_on_error(durable.scratch(inbox, id)) as folder:
+        with durable.discarded_on_error(durable.scratch(inbox, os.urandom(6).hex())) as folder:
             _make_folder(folder)
             sha256 = durable.write(folder / name, content) if name else None
             record = {

@@ -38,12 +38,23 @@ class Item:
     state: State
     message: str
     code: str = Code.QUEUED  # not always a Code: another version may have written the record
-    advice: str = ""
+    remedy: str = ""  # what the owner can do
+    retry_at: float | None = None  # when it is tried again by itself; 0 if that is due
     dismissed: bool = False  # the owner has asked to dismiss it
     waits_for_failed: str = ""  # the id of an earlier request for the same note, if that failed
     redoes: str | None = None  # for a redo, its note's id
     is_owed_synthesis: bool = False  # its note is filed, and awaits the model
-    url: str | None = None
+    deposit: Deposit | None = None
+
+    @property
+    def url(self) -> str | None:
+        return self.deposit.url if self.deposit else None
+
+    @property
+    def advice(self) -> str:
+        if self.retry_at is None:
+            return self.remedy
+        return f"It will be tried again {_local_time(self.retry_at)}. {self.remedy}".strip()
 
 
 @dataclass(frozen=True)
@@ -100,8 +111,7 @@ def change_status(home: Home) -> list[Item]:
         state, dismissed = _state(record, requests.latest.get(id, 0)), id in requests.dismissed
         if state is not State.QUEUED:
             failed_of_note.setdefault(change.note, id)
-            message, code = one_line(record.message), one_line(record.code, 40)
-            items.append(Item(id, change.name, state, message, code, _advice(record), dismissed))
+            items.append(_failed(Item(id, change.name, state, "", dismissed=dismissed), record))
         elif dismissed:
             items.append(Item(id, change.name, state, "to be dismissed", dismissed=True))
         else:
@@ -152,19 +162,16 @@ def _display_name(file_name: str) -> str:
 def _item(id: str, deposit: Deposit | None, record: FailureRecord, backlog: Backlog) -> Item:
     name = deposit.name if deposit else one_line(f"card {backlog.cards[id]}", 200)
     dismissed = id in backlog.requests.dismissed
-    url = deposit.url if deposit else None
     state = _state(record, requested_at=backlog.requests.latest.get(id, 0))
     redoes = deposit.redo.note if deposit and deposit.redo else None
+    item = Item(id, name, state, "", dismissed=dismissed, redoes=redoes, deposit=deposit)
     if state is State.QUEUED:
-        next_step = _next_step(id, deposit, record, backlog)
-        return Item(id, name, state, next_step, dismissed=dismissed, redoes=redoes, url=url)
-    message, code = one_line(record.message), one_line(record.code, 40)
-    advice = _advice(record)
+        return replace(item, message=_next_step(id, deposit, record, backlog))
+    item = _failed(item, record)
     if redoes and record.held:
-        advice = (
-            f"This redo left the note {one_line(redoes, 40)} as it was. Retry it, or dismiss it."
-        )
-    return Item(id, name, state, message, code, advice, dismissed, redoes=redoes, url=url)
+        left = f"This redo left the note {one_line(redoes, 40)} as it was."
+        return replace(item, remedy=f"{left} Retry it, or dismiss it.")
+    return item
 
 
 def _owed_syntheses(
@@ -176,9 +183,9 @@ def _owed_syntheses(
         state = _state(record, requested_at=requests.latest.get(owed.id, 0))
         item = Item(owed.id, owed.name, state, "", dismissed=dismissed, is_owed_synthesis=True)
         if state is not State.QUEUED:
-            advice = f"{_advice(record)} If you dismiss it, the note keeps its excerpts.".strip()
-            message, code = one_line(record.message), one_line(record.code, 40)
-            yield replace(item, message=message, code=code, advice=advice)
+            item = _failed(item, record)
+            remedy = f"{item.remedy} If you dismiss it, the note keeps its excerpts."
+            yield replace(item, remedy=remedy.strip())
         elif in_queue.isdisjoint((owed.id, owed.deposit)):  # or else it is listed already
             coming = "the note has excerpts until the model has finished"
             yield replace(item, message="to be dismissed" if dismissed else coming)
@@ -209,18 +216,18 @@ def _next_step(id: str, deposit: Deposit | None, record: FailureRecord, backlog:
     return "being read" if record.running else "to be read"
 
 
-def _advice(record: FailureRecord) -> str:
-    advice = ADVICE.get(record.code, "")
+def _failed(item: Item, record: FailureRecord) -> Item:
+    message, code = one_line(record.message), one_line(record.code, 40)
+    item = replace(item, message=message, code=code, remedy=ADVICE.get(record.code, ""))
     if record.held or record.code in WAIT_UNTIL_MENDED:
-        return advice
-    next_attempt = f"It will be tried again {_next_attempt_time(record)}."
+        return item
     if record.code == Code.FETCH_FAILED:  # a site usually comes back, so the owner need not act
-        return next_attempt
-    return f"{next_attempt} {advice}".strip()
-
-
-def _next_attempt_time(record: FailureRecord) -> str:
-    now = datetime.now()
+        item = replace(item, remedy="")
     is_due = record.is_due(requested_at=0, by_hand=False)
-    due = now if is_due else datetime.fromtimestamp(min(record.due, _LATEST_TIME))
+    return replace(item, retry_at=0 if is_due else min(record.due, _LATEST_TIME))
+
+
+def _local_time(seconds: float) -> str:
+    now = datetime.now()
+    due = datetime.fromtimestamp(seconds) if seconds else now
     return f"at {due:%H:%M}" if due.date() == now.date() else f"on {due:%A %Y-%m-%d at %H:%M}"

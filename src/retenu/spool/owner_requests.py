@@ -48,6 +48,14 @@ class Requests:
                 (self.folder / name).unlink(missing_ok=True)
 
 
+def withdraw_dismissal(folder: Path, id: str) -> None:
+    """A dismissal that the filer has begun goes on."""
+    for name in os.listdir(folder):
+        if name.startswith(f"{id}.{RequestKind.DISMISS}."):
+            (folder / name).unlink(missing_ok=True)
+    durable.sync_folder(folder)
+
+
 def write_requests(folder: Path, kind: RequestKind, ids: Iterable[str], prefix: str = "") -> None:
     earlier = Requests.read(folder, prefix).latest
     for id in ids:

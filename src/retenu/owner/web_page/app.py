@@ -10,30 +10,28 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
 from retenu.home import Home
-from retenu.owner import status
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.web_page import access, form
 from retenu.owner.web_page.guard import Guard
 from retenu.owner.web_page.library.routes import library_routes
+from retenu.owner.web_page.pending.routes import pending_routes
 from retenu.owner.web_page.reading.routes import reading_routes
-from retenu.owner.web_page.recent import recent
 from retenu.settings import Settings
 from retenu.spool.door_names import DoorName
-from retenu.spool.inbox import Inbox
-from retenu.spool.owner_requests import RequestKind
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
+    ".png": "image/png",
+    ".webmanifest": "application/manifest+json",
     ".svg": "image/svg+xml",
 }
 
 
 def application(settings: Settings) -> ASGIApp:
     home = Home.of(settings)
-    inbox = Inbox(home.inbox)
     meaning = Meaning.of(settings)
     static = {
         f"/{path.relative_to(_STATIC)}": path
@@ -46,18 +44,12 @@ def application(settings: Settings) -> ASGIApp:
         path = static[request.scope["path"]]
         return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
 
-    def make_request(kind: RequestKind, request: Request) -> Response:
-        status.request(home, kind, [request.path_params["id"]])
-        return JSONResponse({})
-
     routes = [
         Route("/deposit", partial(_deposit, home, DoorName.POST), methods=["POST"]),
         Route("/page/deposit", partial(_deposit, home, DoorName.PAGE), methods=["POST"]),
         Route("/page/clip", partial(_deposit, home, DoorName.BOOKMARKLET), methods=["POST"]),
-        Route("/page/retry/{id}", partial(make_request, RequestKind.RETRY), methods=["POST"]),
-        Route("/page/dismiss/{id}", partial(make_request, RequestKind.DISMISS), methods=["POST"]),
         Route("/page/token", lambda request: JSONResponse({})),  # the guard has checked it
-        Route("/page/recent", lambda request: JSONResponse(recent(home, inbox))),
+        *pending_routes(home),
         *library_routes(home, meaning),
         *reading_routes(home, meaning),
         *(Route(path, static_file) for path in static),

@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from retenu.owner.web_page import access
+from retenu.owner.web_page.french import refusal_in_french
 from retenu.settings import Settings
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
@@ -32,7 +33,8 @@ _HEADERS = [
     (
         b"content-security-policy",
         b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        b"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+        b"connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+        b"frame-ancestors 'none'",
     ),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
@@ -42,8 +44,10 @@ _HEADERS = [
 ]
 
 
-def _error_response(failure: Failure) -> Response:
+def _error_response(failure: Failure, path: str) -> Response:
     error = {"code": failure.code, "message": one_line(failure.message)}
+    if path.startswith("/page/"):
+        error["french"] = refusal_in_french(failure.code, error["message"])
     return JSONResponse({"error": error}, _HTTP_STATUS.get(failure.code, 500))
 
 
@@ -73,7 +77,8 @@ class Guard:
             self._check(scope["path"], Headers(scope=scope))
             await self.app(scope, receive_within_limit, send_with_headers)
         except (Failure, OSError) as error:
-            await _error_response(as_failure(error))(scope, receive, send_with_headers)
+            response = _error_response(as_failure(error), scope["path"])
+            await response(scope, receive, send_with_headers)
 
     def _check(self, path: str, headers: Headers) -> None:
         host, origin = headers.get("host", ""), headers.get("origin")

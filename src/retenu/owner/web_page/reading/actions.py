@@ -11,6 +11,7 @@ from retenu.owner.forgetting.requests import ask_to_forget, ask_to_restore, find
 from retenu.owner.recall.memory import remembered
 from retenu.owner.redo.batch import Batch
 from retenu.owner.status import State, status
+from retenu.owner.web_page.french import explain_item
 from retenu.owner.web_page.reading.note_views import text_checksum
 from retenu.records.history import History
 from retenu.spool.change_requests import Amendment, list_changes
@@ -95,9 +96,7 @@ def progress(home: Home, id: str) -> dict[str, Any]:
                 "id": item.id,
                 "kind": kinds.get(item.id, "redo"),
                 "failed": item.state is not State.QUEUED,
-                "code": item.code,
-                "message": item.message,
-                "advice": item.advice,
+                **explain_item(item),
             }
             for item in items
             if not item.dismissed

@@ -1,5 +1,6 @@
 // Calls to the server, and a builder of elements that never parses text as HTML.
 
+import { wording } from "./messages.js";
 import { words } from "./words.js";
 
 export const $ = id => document.getElementById(id);
@@ -23,7 +24,7 @@ export async function ask(path, options = {}, token = localStorage.getItem("toke
   const answer = await fetch(`page/${path}`, { ...options, headers }).catch(() => null);
   if (answer?.status === 401) throw new Error(words.locked);
   const body = await answer?.json().catch(() => null);
-  if (!answer?.ok || !body) throw new Error(body?.error?.message ?? words.offline);
+  if (!answer?.ok || !body) throw new Error(body?.error ? wording(body.error) : words.offline);
   return body;
 }
 

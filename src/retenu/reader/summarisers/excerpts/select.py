@@ -27,6 +27,7 @@ _ALWAYS_WHOLE_LENGTH = 400  # a text this short is as quick to read as its excer
 _MAX_WHOLE_LENGTH = 1_000  # the same limit, for a text with too few full sentences to choose from
 _MIN_SENTENCE_LENGTH = 25  # a shorter sentence does not count as a full one
 _MAX_SUMMARY_LENGTH = 5_000  # the card's limit
+_MIN_WRAP_WIDTH = 50  # a shorter line was ended by its author
 _INTRODUCTION_LENGTH = 1_200
 _LONG_POST = 1_500  # an opening post of this length is an article, and gets key points
 
@@ -170,7 +171,7 @@ def _whole_text(text: str, body: list[Sentence]) -> str | None:
     """The whole text if excerpts would be no quicker to read, otherwise None."""
     if len(body) >= MIN_SENTENCES and len(text) > 10 * _MAX_WHOLE_LENGTH:
         return None
-    words = _plain_lines(text) or text.strip()
+    words = _plain_lines(text, keep_breaks=True) or text.strip()
     if len(body) < MIN_SENTENCES:
         return words[: 5 * _MAX_WHOLE_LENGTH]
     full_sentences = sum(len(sentence.text) >= _MIN_SENTENCE_LENGTH for sentence in body)
@@ -178,7 +179,19 @@ def _whole_text(text: str, body: list[Sentence]) -> str | None:
     return words if len(words) <= longest else None
 
 
-def _plain_lines(text: str) -> str:
+def _plain_lines(text: str, keep_breaks: bool = False) -> str:
     """Plain text with a line for each paragraph, item or row, so that lists stay readable."""
-    lines = (plain(block).strip("| ") for block in _NEW_BLOCK.split(text))
+    blocks = _NEW_BLOCK.split(text)
+    if keep_breaks:
+        blocks = [line for block in blocks for line in _authors_lines(block)]
+    lines = (plain(block).strip("| ") for block in blocks)
     return "\n".join(line for line in lines if line.strip("|-: "))
+
+
+def _authors_lines(block: str) -> list[str]:
+    """A list with no bullets keeps its lines. Those of a wrapped paragraph are joined."""
+    lines = block.strip("\n").split("\n")
+    is_wrapped = all(len(line) >= _MIN_WRAP_WIDTH for line in lines[:-1]) and any(
+        line.lstrip()[:1].islower() for line in lines[1:]
+    )
+    return [block] if is_wrapped or "```" in block else lines

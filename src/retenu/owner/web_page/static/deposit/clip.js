@@ -2,11 +2,10 @@
 // so nothing is deposited until the owner confirms, and the only message sent back is "ready".
 
 import { $ } from "../common.js";
-import { send } from "./send.js";
+import { send, waitUntilSeen } from "./send.js";
 import { words } from "./words.js";
 
 const ANSWER_MILLISECONDS = 3000;
-const SEEN_MILLISECONDS = 500;
 const MAX_HIGHLIGHT_LENGTH = 5000; // what the server takes
 
 // This runs in the visited site, and holds no token. Owners keep it in their bookmarks, so its
@@ -67,12 +66,10 @@ export async function startClip(url, title, selection) {
     html = `<html><title>${$("clip-title").innerHTML}</title><body>${pasted}`;
     $("clip-what").textContent = words.clipPasted;
   };
-  // A key held down, or a click meant for the site, must not count as consent.
   document.onkeydown = event => {
-    if (event.key === "Enter" && event.repeat) event.preventDefault();
     if (event.key === "Escape") window.close();
   };
-  setTimeout(() => { $("send").disabled = false; }, SEEN_MILLISECONDS);
+  waitUntilSeen();
 
   $("deposit").onsubmit = async event => {
     event.preventDefault();
@@ -81,9 +78,12 @@ export async function startClip(url, title, selection) {
     if (!$("clip-highlight").hidden && $("clip-keep").checked) body.set("highlight", selection);
     // The byte order mark declares UTF-8, and overrides the page's own meta tag.
     if (html) body.set("file", new Blob(["\ufeff<!doctype html>\n", html]), "page.html");
+    for (const id of ["why", "tags"]) body.set(id, $(id).value);
+    // The window is about to close, so anything typed from now on would be lost.
+    $("why").readOnly = $("tags").readOnly = true;
     if (await send("clip", body)) {
       $("send").disabled = true;
       window.close();
-    }
+    } else $("why").readOnly = $("tags").readOnly = false;
   };
 }

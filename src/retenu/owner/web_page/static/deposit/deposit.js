@@ -1,8 +1,13 @@
 // The form: text, and files that were chosen, dropped or pasted.
 
 import { $, element } from "../common.js";
-import { send } from "./send.js";
+import { checkFiles, filesIn } from "./files.js";
+import { send, tell, waitUntilSeen } from "./send.js";
+import { takeShare } from "./share.js";
 import { words } from "./words.js";
+
+// The fields, each with what joins two of its values.
+const FIELDS = { text: "\n", why: "; ", tags: ", " };
 
 let chosen = [];
 
@@ -11,22 +16,59 @@ function choose(files) {
   $("chosen").replaceChildren(...files.map(file => element("li", {}, element("button", {
     type: "button",
     ariaLabel: `${words.remove} ${file.name}`,
-    onclick: () => choose(chosen.filter(other => other !== file)),
+    onclick: () => {
+      choose(chosen.filter(other => other !== file));
+      $("choose").focus();
+    },
   }, `${file.name} ×`))));
+}
+
+function add(files) {
+  choose([...chosen, ...files]);
   $("send").focus();
+}
+
+// The form is emptied as it is sent, so that the next deposit can be typed meanwhile.
+// After an error, what was sent is put back before that.
+async function submit() {
+  const body = new FormData(), files = chosen;
+  for (const id in FIELDS) body.set(id, $(id).value);
+  for (const file of files) body.append("file", file);
+  $("deposit").reset();
+  choose([]);
+  if (await send("deposit", body, () => checkFiles(files))) {
+    if (hasContent()) tell(words.notYetSent);
+    return true;
+  }
+  for (const [id, joiner] of Object.entries(FIELDS)) {
+    $(id).value = [body.get(id), $(id).value].filter(Boolean).join(joiner);
+  }
+  choose([...files, ...chosen]);
+  return false;
+}
+
+const hasContent = () => chosen.length || $("text").value.trim();
+
+async function offerShare() {
+  const share = await takeShare();
+  if (!share) return;
+  waitUntilSeen();
+  $("text").value = share.text;
+  choose(share.files);
+  tell(words.shared);
 }
 
 export function startForm(afterDeposit) {
   $("choose").onclick = () => $("files").click();
   $("files").onchange = () => {
-    choose([...chosen, ...$("files").files]);
+    add($("files").files);
     $("files").value = "";
   };
-  const take = (event, { files }) => {
-    if (!files.length) return;
+  const take = (event, transfer) => {
+    if (!transfer.files.length) return;
     event.preventDefault();
     location.hash = "";
-    choose([...chosen, ...files]);
+    filesIn(transfer).then(add, error => tell(error.message, "reason"));
   };
   // Office programs put a picture of the selection on the clipboard as well as its text.
   document.onpaste = event => {
@@ -52,14 +94,8 @@ export function startForm(afterDeposit) {
   };
   $("deposit").onsubmit = async event => {
     event.preventDefault();
-    const body = new FormData();
-    body.set("text", $("text").value);
-    for (const file of chosen) body.append("file", file);
-    if (chosen.length || $("text").value.trim()) {
-      if (!await send("deposit", body)) return;
-      choose([]);
-      afterDeposit();
-    }
     $("text").focus();
+    if (hasContent() && await submit()) afterDeposit();
   };
+  offerShare();
 }

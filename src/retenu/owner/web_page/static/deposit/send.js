@@ -3,21 +3,36 @@
 import { $, ask } from "../common.js";
 import { words } from "./words.js";
 
-// Sends the form with its "why" and tags. Returns false on an error, and keeps what was typed.
-export async function send(path, body) {
-  body.set("why", $("why").value);
-  body.set("tags", $("tags").value);
+const SEEN_MILLISECONDS = 500;
+
+export function tell(message, className = "quiet") {
+  Object.assign($("said"), { className, textContent: message });
+}
+
+// For a form that another site may have filled. A key held down, or a click meant for that site,
+// must not count as consent.
+export function waitUntilSeen() {
   $("send").disabled = true;
-  $("said").textContent = words.sending;
+  setTimeout(() => { $("send").disabled = false; }, SEEN_MILLISECONDS);
+  document.addEventListener("keydown", event => {
+    if (event.key === "Enter" && event.repeat) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }, true);
+}
+
+// Returns false on an error, which it shows. `check` may refuse the body, by throwing.
+export async function send(path, body, check = () => {}) {
+  $("send").disabled = true;
+  tell(words.sending);
   try {
+    await check();
     await ask(path, { method: "POST", body });
-    $("deposit").reset();
-    $("said").className = "quiet";
-    $("said").textContent = words.deposited;
+    tell(words.deposited);
     return true;
   } catch (error) {
-    $("said").className = "reason";
-    $("said").textContent = error.message;
+    tell(error.message, "reason");
     return false;
   } finally {
     $("send").disabled = false;

@@ -1,6 +1,7 @@
 // Asks for a change to a note, and shows that it is pending, done or refused.
 
 import { ask, element } from "../common.js";
+import { failureLines } from "../messages.js";
 import { button, notePath, quiet } from "./parts.js";
 import { say } from "./words.js";
 
@@ -98,8 +99,8 @@ export class Changes {
       return element("p", {}, say.pending[item.kind], alike.length > 1 ? ` (${alike.length}) ` : " ", ...cancel);
     }
     return element("div", {},
-      element("p", { className: "reason" }, `${say.failed} ${item.code}: ${item.message}`),
-      quiet(item.advice),
+      element("p", { className: "reason" }, say.failed),
+      ...failureLines(item).map(line => element("p", line)),
       element("p", {}, answer(say.retry, "retry"), " ", answer(say.cancel, "dismiss")));
   }
 }

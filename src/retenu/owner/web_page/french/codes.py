@@ -1,0 +1,87 @@
+"""What each error code means, and what to do about it, in French."""
+
+from retenu.system.errors import Code
+
+REASONS: dict[str, str] = {
+    Code.QUEUED: "Il attend son tour.",
+    Code.UNSUPPORTED: "retenu ne sait pas lire ce type de contenu.",
+    Code.CORRUPT: "Un fichier est abîmé ou incomplet.",
+    Code.ENCRYPTED: "Le fichier est chiffré ou protégé par un mot de passe.",
+    Code.EMPTY: "Aucun texte n’y a été trouvé.",
+    Code.TOO_LARGE: "C’est trop volumineux.",
+    Code.FETCH_FAILED: "Le lien n’a pas pu être téléchargé.",
+    Code.ADDRESS_REFUSED: "Cette adresse n’est pas celle d’un site public.",
+    Code.BLOCKED: "Le site a refusé de donner son contenu.",
+    Code.MISSING_TOOL: "Il manque un outil pour le lire.",
+    Code.MODEL_FAILED: "Le modèle n’a pas donné de réponse utilisable.",
+    Code.INVALID_CARD: "La fiche issue de sa lecture a été refusée au contrôle.",
+    Code.DESTINATION_ABSENT: "La destination des notes est introuvable.",
+    Code.DESTINATION_REFUSED: "La destination a refusé la note.",
+    Code.FOLDER_ABSENT: "Un dossier de retenu est introuvable.",
+    Code.PERMISSION: "Il manque un droit d’accès.",
+    Code.DISK_FULL: "Le disque est plein.",
+    Code.IO_ERROR: "Une lecture ou une écriture a échoué sur le disque.",
+    Code.CRASHED: "Le traitement s’est arrêté de façon imprévue.",
+    Code.CANCELLED: "Le traitement a été annulé.",
+    Code.LEDGER_DAMAGED: "Le registre ou un index est abîmé.",
+    Code.NEWER_FORMAT: "Ces données viennent d’une version plus récente de retenu.",
+    Code.NOT_FOUND: "Un fichier ou un dossier est introuvable.",
+    Code.UNKNOWN_ID: "Rien ne correspond à cet identifiant.",
+    Code.NOT_IN_SOURCE: "Ce passage n’est pas dans le texte gardé.",
+    Code.UNFINISHED: "Des dépôts sont encore en attente ou bloqués.",
+    Code.BAD_SETTING: "Un réglage est incorrect.",
+    Code.BAD_TEMPLATE: "Le gabarit des notes contient une erreur.",
+    Code.UNCONFINED: "Ce système ne permet pas d’isoler les traitements.",
+    Code.CANNOT_INSTALL: "L’installation est impossible sur ce système.",
+    Code.UNSAFE_PROGRAM: "Le programme est installé à un endroit peu sûr.",
+    Code.INSTALLED: "Ce dossier est géré par le service installé.",
+    Code.ALREADY_RUNNING: "retenu est déjà lancé.",
+    Code.PORT_BUSY: "Le port est déjà utilisé.",
+    Code.CANNOT_START: "Une partie du service n’a pas pu démarrer.",
+    Code.NO_SERVER: "Aucun serveur Prefect ne répond.",
+    Code.TWO_SERVERS: "Deux serveurs Prefect sont en conflit.",
+    Code.BAD_REQUEST: "La demande n’est pas valable.",
+    Code.BAD_TOKEN: "Le jeton manque, ou n’est pas le bon.",
+    Code.FORBIDDEN: "L’accès est refusé.",
+}
+
+ADVICE: dict[str, str] = {
+    Code.UNSUPPORTED: "Déposez-en une copie en PDF, en HTML ou en texte, et écartez celui-ci.",
+    Code.CORRUPT: "Remplacez-le par une copie intacte, ou écartez-le.",
+    Code.ENCRYPTED: "Déposez une copie sans mot de passe, et écartez celui-ci.",
+    Code.EMPTY: "Déposez une copie qui contient du texte, et écartez celui-ci.",
+    Code.NOT_FOUND: "Vérifiez le chemin, ou donnez le lien entier.",
+    Code.UNKNOWN_ID: "« retenu status » donne les identifiants des dépôts, "
+    "et « retenu search » ceux des notes.",
+    Code.NOT_IN_SOURCE: "Copiez le passage depuis la source gardée, ou donnez-le comme raison.",
+    Code.UNFINISHED: "Relancez ou écartez les dépôts en attente ou bloqués, puis réessayez.",
+    Code.TOO_LARGE: "Déposez-le en plusieurs parties, et écartez celui-ci.",
+    Code.FETCH_FAILED: "Ouvrez le lien. S’il fonctionne, réessayez ; sinon, écartez-le.",
+    Code.ADDRESS_REFUSED: "Si cet hôte est à vous, ajoutez-le à ALLOW_HOSTS dans reader.toml, "
+    "puis réessayez.",
+    Code.BLOCKED: "Ouvrez la page dans votre navigateur, enregistrez-la et déposez ce fichier.",
+    Code.MISSING_TOOL: "Installez l’outil, puis réessayez.",
+    Code.MODEL_FAILED: "Vérifiez le serveur du modèle et les réglages LLM_ de reader.toml, "
+    "puis réessayez.",
+    Code.INVALID_CARD: "Réessayez si son dépôt est encore dans la boîte. Sinon, écartez-la.",
+    Code.PERMISSION: "Donnez ce droit au processus, puis réessayez. "
+    "« retenu doctor » les vérifie tous.",
+    Code.DESTINATION_ABSENT: "Rétablissez la destination : le classement reprendra de lui-même.",
+    Code.DESTINATION_REFUSED: "Vérifiez les réglages de la destination dans filer.toml, "
+    "puis réessayez.",
+    Code.DISK_FULL: "Libérez de la place, puis réessayez.",
+    Code.IO_ERROR: "Vérifiez le disque ou son montage, puis réessayez.",
+    Code.CRASHED: "Réessayez. Si cela se reproduit, écartez-le et signalez ce message.",
+    Code.CANCELLED: "Réessayez pour le relancer, ou écartez-le.",
+    Code.FOLDER_ABSENT: "Le travail reprendra de lui-même au retour du dossier.",
+    Code.BAD_SETTING: "Corrigez le réglage.",
+    Code.BAD_TEMPLATE: "Corrigez le fichier que désigne NOTE_TEMPLATE : "
+    "le classement reprendra de lui-même.",
+    Code.NEWER_FORMAT: "Mettez retenu à jour.",
+    Code.UNCONFINED: "Lancez retenu sur un Linux récent, ou désactivez REQUIRE_CONFINEMENT.",
+    Code.NO_SERVER: "Lancez-en un avec « retenu up », ou indiquez le vôtre dans PREFECT_API_URL.",
+    Code.PORT_BUSY: "Arrêtez ce qui l’utilise, ou choisissez un autre port dans filer.toml.",
+    Code.UNSAFE_PROGRAM: "Installez retenu sous /opt, avec le Python du système : "
+    "voir docs/install.md dans ses sources.",
+    Code.LEDGER_DAMAGED: "Lancez « retenu verify --rebuild ».",
+}
