@@ -39,7 +39,7 @@ def run_address(site, address):
 
 
 def click_bookmarklet(tab, url, select=None, bookmarklet=None):
-    bookmarklet = bookmarklet or tab.get_by_text("Keep in retenu").get_attribute("href")
+    bookmarklet = bookmarklet or tab.locator("#bookmarklet").get_attribute("href")
     site = tab.context.new_page()
     site.goto(url)
     site.evaluate("document.querySelector('article').append('Ajouté après : déjà l’été.')")
@@ -61,7 +61,7 @@ def test_bookmarklet_keeps_the_page_as_shown_under_a_strict_policy(owner, web, s
     old = page("Café des membres").replace("utf-8", "windows-1252").encode("cp1252")
     url = web.serve("/members", old, type="text/html", headers=STRICT)
     _, window = click_bookmarklet(tab, url)
-    assert served.token not in tab.get_by_text("Keep in retenu").get_attribute("href")
+    assert served.token not in tab.locator("#bookmarklet").get_attribute("href")
     assert "as your browser shows it" in window.inner_text("#clip") and owner.left() == []
     window.keyboard.type("behind a login")
     with window.expect_event("close"):

@@ -49,7 +49,8 @@ def test_french_phone_is_asked_for_the_link_and_then_fits(new_context, owner, se
     tab = new_context(locale="fr-FR", viewport={"width": 320, "height": 640}).new_page()
     tab.goto(served.url)
     tab.get_by_text("ouvrez le lien").wait_for()
-    tab.goto(served.link)
+    tab.get_by_label("collez ce lien").fill(served.link)
+    tab.keyboard.press("Enter")
     row(tab, "en attente", "waiting")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 320  # a scroll bar takes some
 

@@ -67,7 +67,15 @@ def test_duplicate_is_filed_anyway_from_its_row(owner, tab):
     tab.locator("#pending li").wait_for(state="detached")
 
 
-def test_french_owner_reads_french_over_the_original_in_her_zone(owner, web, served, new_context):
+@pytest.fixture
+def no_model(owner):
+    """Makes each search give a notice. It must come before `served`."""
+    owner.set(EMBEDDING_MODEL=owner.root / "absent")
+
+
+def test_french_comes_over_the_original_in_the_browsers_zone(
+    owner, web, no_model, served, new_context
+):
     owner.add_link(web.serve("/closed", "no", status=403))
     owner.add_link(web.serve("/busy", "later", status=503, headers={"Retry-After": "3000"}))
     id = owner.add(essay("Bees")).id
@@ -82,6 +90,10 @@ def test_french_owner_reads_french_over_the_original_in_her_zone(owner, web, ser
     due = datetime.fromtimestamp(owner.status().waiting[0].retry_at, ZoneInfo(zone))
     advice = row(tab, "busy", "waiting").locator("p").nth(1).inner_text()
     assert advice.startswith(f"Nouvel essai le {due.day} ") and advice.endswith(f"{due:%H:%M}.")
+
+    tab.goto(f"{served.url}/#q=zzzz")
+    notice = tab.locator("#rows li", has_text="Recherche par mots seulement").inner_text()
+    assert notice.split("\n")[1].startswith("Searched by words only")
 
     tab.goto(f"{served.url}/#note={id}")
     tab.get_by_role("button", name="Modifier").click()

@@ -11,6 +11,7 @@ from retenu.owner.recall.facets import kind_of, site_of
 from retenu.owner.recall.meaning.similarity import Meaning
 from retenu.owner.recall.results import Hit, Match
 from retenu.owner.recall.scope import Scope
+from retenu.owner.web_page.french import explain_notice
 from retenu.owner.web_page.library.catalog import Catalog
 from retenu.owner.web_page.library.excerpt import excerpt, marked_title
 from retenu.owner.web_page.library.selection import GROUPS, Selection, entry_of, required_by
@@ -66,7 +67,7 @@ class Library:
             "total": None if has_more else len(hits),
             "filters": filters,
             "version": version,
-            "notices": results.notices,
+            "notices": [explain_notice(notice) for notice in results.notices],
         }
 
     @contextlib.contextmanager

@@ -16,6 +16,7 @@ export const link = (address, ...children) =>
 
 export function trouble(message) {
   if ($("trouble").textContent !== message) $("trouble").textContent = message;
+  $("unlock").hidden = message !== words.locked || !$("clip").hidden;
 }
 
 // The token is not kept in a cookie, which would also be sent to this host's other ports.

@@ -89,6 +89,11 @@ if (fragment().has("clip")) {
     event.preventDefault();
     back();
   };
+  // An installed page has no address bar, and may not share the browser's storage.
+  $("unlock").onchange = () => {
+    location.hash = `token=${$("unlock").value.trim().split("token=").at(-1)}`;
+    $("unlock").value = "";
+  };
   document.onkeydown = onKey;
   startForm(refreshPending);
   startList();

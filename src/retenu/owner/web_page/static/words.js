@@ -5,6 +5,7 @@ const english = {
   back: "← Back",
   locked: "To use this page, open the link that “retenu up” prints: it holds your token.",
   offline: "retenu does not answer. Is “retenu up” running?",
+  unlock: "Or paste that link here",
   retryOn: "It will be tried again on",
   retrySoon: "It is due to be tried again.",
 };
@@ -14,6 +15,7 @@ const french = {
   back: "← Retour",
   locked: "Pour utiliser cette page, ouvrez le lien qu’affiche « retenu up » : il contient votre jeton.",
   offline: "retenu ne répond pas. « retenu up » est-il lancé ?",
+  unlock: "Ou collez ce lien ici",
   retryOn: "Nouvel essai le",
   retrySoon: "Un nouvel essai est prévu dès que possible.",
 };

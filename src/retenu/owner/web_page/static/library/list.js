@@ -1,6 +1,7 @@
 // The list of notes, or of search results, that the address asks for.
 
 import { $, ask, rowsIn, trouble } from "../common.js";
+import { wording } from "../messages.js";
 import { fragment, go } from "../navigation.js";
 import { criteria, drawChosen, drawOffered } from "./filters.js";
 import { remarkRows, resultRows, rowsByDay } from "./rows.js";
@@ -80,7 +81,7 @@ function draw() {
     : counted(query() ? words.results : words.notes, total);
   drawChosen();
   drawOffered(filters, total !== null, offerMore);
-  showRows([...(query() ? resultRows : rowsByDay)(notes), ...remarkRows([...nothing, ...notices])]);
+  showRows([...(query() ? resultRows : rowsByDay)(notes), ...remarkRows([...nothing, ...notices.map(wording)])]);
   $("load-more").hidden = !hasMore;
 }
 
