@@ -46,6 +46,8 @@ MESSAGES = {
     "(.+) is missing(?: or has changed)?: see `retenu verify`": r"\1 manque ou a changé : "
     "voir « retenu verify ».",
     # Searching
+    "a filter takes (.+) tags at most": r"Un filtre compte au plus \1 tags.",
+    "(.+) takes a number, 1 or more": r"\1 doit être un nombre, au moins 1.",
     "Search by meaning finds .* install its extra [(](.+)[)], then .*": f"{_TURN_ON} "
     rf"installez son extension (\1), puis lancez {_REBUILD}.",
     "Search by meaning finds .*": f"{_TURN_ON} lancez {_REBUILD}.",
