@@ -163,15 +163,18 @@ def test_note_that_is_open_is_not_copied_to_another_file_system(bees, note):
 
 
 @pytest.mark.parametrize("edited", [None, "Bees.md", "sources/Bees.txt"])
-def test_text_of_format_1_goes_only_if_nothing_of_the_owners_needs_it(tmp_path, edited):
+def test_text_of_format_1_stays_until_its_note_is_taken_out(tmp_path, edited):
     old = Owner(shutil.copytree(Path(__file__).parents[1] / "fixtures/home-1", tmp_path / "old"))
     vault, bees = old.home.vault, FiledNote(old)
     if edited:
         (vault / edited).write_bytes((vault / edited).read_bytes() + MINE)
 
+    text = (vault / "sources/Bees.txt").read_bytes()
+
     bees.update(why="for the talk")
+    bees.update(text="A line that a better parser finds.")
 
     assert (vault / "sources/Bees (source).md").exists()
-    assert (vault / "sources/Bees.txt").exists() == bool(edited)
+    assert (vault / "sources/Bees.txt").read_bytes() == text
     bees.destination().take_out(bees.outcome, tmp_path / "out")
     assert not [name for name in files_in(vault) if "Bees" in name]

@@ -91,7 +91,7 @@ def repeat_with_a_reason(stage):
 
 
 def redo_of_format_1(stage):
-    """Its .txt gives way to a readable copy."""
+    """It gains a readable copy beside its .txt."""
     stage.owner = copy_home_1(stage.folder / "home-1")
     id = stage.owner.outcomes()[0].id
     redo(stage.owner, id)

@@ -18,12 +18,13 @@ from retenu.system import durable, untrusted_files
 from retenu.text.folder_pattern import SOURCES
 
 _ANCHOR = re.compile(rb"\^at-(\d+)")
+_TEXT_SUFFIX = ".txt"
 
 
 def kept_files(home: Home, outcome: Outcome) -> dict[Path, str]:
     """The hash of each file that was written beside the note, by its path in today's vault."""
     if not outcome.written:  # format 1 kept only the text, under the note's name
-        text = home.vault / SOURCES / f"{Path(outcome.note or '').stem}.txt"
+        text = home.vault / SOURCES / f"{Path(outcome.note or '').stem}{_TEXT_SUFFIX}"
         return {text: outcome.files[TEXT_FILE]} if TEXT_FILE in outcome.files else {}
     return {
         _in_vault(home, location): sha256
@@ -68,6 +69,8 @@ class KeptFiles:
     def remove_unused(self, files: SourceFiles) -> None:
         """Call it once the note is replaced, and no longer links to them."""
         unused = self.before.keys() - files.hashes().keys()
+        # The owner's notes and scripts may rely on the text file of format 1.
+        unused = {path for path in unused if path.suffix != _TEXT_SUFFIX}
         for path in sorted(unused):
             self._replacer.remove(self._id, path, self.before[path])
         remove_empty({x.parent for x in unused if x.parent.name.endswith(PICTURES_SUFFIX)})
