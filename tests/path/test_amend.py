@@ -113,6 +113,42 @@ def test_a_deleted_note_stays_away_and_its_words_are_recorded(owner, retenu, id,
     assert_sound(owner)
 
 
+@pytest.mark.parametrize(
+    "then", [("redo",), ("amend", "--why", "for Ada"), ("amend", "--tag", "x")]
+)
+def test_a_note_that_returns_edited_gets_what_it_missed_once(owner, retenu, id, note, then):
+    def findings():
+        return " ".join(map(str, run_steps.verify(owner.settings)[1]))
+
+    edited = note.read_bytes() + b"My own line.\n"
+    note.unlink()
+    retenu("amend", id, "--why", "for Ada")
+    retenu("amend", id, "--highlight", PASSAGE)
+    retenu("amend", id, "--why", "for Ada")
+    assert owner.kinds() == ["amended", "amended", "unchanged"]
+    note.write_bytes(edited)
+    assert f"redo {id}" in findings()
+
+    for _ in range(2):
+        retenu(then[0], id, *then[1:])
+        owner.run()
+
+    assert note.read_bytes().startswith(edited)
+    added = note.read_bytes().removeprefix(edited).decode()
+    assert [added.count(x) for x in ("for Ada", "lasts longer (", "for the talk")] == [1, 1, 0]
+    assert "redo" not in findings().replace(str(owner.root), "")
+    assert_sound(owner)
+
+
+def test_a_redo_that_adds_nothing_to_an_edited_note_says_so(owner, retenu, id, note):
+    edited = note.read_bytes() + b"My own line.\n"
+    note = note.rename(note.with_name("Moved.md"))
+    note.write_bytes(edited)
+    retenu("redo", id)
+    assert "there is nothing to add" in owner.run()[0].detail
+    assert note.read_bytes() == edited
+
+
 @pytest.mark.parametrize("template", ["{{ summary }}\n", "{{ why }}\n\n{{ highlights }}\n"])
 def test_an_owners_template_shows_later_words_once(owner, retenu, id, note, template):
     (owner.root / "mine.jinja").write_text(template)

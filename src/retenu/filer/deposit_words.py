@@ -19,6 +19,7 @@ REPEAT = "repeat"  # the kind of change that a duplicate makes
 _EFFECTS = {
     NoteEffect.REPLACED: "amended with your {}",
     NoteEffect.APPENDED: "amended with your {}, at its end",
+    NoteEffect.UNTOUCHED: "amended with your {}, which it showed already",
     NoteEffect.NOT_FOUND: "amended with your {}, in the archive and in search only",
 }
 _NOT_IN_TEXT = "the selection is not in the kept text, so it is quoted with no place"

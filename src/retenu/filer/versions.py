@@ -1,5 +1,6 @@
 """Records a new version of a note, all or nothing. docs/internals.md says why a crash is safe."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -12,6 +13,7 @@ from retenu.filer.archive import Archive
 from retenu.filer.archived_card import load_card
 from retenu.filer.destinations import NoteUpdate, Section
 from retenu.filer.note.compose import Note
+from retenu.filer.note.locator_links import NoteLinks
 from retenu.filer.note.template import NoteTemplate
 from retenu.records import scan_archive
 from retenu.records.amendments import differences, relocated
@@ -23,6 +25,7 @@ from retenu.records.outcome import (
     AppliedChange,
     NoteEffect,
     Outcome,
+    outcome_file,
     version_folder,
 )
 from retenu.settings import Settings
@@ -118,7 +121,7 @@ class Versions:
         new = replace(_read(staged), archive=old.archive)
         if f"{_next_name(old)}/{NOTE_FILE}" not in new.files:
             new, markdown = self._write_note(old, new)
-            if replace(new, version=old.version, applied=old.applied) == self._with_owner_tags(old):
+            if self._is_nothing_new(old, new):
                 self._unstage(old)  # such as a redo that found nothing new
                 return old
             durable.publish(staged / NOTE_FILE, markdown, key=new.id, replace=True)
@@ -145,14 +148,30 @@ class Versions:
         destination = destinations.connect(old.destination or "vault", self._settings)
         destination.check()
         change = new.applied[-1]
-        section = Section(change.id, functools.partial(note.addition, self._with_owner_tags(old)))
+        section = Section(change.id, functools.partial(note.addition, self._last_written(old)))
         how, filed = destination.update(note, old, section, bring_back=change.restores_note)
         markdown = filed.markdown.encode()
-        new = replace(new, applied=[*new.applied[:-1], replace(change, effect=_EFFECTS[how])])
+        effect = _EFFECTS[how]
+        if how is NoteUpdate.APPENDED and not section.markdown(NoteLinks(kept="")):
+            effect = NoteEffect.UNTOUCHED
+        new = replace(new, applied=[*new.applied[:-1], replace(change, effect=effect)])
         if how is not NoteUpdate.GONE:
             sha256 = hashlib.sha256(markdown).hexdigest()
             new = replace(new, note=filed.location, note_sha256=sha256, written=filed.written)
         return new, markdown
+
+    def _last_written(self, old: Outcome) -> Outcome:
+        """The last version that reached the note. One that was away gets all that it missed."""
+        if old.missed_changes:
+            path = self._archive.folder(old) / outcome_file(old.version - old.missed_changes)
+            with contextlib.suppress(FileNotFoundError):  # the owner deleted that version
+                old = replace(Outcome.from_json(path.read_bytes()), archive=old.archive)
+        return self._with_owner_tags(old)
+
+    def _is_nothing_new(self, old: Outcome, new: Outcome) -> bool:
+        has_returned = old.missed_changes and not new.missed_changes
+        same_version = replace(new, version=old.version, applied=old.applied)
+        return not has_returned and same_version == self._with_owner_tags(old)
 
     def _catch_up(self, outcome: Outcome) -> Outcome:
         """Give the ledger a version that is in the archive already."""

@@ -33,7 +33,7 @@ def request_amendment(home: Home, id: str, words: Amendment) -> ChangeRequest | 
     text = scan_archive.kept_text(folder, note) if words.highlights else ""
     _check_highlights(text, words.highlights)
     note = replace(note, owner_tags=scan_archive.owner_tags(folder, note))
-    if not has_waiting_changes and amended(note, words, text) == note:
+    if not (has_waiting_changes or note.missed_changes) and amended(note, words, text) == note:
         return None
     return request_change(home, ChangeKind.AMEND, id, words)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
+from itertools import takewhile
 from pathlib import Path
 
 from retenu.spool.result_kinds import OutcomeKind
@@ -28,6 +29,10 @@ def version_folder(version: int) -> str:
     return f"version-{version}"
 
 
+def outcome_file(version: int) -> str:
+    return f"{version_folder(version)}/{OUTCOME_FILE}" if version > 1 else OUTCOME_FILE
+
+
 @dataclass(frozen=True)
 class Highlight:
     text: str  # the kept text from `offset` on, character for character
@@ -39,11 +44,13 @@ class NoteEffect(StrEnum):
 
     REPLACED = auto()
     APPENDED = auto()  # the owner had edited it
+    UNTOUCHED = auto()  # the owner had edited it, and there was nothing to append
     NOT_FOUND = auto()  # the change is only recorded
 
 
 _EFFECT_REMARKS = {
     NoteEffect.APPENDED: "you had edited it, so this is added at its end",
+    NoteEffect.UNTOUCHED: "you had edited it, and there is nothing to add",
     NoteEffect.NOT_FOUND: "that note was not found, so this is only recorded; "
     "`retenu redo` writes it again",
 }
@@ -113,9 +120,13 @@ class Outcome:
     @property
     def outcome_file(self) -> str:
         """Where this version of the outcome lies, relative to the archive folder."""
-        return (
-            f"{version_folder(self.version)}/{OUTCOME_FILE}" if self.version > 1 else OUTCOME_FILE
-        )
+        return outcome_file(self.version)
+
+    @property
+    def missed_changes(self) -> int:
+        """How many of the latest changes were only recorded, because the note was not found."""
+        effects = (each.effect for each in reversed(self.applied))
+        return len(list(takewhile(lambda effect: effect is NoteEffect.NOT_FOUND, effects)))
 
     def has_applied(self, change: str) -> bool:
         return any(each.id == change for each in self.applied)

@@ -13,7 +13,7 @@ from retenu.records.outcome import (
     TEXT_FILE,
     Outcome,
     UnreadableOutcome,
-    version_folder,
+    outcome_file,
 )
 from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.system import durable, untrusted_files
@@ -68,7 +68,7 @@ def newest_outcome_file(folder: Path) -> Path:
     """A version that has been deleted does not hide the later ones."""
     matches = filter(None, map(_VERSION_NAME.fullmatch, os.listdir(folder)))
     version = max((int(match[1]) for match in matches), default=1)
-    return (folder / version_folder(version) if version > 1 else folder) / OUTCOME_FILE
+    return folder / outcome_file(version)
 
 
 def is_staged(folder: Path) -> bool:

@@ -18,7 +18,12 @@ def amend(filing: Filing, request: ChangeRequest) -> Report:
     if not old.has_applied(request.id):
         text = scan_archive.kept_text(filing.archive.folder(old), old)
         new = amended(old, request.amendment, text)
-        if new == old:
-            return Report(ResultKind.UNCHANGED, "the note has all of this already")
-        old = filing.versions.record(new, AppliedChange(request.id, request.kind, request.at))
+        if new != old or old.missed_changes:
+            old = filing.versions.record(new, AppliedChange(request.id, request.kind, request.at))
+    if not old.has_applied(request.id):
+        detail = "all of this is recorded already, and the note is still not found"
+        return Report(
+            ResultKind.UNCHANGED,
+            detail if old.missed_changes else "the note has all of this already",
+        )
     return Report(ResultKind.AMENDED, old.change_detail(request.id, filing.home.root))

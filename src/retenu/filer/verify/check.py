@@ -204,12 +204,21 @@ def _check_notes(settings: Settings, outcomes: list[Outcome]) -> Iterator[Findin
                     what = _what_happened(change, location)
                     yield Finding(FindingKind.INFO, f"{outcome.note_in(settings.root)} was {what}")
                 if change != NoteChange.DELETED:
+                    yield from _check_missed_changes(outcome, location)
                     yield from _check_sources(destination, outcome)
         except (Failure, OSError) as error:
             yield Finding(
                 FindingKind.INFO,
                 f"the notes were not checked ({name}): {as_failure(error).message}",
             )
+
+
+def _check_missed_changes(outcome: Outcome, location: str | None) -> Iterator[Finding]:
+    if outcome.missed_changes:
+        advice = f"`retenu redo {outcome.id}` adds it"
+        yield Finding(
+            FindingKind.INFO, f"{location} lacks what was added while it was away; {advice}"
+        )
 
 
 def _check_sources(destination: destinations.Destination, outcome: Outcome) -> Iterator[Finding]:
