@@ -13,8 +13,10 @@ from retenu.owner.recall import search
 from retenu.owner.status import request
 from retenu.owner.web_page import form
 from retenu.records import scan_archive
+from retenu.records.ledger import Ledger
 from retenu.spool.change_requests import Amendment, ChangeKind
 from retenu.spool.owner_requests import RequestKind
+from support.forgetting import assert_sound
 from support.owner import Owner
 from support.web import page, paragraphs
 
@@ -67,6 +69,20 @@ def test_a_repeat_adds_its_reason_and_tags_once(filed):
     assert "no damage" in filed.cli("verify", "--rebuild").stdout
     assert filed.outcomes()[0] == outcome
     assert [row["outcome"] for row in filed.json("log")] == ["filed", "duplicate", "duplicate"]
+
+
+def test_a_repeats_tag_is_no_longer_the_owners_once_it_is_removed(filed):
+    def amend(**words):
+        request_change(filed.home, ChangeKind.AMEND, filed.outcomes()[0].id, Amendment(**words))
+        assert filed.kinds()[-1] == "amended"
+        assert_sound(filed)
+        with Ledger.open(filed.home) as ledger:
+            return ledger.owners_spelling("school")
+
+    clip(filed, tags=("schools",))
+    filed.run()
+    assert amend(untags=["school"]) is None
+    assert amend(tags=["school"]) in ("school", "schools")
 
 
 def test_a_repeat_keeps_the_owners_edits_and_does_not_bring_back_a_note(filed):

@@ -111,14 +111,14 @@ class Ledger:
         if note_id := (outcome.id if outcome.has_own_note else outcome.earlier):
             for link in outcome.links:
                 execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (link, note_id))
-        self.add_owner_tags(outcome.owner_tags or ())
+        self.add_owner_tags(outcome, outcome.owner_tags or ())
         if outcome.has_own_note:
             for tag in outcome.tags_and_keywords:
                 execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
             similarity_index.add(self.database, outcome, text)
 
-    def add_owner_tags(self, tags: Iterable[str]) -> None:
-        owner_tags.add(self.database, tags)
+    def add_owner_tags(self, outcome: Outcome, typed: Iterable[str]) -> None:
+        owner_tags.add(self.database, outcome, typed)
 
     def begin(self, outcome: Outcome, state: RowState, text: str) -> None:
         """Insert an outcome in its first state, and commit."""

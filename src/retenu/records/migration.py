@@ -46,7 +46,7 @@ def _index_owner_tags(database: sqlite3.Connection, archive: Path, outcomes: lis
     database.execute(schema.OWNER_TAGS_TABLE)
     for outcome in outcomes:
         folder = scan_archive.folder_of(archive, outcome)
-        owner_tags.add(database, scan_archive.owner_tags(folder, outcome))
+        owner_tags.add(database, outcome, scan_archive.owner_tags(folder, outcome))
 
 
 def _index_versions(database: sqlite3.Connection, outcomes: list[Outcome]) -> None:

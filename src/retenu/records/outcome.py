@@ -10,6 +10,7 @@ from pathlib import Path
 
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.errors import Code, Failure
+from retenu.text.tags import same_tag
 
 FORMAT = 2  # format 1 has no `changes`, and no `sha256` for a download
 
@@ -130,6 +131,10 @@ class Outcome:
 
     def has_applied(self, change: str) -> bool:
         return any(each.id == change for each in self.applied)
+
+    def was_untagged(self, tag: str) -> bool:
+        """A repeat keeps the tags that it came with, even once they are taken off its note."""
+        return any(same_tag(tag, each) for each in self.untagged)
 
     def current_file(self, name: str) -> str:
         """Where the newest card, text, figure or note lies, relative to the archive folder."""

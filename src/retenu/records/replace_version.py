@@ -7,6 +7,7 @@ from pathlib import Path
 
 from retenu.records import note_versions, owner_tags, scan_archive, similarity_index
 from retenu.records.outcome import TEXT_FILE, Outcome
+from retenu.spool.result_kinds import OutcomeKind
 from retenu.text.tags import tag_key
 
 
@@ -32,18 +33,28 @@ def replace_version(
             database.execute("DELETE FROM tags WHERE key = ? AND tag = ?", (tag_key(tag), tag))
     tags = [(tag_key(tag), tag) for tag in new.tags_and_keywords]
     database.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?)", tags)
+    _replace_owner_tags(database, old, new, archive)
 
+
+def _replace_owner_tags(
+    database: sqlite3.Connection, old: Outcome, new: Outcome, archive: Path
+) -> None:
     def typed(outcome: Outcome) -> list[str]:
         return scan_archive.owner_tags(scan_archive.folder_of(archive, outcome), outcome)
 
-    for tag in set(typed(old)) - set(typed(new)):
-        if not any(tag in typed(each) for each in _outcomes_naming(database, tag)):
+    repeats = []
+    if new.untagged != old.untagged:
+        repeats = [x for x in _outcomes_naming(database, new.id) if x.kind is OutcomeKind.DUPLICATE]
+    for tag in {tag for each in (old, *repeats) for tag in typed(each)} - set(typed(new)):
+        users = _outcomes_naming(database, tag)
+        if not any(tag in owner_tags.in_use(database, each, typed(each)) for each in users):
             database.execute("DELETE FROM owner_tags WHERE tag = ?", (tag,))
-    owner_tags.add(database, typed(new))
+    for each in (new, *repeats):
+        owner_tags.add(database, each, typed(each))
 
 
-def _outcomes_naming(database: sqlite3.Connection, tag: str) -> Iterator[Outcome]:
+def _outcomes_naming(database: sqlite3.Connection, text: str) -> Iterator[Outcome]:
     """Those whose JSON has this string anywhere, which is far quicker than parsing them all."""
-    quoted = json.dumps(tag, ensure_ascii=False).encode()
+    quoted = json.dumps(text, ensure_ascii=False).encode()
     rows = database.execute("SELECT json FROM outcomes WHERE instr(json, ?)", (quoted,)).fetchall()
     return (Outcome.from_json(data) for (data,) in rows)

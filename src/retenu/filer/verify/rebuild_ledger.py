@@ -99,7 +99,7 @@ def _fill(ledger: Ledger, home: Home, found: list[tuple[Path, Outcome]]) -> tupl
         else:
             state = RowState.PENDING
         ledger.add(outcome, state, scan_archive.text_to_index(folder, outcome))
-        ledger.add_owner_tags(scan_archive.owner_tags(folder, outcome))
+        ledger.add_owner_tags(outcome, scan_archive.owner_tags(folder, outcome))
         rows += 1
         if state != RowState.FINISHED and outcome.kind != OutcomeKind.ASIDE:
             unfinished.append(outcome.deposit)

@@ -16,7 +16,7 @@ from retenu.records.outcome import Outcome
 from retenu.spool.deposit import DEPOSIT_FILE
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.untrusted_files import stamp
-from retenu.text.tags import is_private, same_tag, typed_tags
+from retenu.text.tags import is_private, typed_tags
 
 # A file's times are coarse, so two changes closer than this might leave the same stamp.
 _SETTLED_SECONDS = 2
@@ -72,12 +72,7 @@ def _owner_tags(
 ) -> list[str]:
     deposits = (note, *repeats.get(note.id, ()))
     typed = (tag for each in deposits for tag in _typed_with(home, each))
-    return list(dict.fromkeys(tag for tag in typed if not _was_removed(tag, note)))
-
-
-def _was_removed(tag: str, note: Outcome | None) -> bool:
-    """A repeat keeps the tags that it came with, even after the owner took them off its note."""
-    return note is not None and any(same_tag(tag, each) for each in note.untagged)
+    return list(dict.fromkeys(tag for tag in typed if not note.was_untagged(tag)))
 
 
 def _typed_with(home: Home, outcome: Outcome) -> list[str]:
@@ -103,7 +98,7 @@ def _private_ids(outcomes: list[Outcome]) -> set[str]:
     def is_tagged_private(outcome: Outcome) -> bool:
         repeated = None if outcome.has_own_note else untagged.get(outcome.earlier or "")
         its_tags = private_tags.intersection(outcome.tags_and_keywords)
-        return not all(_was_removed(tag, repeated) for tag in its_tags)
+        return not all(repeated and repeated.was_untagged(tag) for tag in its_tags)
 
     to_hide = list(filter(is_tagged_private, outcomes))
     hidden = set()

@@ -37,6 +37,6 @@ def _index_tags_again(ledger: Ledger, archive: Path) -> None:
     execute("DELETE FROM owner_tags")
     for _, outcome in reversed(ledger.everything()):
         folder = scan_archive.folder_of(archive, outcome)
-        ledger.add_owner_tags(scan_archive.owner_tags(folder, outcome))
+        ledger.add_owner_tags(outcome, scan_archive.owner_tags(folder, outcome))
         for tag in outcome.tags_and_keywords if outcome.has_own_note else ():
             execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", (tag_key(tag), tag))
