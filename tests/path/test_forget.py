@@ -12,7 +12,7 @@ from retenu.owner.deposit import Door
 from retenu.owner.digest import digest
 from retenu.owner.forgetting.scrub import scrub
 from retenu.owner.note_ids import find_note_id
-from retenu.owner.recall import search
+from retenu.owner.recall import index, search
 from retenu.owner.recall.memory import remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.status import request
@@ -50,6 +50,14 @@ def files(*folders):
     return {x: x.read_bytes() for folder in folders for x in folder.rglob("*") if x.is_file()}
 
 
+def log_query(owner, query, *ids):
+    read_log.append(owner.home, {"client": "x", "tool": "search", "query": query, "ids": ids})
+
+
+def queries(owner):
+    return [read.query for read in read_log.reads(owner.home)]
+
+
 @pytest.fixture
 def used(owner):
     """The id of a note that was repeated, amended, edited, moved, searched for and read."""
@@ -65,8 +73,9 @@ def used(owner):
     note.write_text(note.read_text() + "My own frobnak.\n")
     assert found(owner, TEXT) == [id]
     assert NotePlaces(owner.home).current(owner.outcomes()[0]) == str(note)
-    read_log.append(owner.home, {"client": "x", "tool": "search", "query": TEXT, "ids": [id]})
-    read_log.append(owner.home, {"client": "x", "tool": "search", "query": "bees", "ids": []})
+    log_query(owner, "coleoptera", id)
+    log_query(owner, f"{TEXT}s or Frobnak")
+    log_query(owner, "the insects")
     assert_sound(owner)  # leaves a backup of the ledger, and the filer's cache of moved notes
     return id
 
@@ -83,13 +92,46 @@ def test_no_word_is_left_once_the_folder_is_deleted(owner, used):
     assert_sound(owner)
     delete_folder(owner, used)
     assert traces(owner.root, words) == {}
-    assert [read.query for read in read_log.reads(owner.home)] == ["", "bees"]
+    assert queries(owner) == ["", "", "the insects"]
     assert_sound(owner)
     log = owner.json("log")
     assert [line["outcome"] for line in log] == ["forgotten", "filed", "forgotten"]
     assert (log[0]["id"], log[0]["source"], log[0]["note"]) == (used, "", None)
     assert "forgotten already" in owner.cli("forget", used).stdout
     assert "was deleted" in owner.cli("restore", used, code=1).stderr
+
+
+def test_a_folder_deleted_before_the_scrub_costs_the_earlier_queries_once(owner):
+    first, second = deposit(owner).id, owner.add(essay("Bees")).id
+    owner.run()
+    log_query(owner, TEXT)
+    forget(owner, first)
+    delete_folder(owner, first)
+    log_query(owner, "tides")
+    scrub(owner.home)
+    assert traces(owner.root) == {} and queries(owner) == ["", "tides"]
+
+    log_query(owner, "ferries")
+    forget(owner, second)
+    scrub(owner.home)
+    assert queries(owner) == ["", "tides", "ferries"]
+
+
+def test_the_other_notes_are_found_as_before_once_the_index_is_refilled(owner, monkeypatch):
+    monkeypatch.setattr(index, "_BATCH_SIZE", 2)
+    gone, *others = [owner.add(essay(title)).id for title in ("Oaks", "Elms", "Ants", "Owls")]
+    owner.run()
+    request_change(owner.home, ChangeKind.AMEND, others[0], Amendment(reasons=["for June"]))
+    owner.run()
+    asked = ("", "gardener", "gardenr", "june", "owls", "oaks")
+    before = [set(found(owner, query)) for query in asked]
+    assert before[1] == {gone, *others} and before[3] == {others[0]}
+
+    forget(owner, gone)
+    scrub(owner.home)
+    assert [set(found(owner, query)) for query in asked] == [each - {gone} for each in before]
+    restore(owner, gone)
+    assert [set(found(owner, query)) for query in asked] == before
 
 
 def test_it_is_out_of_every_view_until_it_is_restored(owner, used):

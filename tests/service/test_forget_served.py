@@ -1,15 +1,34 @@
 """`forget` and `restore` under the real `retenu up`."""
 
+import contextlib
+import sqlite3
+
 import pytest
 
 from retenu.owner.changes import request_change
+from retenu.owner.private_folder import index_folder
+from retenu.owner.recall import index, recent
 from retenu.spool.change_requests import ChangeKind
 from support.assistant import connected, ids
 from support.forgetting import NAME, TEXT, delete_folder, deposit, traces
 from support.owner import eventually
 from support.service import Service
+from support.web import essay
 
 pytestmark = pytest.mark.real
+
+
+def test_the_service_fills_the_index_again_with_no_search(owner):
+    def indexed():
+        with contextlib.closing(sqlite3.connect(index_folder(owner.home) / index.NAME)) as database:
+            return [id for (id,) in database.execute("SELECT id FROM notes")]
+
+    id, kept = deposit(owner).id, owner.add(essay("Bees")).id
+    owner.run()
+    assert len(recent(owner.home)) == 2
+    with Service(owner):
+        owner.cli("forget", id)
+        eventually(lambda: indexed() == [kept], 30)
 
 
 def test_only_prefects_history_keeps_the_files_name(owner):

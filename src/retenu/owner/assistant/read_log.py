@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -53,25 +54,27 @@ def reads(home: Home, since: float = 0) -> list[Read]:
     return [read for read in found if read.at.timestamp() >= since]
 
 
-def blank_queries(home: Home, ids: set[str]) -> None:
-    """Erase the words of each call that returned one of these notes. Its line stays."""
+def blank_queries(home: Home, ids: set[str], is_about_them: Callable[[Read], bool]) -> None:
+    """Erase the query of each call that returned or was about these notes. Its line stays."""
     with contextlib.suppress(FileNotFoundError), open(_path(home), "r+b") as log:
         fcntl.flock(log, fcntl.LOCK_EX)
         offset = 0
         for line in log.readlines():
             # Padded to the same length, so that a crash can harm no other line.
-            if (blank := _without_query(line, ids).ljust(len(line) - 1) + b"\n") != line:
+            if (
+                blank := _without_query(line, ids, is_about_them).ljust(len(line) - 1) + b"\n"
+            ) != line:
                 os.pwrite(log.fileno(), blank, offset)
             offset += len(line)
         os.fsync(log.fileno())
 
 
-def _without_query(line: bytes, ids: set[str]) -> bytes:
+def _without_query(line: bytes, ids: set[str], is_about_them: Callable[[Read], bool]) -> bytes:
     try:
         read = Read.model_validate_json(line)
     except ValueError:  # it was cut short, so nothing tells which notes its words are about
         return b""
-    if ids.isdisjoint(read.ids) or read.query in ids:
+    if read.query in ids or (ids.isdisjoint(read.ids) and not is_about_them(read)):
         return line[:-1]
     return read.model_copy(update={"query": ""}).model_dump_json(exclude_defaults=True).encode()
 

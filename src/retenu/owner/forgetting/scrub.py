@@ -26,23 +26,28 @@ _LABEL = re.compile(rb"\b([0-9a-f]{12}) ([^\n]*)")
 
 def scrub(home: Home) -> None:
     """Does nothing unless a deposit was forgotten or restored since the last call."""
+    # It holds the version that was scrubbed, then a line for each tombstone of that time.
     marker = home.state("owner") / "scrubbed"
+    scrubbed = marker.read_text("latin-1").split("\n") if marker.exists() else ["0"]
     with History.open(home) as history:
         version = history.forgetting_version()
-        if str(version) == (marker.read_text("latin-1") if marker.exists() else "0"):
+        if str(version) == scrubbed[0]:
             return
-        forgotten = history.forgotten()
+        forgotten = {f"{x.id} {x.forgotten_at}": x for x in history.forgotten()}
     # These are slow to import, and seldom needed.
     from retenu.owner.assistant.read_log import blank_queries
+    from retenu.owner.forgetting.forgotten_words import ForgottenWords
     from retenu.owner.recall import drop_forgotten
 
-    ids = {each.id for each in forgotten}
+    ids = {each.id for each in forgotten.values()}
+    new = [forgotten[line] for line in forgotten.keys() - scrubbed]
+    blank_queries(home, ids, ForgottenWords(home, new).may_be_in)
     drop_forgotten(home, ids)
-    blank_queries(home, ids)
     for log in _logs(home):
-        _blank_names(log, ids | {each.deposit for each in forgotten})
+        _blank_names(log, ids | {each.deposit for each in forgotten.values()})
     private_folder(home)
-    durable.publish(marker, str(version).encode(), key=os.urandom(6).hex(), replace=True)
+    content = "\n".join([str(version), *forgotten]).encode()
+    durable.publish(marker, content, key=os.urandom(6).hex(), replace=True)
 
 
 def scrub_in_background(home: Home) -> None:
