@@ -139,6 +139,21 @@ def test_the_filer_removes_from_the_inbox_but_alters_nothing_there(owner):
     assert owner.left() == []
 
 
+def test_a_step_moves_and_links_files_only_among_the_folders_that_it_may_write(owner):
+    home, server, step = owner.home, filer_steps.server(), filer_steps.step(owner.settings)
+    note, dropped, settings = home.vault / "a.md", home.inbox / "b.txt", home.root / "reader.toml"
+    for path in (note, dropped, settings):
+        path.write_text("")
+    refused = [(dropped, home.vault), (settings, home.vault), (note, home.exchange)]
+    for call_name in ("rename", "link"):
+        for path, folder in refused:
+            with pytest.raises(Failure, match=r"permission|cross-device"):
+                inside(server, step, f"import os; os.{call_name}('{path}', '{folder}/new')")
+            assert path.exists() and not (folder / "new").exists()
+    inside(server, step, f"import os; os.rename('{note}', '{home.forgotten}/new')")
+    assert (home.forgotten / "new").exists()
+
+
 def test_a_step_has_a_cap_on_memory(owner):
     step = reader_steps.parse(owner.settings, False)
     with pytest.raises(Failure, match="too-large"):
