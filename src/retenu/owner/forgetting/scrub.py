@@ -57,14 +57,14 @@ def scrub_in_background(home: Home) -> None:
 def _follow_ledger(home: Home) -> None:
     from retenu.owner.recall import recent
 
-    seen, last_version = "", None
+    seen, last_version = "", 0
     while True:
         try:
             if (stamp := _settled_stamp(home.ledger)) and stamp != seen:
                 scrub(home)
                 with History.open(home) as history:
                     version = history.forgetting_version()
-                if last_version not in (None, version):
+                if version != last_version:
                     recent(home, limit=1)  # fills the emptied index, so that no search waits
                 seen, last_version = stamp, version
         except (Failure, OSError) as error:
