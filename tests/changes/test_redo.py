@@ -19,6 +19,7 @@ from retenu.owner.status import request
 from retenu.reader.lane import Reader
 from retenu.spool.change_requests import Amendment, ChangeKind
 from retenu.spool.failure_records import MAX_ATTEMPTS
+from retenu.system.errors import Failure
 from support import video
 from support.model import SUMMARY, Error, model_server
 from support.owner import Owner
@@ -205,6 +206,13 @@ def test_a_damaged_original_is_refused_and_the_others_go_on(owner, bees):
     assert f"{original} is missing or has changed" in owner.cli("redo", "--all", code=1).stderr
     assert owner.kinds() == ["unchanged"]
     assert owner.left() == []
+
+
+@pytest.mark.parametrize("typed", ["abcdef", "https://example.org/never"])
+def test_an_unknown_id_is_named_once(owner, typed):
+    with pytest.raises(Failure) as refusal:
+        command._find(owner.home, typed)
+    assert refusal.value.message.count(typed) == 1
 
 
 def test_many_notes_go_a_few_at_a_time_and_a_repeat_carries_on(owner, monkeypatch):

@@ -9,7 +9,10 @@ from durability import promises
 
 from retenu.filer.verify import run_steps
 from retenu.owner.deposit import Door
+from retenu.owner.recall import search
+from retenu.owner.redo.batch import Batch
 from retenu.owner.status import request
+from support.forgetting import assert_sound, restore
 from support.model import SUMMARY
 from support.owner import Owner
 
@@ -65,6 +68,35 @@ def test_its_kept_text_goes_to_the_model_without_being_read_again(old, model):
     assert SUMMARY in (old.home.vault / "Kept owls.md").read_text()
 
 
+@pytest.mark.parametrize("old", ["home-2-changed"], indirect=True)
+def test_its_changed_notes_are_whole_and_can_be_changed_again(old):
+    old.home.prepare()
+    tides, ferries, hives, moss = old.outcomes()
+    assert (tides.title, tides.all_reasons) == ("Low water", ["for the walk", "for June"])
+    assert (tides.owner_tags, tides.untagged) == (["birds"], ["coast"])
+    assert [each.text for each in tides.highlights] == ["the mud is bare"]
+    assert ([each.kind for each in ferries.applied], moss.kind) == (["redo"], "forgotten")
+    assert ferries.summary not in (old.home.archive / ferries.archive / "note.md").read_text()
+    (figure,) = old.home.vault.glob("sources/Hives (figures)/*")
+    assert figure.name in hives.files
+    assert [hit.outcome.id for hit in search(old.home, "june").hits] == [tides.id]
+    assert search(old.home, "moss").hits == []
+    assert_sound(old)
+
+    assert sorted(result.kind for result in restore(old, moss.id)) == ["amended", "restored"]
+    assert "by mistake" in (old.home.vault / "Moss.md").read_text()
+    ids = [each.id for each in old.outcomes()]
+    assert [each.failure for each in Batch(old.home, ids, "all").top_up()] == [None] * 4
+    assert set(old.kinds()) <= {"redone", "unchanged"}
+
+    assert len(old.notes()) == 4 and figure.exists()
+    assert "> the mud is bare (" in (old.root / tides.note).read_text()
+    edited = (old.root / ferries.note).read_text()
+    assert all(words in edited for words in ("My own line.", ferries.summary, "still waiting"))
+    assert_sound(old)
+
+
+@pytest.mark.parametrize("old", [*WAITING, "home-2-changed"], indirect=True)
 def test_it_names_no_folder_of_the_machine_that_wrote_it(old):
     for content in promises.bytes_in(old.root):
         assert not re.search(rb"/(tmp|home|root|work|Users)/", content)

@@ -62,7 +62,7 @@ def _find(home: Home, typed: str) -> str:
     try:
         return find_note_id(home, typed)
     except Failure as failure:
-        if failure.code != Code.UNKNOWN_ID:
+        if failure.code != Code.UNKNOWN_ID or typed in failure.message:
             raise
         raise Failure(failure.code, f"{one_line(typed, 200)}: {failure.message}") from None
 
