@@ -42,7 +42,7 @@ def measure(root: Path, size: int) -> dict[str, list[float]]:
         seconds_to_file(owner, title, "filed")
     for number in range(size):
         (vault / f"Note {number}.md").write_text(f"---\nretenu_id: {number:012x}\n---\nText.\n")
-        (vault / "sources" / f"Note {number}.txt").write_text("Text.\n")
+        (vault / "sources" / f"Note {number} (source).md").write_text("Text.\n")
     (vault / "Insects").mkdir()
     (vault / "Bees.md").rename(vault / "Insects" / "Bees.md")
     (vault / "Wasps.md").unlink()

@@ -112,7 +112,7 @@ def _fill(owner: Owner) -> None:
             (home.archive / at[:10] / id).mkdir(parents=True)
             for path in (
                 f"{title}.md",
-                f"sources/{title}.txt",
+                f"sources/{title} (source).md",
                 f"../archive/{at[:10]}/{id}/text.txt",
             ):
                 (home.vault / path).write_text(text)
