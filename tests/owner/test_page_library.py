@@ -114,10 +114,10 @@ def test_a_result_marks_its_words_and_leads_to_their_sentence(
 
 
 def test_a_match_outside_the_source_leads_to_no_sentence(owner, library):
-    store(owner.home, [numbered_note(0, why="pour l’été")])
-    [note] = library.found("ete hive", EVERYTHING, 20, OFFERED)["notes"]
+    store(owner.home, [numbered_note(0, why="pour l’école")])
+    [note] = library.found("ecole hive", EVERYTHING, 20, OFFERED)["notes"]
     assert (note["match"]["title"], note["match"]["place"]) == (["", "Hive", " 0"], None)
-    assert note["match"]["text"] == ["pour l’", "été", ""]
+    assert note["match"]["text"] == ["pour l’", "école", ""]
 
 
 @pytest.mark.parametrize(

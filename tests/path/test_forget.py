@@ -15,8 +15,11 @@ from retenu.owner.note_ids import find_note_id
 from retenu.owner.recall import index, search
 from retenu.owner.recall.memory import remembered
 from retenu.owner.recall.note_places import NotePlaces
+from retenu.owner.recall.scope import Scope
 from retenu.owner.status import request
-from retenu.owner.web_page import recent as page_rows
+from retenu.owner.web_page.library.lists import Library
+from retenu.owner.web_page.library.selection import GROUPS
+from retenu.owner.web_page.pending.rows import rows
 from retenu.spool.change_requests import Amendment, ChangeKind
 from retenu.spool.inbox import Inbox
 from retenu.system.errors import Failure
@@ -134,18 +137,24 @@ def test_the_other_notes_are_found_as_before_once_the_index_is_refilled(owner, m
     assert [set(found(owner, query)) for query in asked] == before
 
 
+def on_the_page(library):
+    offered = dict.fromkeys(GROUPS, 10)
+    return [row["id"] for row in library.notes(Scope(), 30, None, offered)["notes"]]
+
+
 def test_it_is_out_of_every_view_until_it_is_restored(owner, used):
     kept = (owner.home.vault, owner.home.archive)
     before = files(*kept), ledger_contents(owner)
     bees = found(owner, "insects")
+    library = Library(owner.home, None)
+    assert used in on_the_page(library)
 
     assert [result.kind for result in forget(owner, used)] == ["forgotten"]
 
     assert found(owner, TEXT) == [] and found(owner, "") == bees
     assert TITLE not in digest(owner.home, 0).lower()
-    assert [
-        row["id"] for row in page_rows.recent(owner.home, Inbox(owner.home.inbox))["ended"]
-    ] == bees
+    assert on_the_page(library) == bees
+    assert rows(owner.home, Inbox(owner.home.inbox))["ended"] == []
     assert ids(asker(owner)("recent")) == bees
     assert asker(owner)("read", id=used) == asker(owner)("read", id="0" * 12)
 

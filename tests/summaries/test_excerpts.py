@@ -66,8 +66,9 @@ def test_a_very_short_source_is_kept_whole_and_not_padded(text: str) -> None:
 
 
 def test_a_short_table_or_list_keeps_its_lines() -> None:
-    text = "Weighed\ntoday.\n\n| hive | kilos |\n| --- | --- |\n| north | 31 |\n\n1. feed\n2. close"
-    lines = ["Weighed today.", "hive | kilos", "north | 31", "1. feed", "2. close"]
+    wrapped = "Both hives were weighed on the old scale in the shed, after\nthe rain."
+    text = f"{wrapped}\n\n| hive | kilos |\n| --- | --- |\n| north | 31 |\n\n1. feed\n2. close"
+    lines = [wrapped.replace("\n", " "), "hive | kilos", "north | 31", "1. feed", "2. close"]
     assert summarise(document(text)).summary.splitlines() == lines
 
 
