@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from retenu.filer import step_permissions, steps
+from retenu.filer import confined_steps, sandbox_rights
 from retenu.filer.step_messages import Attempt
 from retenu.spool.exchange import card_name
 from support.owner import Owner
@@ -29,7 +29,9 @@ def seconds_to_file(owner: Owner, title: str, expected: str) -> float:
     job = {"id": deposit.id, "entry": deposit.entry, "card": card_name(deposit.id)}
     job["attempt"] = Attempt.FIRST
     began = time.process_time()
-    kind, detail, _ = steps.work(-1, **step_permissions.settings_for_step(owner.settings), **job)
+    kind, detail, _ = confined_steps.work(
+        -1, **sandbox_rights.settings_for_step(owner.settings), **job
+    )
     seconds = time.process_time() - began
     assert expected in f"{kind} {detail}", (kind, detail)
     return seconds

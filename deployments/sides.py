@@ -28,18 +28,18 @@ class Side:
 
 def _reader(home: Home) -> Side:
     from retenu.flows.reader import lane, reader
-    from retenu.reader import doctor, step_permissions
+    from retenu.reader import doctor, sandbox_rights
 
     folders = [home.exchange, home.requests, home.inbox, home.failures("reader")]
-    return Side(step_permissions.server(), reader, lane, doctor.run_checks, folders)
+    return Side(sandbox_rights.server(), reader, lane, doctor.run_checks, folders)
 
 
 def _filer(home: Home) -> Side:
-    from retenu.filer import doctor, step_permissions
+    from retenu.filer import doctor, sandbox_rights
     from retenu.flows.filer import filer, lane
 
     folders = [home.exchange, home.requests, home.changes]
-    return Side(step_permissions.server(), filer, lane, doctor.run_checks, folders)
+    return Side(sandbox_rights.server(), filer, lane, doctor.run_checks, folders)
 
 
 LOAD_SIDE: dict[str, Callable[[Home], Side]] = {"reader": _reader, "filer": _filer}

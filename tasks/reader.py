@@ -1,4 +1,4 @@
-"""The reader's stages. Each keeps its result, so a retry resumes at the one that failed."""
+"""The reader's stages. What is costly to redo is kept, so a retry resumes where it failed."""
 
 from retenu.reader.detour import Detour
 from retenu.reader.pipeline import Pipeline

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from retenu.owner.web_page.reading import actions
-from support.assistant import asker
+from support.assistant import connected
 from support.browser import row, serious_findings
 from support.library import fill
 from support.reading import RICH, WITH_PICTURE
@@ -163,7 +163,8 @@ def test_every_view_is_accessible_and_fits(owner, served, new_context, is_dark_p
     owner.run()
     actions.forget(owner.home, gone)
     owner.run()
-    asker(owner)("search", query="bees")
+    with connected(owner) as assistant:
+        assistant.ask("search", query="bees")
     options = {"color_scheme": "dark", "viewport": PHONE} if is_dark_phone else {}
     tab = open_page(new_context(**options), served)
     assert tab.evaluate("matchMedia('(prefers-color-scheme: dark)').matches") == is_dark_phone
@@ -183,5 +184,5 @@ def test_every_view_is_accessible_and_fits(owner, served, new_context, is_dark_p
     assert serious_findings(tab) == []
     check(f"source={id}&from=100&to=200", ".source table")
     check(f"source={pictured}", ".source img")
-    check("reads", ".reads li")
+    check("reads", ".reads li a")
     check(f"note={gone}", "text=This note is forgotten")

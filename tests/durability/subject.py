@@ -19,9 +19,9 @@ from durability import syscalls
 from filelock import FileLock
 
 from retenu import cli
-from retenu.filer import step_permissions as filer_steps
+from retenu.filer import sandbox_rights as filer_steps
 from retenu.filer.lane import Filer
-from retenu.reader import step_permissions as reader_steps
+from retenu.reader import sandbox_rights as reader_steps
 from retenu.reader.lane import Reader
 from retenu.spool import inbox
 from retenu.spool.drain import scheduler

@@ -9,7 +9,7 @@ from retenu.owner.deposit_again import deposit_again
 from retenu.owner.status import request
 from retenu.owner.web_page.pending.rows import rows
 from retenu.spool.inbox import Inbox
-from retenu.spool.owner_requests import RequestKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 from retenu.system.errors import Failure
 from support.owner import eventually
 from support.web import essay, page

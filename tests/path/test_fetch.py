@@ -8,7 +8,7 @@ from email.utils import formatdate
 import httpx
 import pytest
 
-from retenu.reader import step_permissions
+from retenu.reader import sandbox_rights
 from retenu.reader.fetch import download as fetch
 from retenu.reader.fetch.file_links import arxiv_paper
 from retenu.reader.lane import Reader
@@ -89,7 +89,7 @@ def test_a_silent_site_is_tried_again(silent, monkeypatch):
 
 
 def test_a_download_that_outlasts_its_limit_is_tried_again(owner, silent, monkeypatch):
-    monkeypatch.setattr(step_permissions, "FETCH_SECONDS", 0.2)
+    monkeypatch.setattr(sandbox_rights, "FETCH_SECONDS", 0.2)
     owner.add_link(silent[0])
     assert owner.kinds() == ["waiting"]
     assert "timed out" in owner.status().waiting[0].message

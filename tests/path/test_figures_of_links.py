@@ -6,7 +6,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from retenu.reader import run_steps, step_permissions
+from retenu.reader import run_steps, sandbox_rights
 from retenu.reader.figures import keep
 from retenu.reader.preview import preview
 from retenu.sandbox import network_gate
@@ -122,7 +122,7 @@ def test_a_source_with_no_picture_starts_no_other_step(owner, web, monkeypatch):
 
 
 def test_pictures_are_limited_in_number_and_in_time(owner, web, monkeypatch):
-    monkeypatch.setattr(step_permissions, "PICTURE_SECONDS", 0.3)
+    monkeypatch.setattr(sandbox_rights, "PICTURE_SECONDS", 0.3)
     monkeypatch.setattr(keep, "ALL_PICTURES_SECONDS", 0.2)
     ended = threading.Event()
     web.serve("/slow.png", lambda _: (ended.wait(60), (200, {}, b""))[1])

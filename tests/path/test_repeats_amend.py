@@ -15,7 +15,7 @@ from retenu.owner.web_page import form
 from retenu.records import scan_archive
 from retenu.records.ledger import Ledger
 from retenu.spool.change_requests import Amendment, ChangeKind
-from retenu.spool.owner_requests import RequestKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 from support.forgetting import assert_sound
 from support.owner import Owner
 from support.web import page, paragraphs

@@ -10,7 +10,7 @@ from datetime import date
 import pytest
 import yaml
 
-from retenu.filer import step_permissions as filer_steps
+from retenu.filer import sandbox_rights as filer_steps
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain

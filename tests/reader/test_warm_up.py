@@ -6,7 +6,7 @@ import sys
 from support.web import page
 
 PARSE = """import sys
-from retenu.reader import steps
+from retenu.reader import confined_steps
 steps.warm_up()
 before = set(sys.modules)
 options = dict(name="a.html", url=None, content_type=None, video=None, may_take_long=False,

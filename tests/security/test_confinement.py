@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from retenu.doctor.protections import missing_protections
-from retenu.filer import step_permissions as filer_steps
+from retenu.filer import sandbox_rights as filer_steps
 from retenu.reader import run_steps
-from retenu.reader import step_permissions as reader_steps
+from retenu.reader import sandbox_rights as reader_steps
 from retenu.reader.results import Fetched
 from retenu.sandbox import channel, confine, landlock
 from retenu.sandbox.step import Child, call, fork_server

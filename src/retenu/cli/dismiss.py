@@ -3,7 +3,7 @@
 import argparse
 
 from retenu.cli.retry import make_requests
-from retenu.spool.owner_requests import RequestKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

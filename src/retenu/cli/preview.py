@@ -10,7 +10,7 @@ from typing import Any
 from retenu.cli._output import say, say_json, warn, warn_of_failure
 from retenu.cli._points import part_blocks, point_line
 from retenu.cli._protections import warn_of_gaps
-from retenu.reader import step_permissions
+from retenu.reader import sandbox_rights
 from retenu.settings import load
 from retenu.system.errors import Code, Failure
 
@@ -27,7 +27,7 @@ def main(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # otherwise Ctrl-C would wait for the threads
     settings = load("reader")
     warn_of_gaps(settings)
-    step_permissions.server()  # start the fork server now, so that it loads during the import below
+    sandbox_rights.server()  # start the fork server now, so that it loads during the import below
     from retenu.reader.preview import preview
 
     threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))

@@ -5,7 +5,7 @@ import argparse
 from retenu.cli._options import owner_home
 from retenu.cli._output import say, warn
 from retenu.owner.status import request
-from retenu.spool.owner_requests import RequestKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 from retenu.system.invocation import runnable
 
 

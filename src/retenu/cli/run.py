@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from retenu.cli._output import result_line, say, warn, warn_of_failure
 from retenu.cli._protections import refuse_if_installed, warn_of_gaps
-from retenu.filer import step_permissions as filer_permissions
+from retenu.filer import sandbox_rights as filer_permissions
 from retenu.home import Home
 from retenu.owner.forgetting.scrub import scrub
 from retenu.owner.status import State, status
-from retenu.reader import step_permissions as reader_permissions
+from retenu.reader import sandbox_rights as reader_permissions
 from retenu.settings import SIDES, Settings, load
 from retenu.spool import filed_drops
 from retenu.spool.drain.lane import Lane, Result
@@ -92,7 +92,7 @@ class Run:
         self._print_lock = threading.Lock()
 
     def until_idle(self, settings: Settings) -> None:
-        """Owed syntheses come last, once the filer has called off those of repeats."""
+        """Owed syntheses come last, once the filer has cancelled those for duplicates."""
         while self.read_and_file(settings, with_owed=False):
             pass
         _scrub(Home.of(settings))

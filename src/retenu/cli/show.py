@@ -14,7 +14,7 @@ from retenu.owner.recall.highlights import highlight_fields, highlight_line
 from retenu.owner.recall.memory import Memory, remembered
 from retenu.owner.recall.note_places import NotePlaces
 from retenu.owner.recall.scope import EVERYTHING
-from retenu.spool.point_fields import points_and_parts
+from retenu.spool.key_points_json import points_and_parts
 from retenu.system.text import one_line
 
 

@@ -1,12 +1,12 @@
 """Puts the words that came with a deposit in a note: its own, or the one that it repeats.
 
-A remark names these words and never quotes them, because Prefect logs it.
+Prefect logs an outcome's remark, so that says "a highlight" and never gives its text.
 """
 
 from dataclasses import replace
 
 from retenu.filer.archive import Archive
-from retenu.filer.versions import Versions
+from retenu.filer.note_versions import Versions
 from retenu.records import scan_archive
 from retenu.records.amendments import amended, find_highlight
 from retenu.records.outcome import AppliedChange, Highlight, NoteEffect, Outcome
@@ -36,7 +36,7 @@ def with_own_highlight(new: Outcome, deposit: Deposit, text: str) -> Outcome:
 def amend_repeated_note(
     repeat: Outcome, deposit: Deposit, note: Outcome, versions: Versions, archive: Archive
 ) -> Outcome:
-    """Return `repeat` with a remark on what was added. It is safe to repeat."""
+    """Return `repeat` with a remark on what was added. Safe to call twice."""
     if not has_words(deposit) or not note.has_own_note:
         return repeat
     note = versions.current(note)

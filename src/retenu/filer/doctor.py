@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check, attempted
-from retenu.filer import step_permissions, steps
+from retenu.filer import confined_steps, sandbox_rights
 from retenu.filer.note.template import DEFAULT_PATH
 from retenu.home import Home
 from retenu.records.open_ledger import open_ledger
@@ -37,10 +37,8 @@ def _sandbox_leaks(settings: Settings, home: Home) -> Iterator[str]:
     private += [home.state(name) / "password" for name in ("server", "filer-server")]
     if not Path.home().is_relative_to(home.vault):  # the step is allowed to read the vault
         private.append(Path.home())
-    step = step_permissions.step(settings)
-    yield from self_test.leaks(
-        step_permissions.server(), step, private, [home.inbox, home.exchange]
-    )
+    step = sandbox_rights.step(settings)
+    yield from self_test.leaks(sandbox_rights.server(), step, private, [home.inbox, home.exchange])
 
 
 def _check_ledger(home: Home) -> str:
@@ -51,12 +49,12 @@ def _check_ledger(home: Home) -> str:
 def _check_destination(settings: Settings, home: Home) -> str:
     is_vault = settings.destination == "vault"
     try:
-        step = step_permissions.step(settings)
+        step = sandbox_rights.step(settings)
         call(
-            step_permissions.server(),
+            sandbox_rights.server(),
             step,
-            steps.check_destination,
-            **step_permissions.settings_for_step(settings),
+            confined_steps.check_destination,
+            **sandbox_rights.settings_for_step(settings),
         )
     except Failure as failure:
         if is_vault or failure.code != Code.DESTINATION_ABSENT:
@@ -68,10 +66,10 @@ def _check_destination(settings: Settings, home: Home) -> str:
 
 def _check_template(settings: Settings) -> str:
     call(
-        step_permissions.server(),
-        step_permissions.step(settings),
-        steps.check_template,
-        **step_permissions.settings_for_step(settings),
+        sandbox_rights.server(),
+        sandbox_rights.step(settings),
+        confined_steps.check_template,
+        **sandbox_rights.settings_for_step(settings),
     )
     default = f"the default is {DEFAULT_PATH}"
     return f"{settings.note_template} makes notes; {default}" if settings.note_template else default

@@ -13,9 +13,9 @@ from retenu.filer.inbox_entry import InboxEntry
 from retenu.filer.note.check_template import load_checked
 from retenu.filer.note.compose import Note
 from retenu.filer.note.template import NoteTemplate
+from retenu.filer.note_versions import Versions
 from retenu.filer.orphan_cards import OrphanCards
 from retenu.filer.step_messages import MoveAside, Progress
-from retenu.filer.versions import Versions
 from retenu.home import Home
 from retenu.records.ledger import Ledger, Row
 from retenu.records.outcome import Outcome
@@ -25,8 +25,8 @@ from retenu.spool.card import Card
 from retenu.spool.deposit import DEPOSIT_FILE, Deposit
 from retenu.spool.exchange import find_card
 from retenu.spool.owed_syntheses import SynthesisRequests, synthesis_id
-from retenu.spool.owner_requests import RequestKind
 from retenu.spool.result_kinds import OutcomeKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 from retenu.system import untrusted_files
 from retenu.system.text import one_line
 
@@ -59,13 +59,13 @@ class Filing:
             _ = self._template  # a broken one stops the filing before anything is written
             outcome = deposit_words.with_own_highlight(outcome, deposit, text)
         elif repeated := self.ledger.get(outcome.earlier or ""):
-            # The note comes first: once the ledger has the repeat, nothing would come back to it.
+            # Amend the note first: once the repeat is in the ledger, a retry skips this.
             outcome = deposit_words.amend_repeated_note(
                 outcome, deposit, repeated.outcome, self.versions, self.archive
             )
         contents = {**self._originals(deposit, entry), **archive_contents(card, files)}
         if card.synthesis.awaits_model:
-            self._answer_promise(outcome)
+            self._cancel_unneeded_synthesis(outcome)
         outcome = self.archive.stage(outcome, contents)
         self.ledger.begin(
             outcome, RowState.PENDING if outcome.has_own_note else RowState.DONE, text
@@ -138,8 +138,8 @@ class Filing:
         self.ledger.advance([outcome], RowState.DONE)
         return outcome
 
-    def _answer_promise(self, outcome: Outcome) -> None:
-        """Spare the model a repeat. A file dropped twice shares its synthesis with its note."""
+    def _cancel_unneeded_synthesis(self, outcome: Outcome) -> None:
+        """A repeat needs none, unless it is the same file as a note that still awaits one."""
         requests, id = SynthesisRequests(self.home), synthesis_id(outcome.deposit)
         if outcome.has_own_note:
             requests.remove(id)  # left from when this same deposit was forgotten

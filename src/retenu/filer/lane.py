@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator
 
-from retenu.filer import step_permissions, steps
+from retenu.filer import confined_steps, sandbox_rights
 from retenu.filer.change_jobs import jobs_of_changes, turn_of, without_early_syntheses
 from retenu.filer.deposit_jobs import jobs_of_deposits, jobs_of_orphans
 from retenu.filer.destinations import replacing
@@ -57,12 +57,12 @@ class Filer:
         backlog.requests.remove_all_but(in_inbox | change_ids | jobs.keys())
         due = [job for job in jobs.values() if job.record.is_due(job.requested_at, by_hand)]
         due = without_early_syntheses(due, jobs.values())
-        if not by_hand and any(map(_only_waits_for_mending, due)):
+        if not by_hand and any(map(_waits_for_destination_or_template, due)):
             fault = self._present_fault()
             due = [
                 job
                 for job in due
-                if not (_only_waits_for_mending(job) and job.record.code == fault)
+                if not (_waits_for_destination_or_template(job) and job.record.code == fault)
             ]
         # Single deposits go first, so that a long file of links does not hold them up.
         due.sort(key=lambda job: (job.is_background, bool(job.deposit and job.deposit.siblings)))
@@ -93,9 +93,9 @@ class Filer:
             return self._change(job, job.change, lock)
         with self._step(lock) as child:
             kind, detail, progress = child.call(
-                steps.work,
+                confined_steps.work,
                 lock,
-                **step_permissions.settings_for_step(self.settings),
+                **sandbox_rights.settings_for_step(self.settings),
                 id=job.id,
                 entry=job.deposit.entry if job.deposit else None,
                 card=job.card,
@@ -134,9 +134,9 @@ class Filer:
             filed_drops.sweep(self.home.inbox)
         with self._step(lock) as child:
             kind, detail, _ = child.call(
-                steps.change,
+                confined_steps.change,
                 lock,
-                **step_permissions.settings_for_step(self.settings),
+                **sandbox_rights.settings_for_step(self.settings),
                 file=change.path.name,
                 id=change.id,
                 note=change.note,
@@ -157,14 +157,14 @@ class Filer:
             raise Failure(Code.CRASHED, "its process returned an invalid result")
         filed_drops.move_aside(self.home.inbox, move.entry, move.sha256)
         with self._step(lock) as child:
-            settings = step_permissions.settings_for_step(self.settings)
-            child.call(steps.finish, lock, **settings, outcomes=move.outcomes)
+            settings = sandbox_rights.settings_for_step(self.settings)
+            child.call(confined_steps.finish, lock, **settings, outcomes=move.outcomes)
 
     @contextlib.contextmanager
     def _step(self, lock: int) -> Iterator[Child]:
         """One child files every card of a run: each needs the same rights, and forks are slow."""
-        step = step_permissions.step(self.settings)
-        self._child = self._child or Child(step_permissions.server(), step, [lock])
+        step = sandbox_rights.step(self.settings)
+        self._child = self._child or Child(sandbox_rights.server(), step, [lock])
         try:
             yield self._child
         except BaseException:
@@ -173,14 +173,14 @@ class Filer:
 
     def _present_fault(self) -> Code | None:
         """What is wrong with the destination or the template, if anything is."""
-        step = step_permissions.step(self.settings)
+        step = sandbox_rights.step(self.settings)
         with contextlib.suppress(OSError):
             try:
                 call(
-                    step_permissions.server(),
+                    sandbox_rights.server(),
                     step,
-                    steps.check_ready_to_file,
-                    **step_permissions.settings_for_step(self.settings),
+                    confined_steps.check_ready_to_file,
+                    **sandbox_rights.settings_for_step(self.settings),
                 )
             except Failure as failure:
                 return failure.code
@@ -213,7 +213,7 @@ def _kind_of_attempt(job: Job) -> Attempt:
     return Attempt.FIRST if record == NO_RECORD else Attempt.REPEATED
 
 
-def _only_waits_for_mending(job: Job) -> bool:
+def _waits_for_destination_or_template(job: Job) -> bool:
     record = job.record
     return (
         record.code in WAIT_UNTIL_MENDED

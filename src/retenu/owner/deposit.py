@@ -22,8 +22,8 @@ from retenu.spool.deposit import (
 from retenu.spool.door_names import DoorName
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import Link
+from retenu.spool.links.recognise_url import as_url, not_a_web_link
 from retenu.spool.links.remarks import join_reasons
-from retenu.spool.links.urls import as_url, not_a_web_link
 from retenu.spool.size_limit import within_limit
 from retenu.system import durable
 from retenu.system.errors import Code, Failure, as_failure

@@ -14,7 +14,7 @@ from retenu.owner.recall.scope import Scope
 from retenu.owner.status import Item, status
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
-from retenu.spool.links.urls import without_password
+from retenu.spool.links.recognise_url import without_password
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 from retenu.text.escape import escape_markdown

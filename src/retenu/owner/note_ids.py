@@ -9,7 +9,7 @@ from retenu.home import Home
 from retenu.home.signs_of_use import copy_id, note_id
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
-from retenu.spool.links.urls import as_url, without_password
+from retenu.spool.links.recognise_url import as_url, without_password
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 from retenu.text.url_key import link_key

@@ -12,10 +12,10 @@ from retenu.spool.change_requests import list_changes
 from retenu.spool.deposit import Deposit, readable_name, short_id
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox
-from retenu.spool.links.urls import as_url, without_password
+from retenu.spool.links.recognise_url import as_url, without_password
 from retenu.spool.owed_syntheses import OwedSyntheses, SynthesisRequests
-from retenu.spool.owner_requests import RequestKind, Requests, write_requests
 from retenu.spool.reader_lanes import ReaderLane
+from retenu.spool.retry_dismiss_requests import RequestKind, Requests, write_requests
 from retenu.system.errors import ADVICE, WAIT_UNTIL_MENDED, Code, Failure
 from retenu.system.text import one_line
 from retenu.text.url_key import link_key

@@ -8,7 +8,7 @@ from pathlib import Path
 from retenu.doctor import checks
 from retenu.doctor.ask_worker import Check
 from retenu.home import Home
-from retenu.reader import step_permissions
+from retenu.reader import sandbox_rights
 from retenu.sandbox import network_gate, self_test
 from retenu.settings import Settings
 from retenu.system.extras import install_command, tesseract_advice
@@ -35,12 +35,12 @@ def _leaks(settings: Settings, home: Home) -> Iterator[str]:
     private += [home.changes, home.forgotten]
     private += [home.root / "filer.toml", home.root / "reader.toml", home.state("owner")]
     private += [home.state(name) / "password" for name in ("server", "reader-server")]
-    for step in (step_permissions.fetch(settings, False), step_permissions.parse(settings, False)):
+    for step in (sandbox_rights.fetch(settings, False), sandbox_rights.parse(settings, False)):
         yield from self_test.leaks(
-            step_permissions.server(), step, private, [home.exchange, home.vault]
+            sandbox_rights.server(), step, private, [home.exchange, home.vault]
         )
     yield from self_test.leaks(
-        step_permissions.server(), step_permissions.ask_model(settings), private, [home.exchange]
+        sandbox_rights.server(), sandbox_rights.ask_model(settings), private, [home.exchange]
     )
 
 
@@ -52,7 +52,7 @@ def _optional_tool(purpose: str, found: object, name: str, install: str) -> Chec
 def _describe_model(settings: Settings) -> str:
     if not settings.llm_provider:
         return "excerpts: no model is set"
-    host, port = network_gate.endpoint(step_permissions.model_url(settings))
+    host, port = network_gate.endpoint(sandbox_rights.model_url(settings))
     model = f"{settings.llm_provider}/{settings.llm_model} at {host}:{port}"
     try:
         network_gate.anywhere(host, port).close()

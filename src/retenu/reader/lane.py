@@ -54,7 +54,7 @@ class Reader:
 
     def survey(self, by_hand: bool) -> Survey:
         has_owed = self._takes_owed and bool(self._late.owed.ids())
-        if self.lane is not ReaderLane.QUICK and not has_owed and not self._has_records():
+        if self.lane is not ReaderLane.QUICK and not has_owed and not self._has_jobs_handed_over():
             return Survey([])
         backlog = Backlog.read(self.home, self._inbox, self.failures, Scope.READER)
         scan, done = backlog.scan, backlog.cards.keys() | backlog.requests.dismissed
@@ -92,7 +92,7 @@ class Reader:
         self._late.owed.sweep()
 
     def on_release(self) -> None:
-        """No child outlives its step."""
+        """Nothing to close: each child process ends with its step."""
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         if not job.deposit:
@@ -146,7 +146,7 @@ class Reader:
             name = "" if name == STANDARD_INPUT else name
             yield Source(deposit.url, file, name, sha256, known_fingerprint, earlier)
 
-    def _has_records(self) -> bool:
+    def _has_jobs_handed_over(self) -> bool:
         return any(record.lane is self.lane for record in self.failures.read().values())
 
     def _has_changed(self, job: Job) -> bool:

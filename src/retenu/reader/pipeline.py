@@ -9,12 +9,12 @@ from typing import BinaryIO, NamedTuple
 
 from retenu.home import Home
 from retenu.reader import run_steps
+from retenu.reader.confined_steps import ParseOptions
 from retenu.reader.detour import Detour, Need
 from retenu.reader.earlier_reading import EarlierReading
 from retenu.reader.figures.keep import Holder, keep_figures
 from retenu.reader.results import KeptResults, Reading
 from retenu.reader.run_steps import Parsed
-from retenu.reader.steps import ParseOptions
 from retenu.reader.video.links import is_video_link
 from retenu.settings import Settings
 from retenu.spool.card import Download, Synthesis
@@ -184,7 +184,7 @@ class Pipeline(contextlib.ExitStack):
         return None
 
     def _parse_following_detours(self) -> Parsed | Detour:
-        """The only detour that is left over is one that asks for the slow lane."""
+        """Gets the video or the speech model if asked. Returns a detour only for the slow lane."""
         earlier = self._source.earlier
         if earlier and earlier.is_all_there_is(self._source.sha256):
             return run_steps.choose_excerpts(self._settings, earlier.document)

@@ -11,10 +11,10 @@ from retenu.reader.results import Reading
 from retenu.settings import Settings
 from retenu.spool.deposit import readable_name
 from retenu.spool.drain.retries import retry_plainly
+from retenu.spool.key_points_json import points_and_parts
 from retenu.spool.links.link_or_path import link_or_path
 from retenu.spool.links.lists import Link, links_in, read_enough
-from retenu.spool.links.urls import as_url, not_a_web_link
-from retenu.spool.point_fields import points_and_parts
+from retenu.spool.links.recognise_url import as_url, not_a_web_link
 from retenu.spool.quote_position import Locator
 from retenu.spool.reader_lanes import ReaderLane
 from retenu.spool.size_limit import within_limit

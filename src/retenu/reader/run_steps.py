@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from retenu.reader import step_permissions, steps
+from retenu.reader import confined_steps, sandbox_rights
 from retenu.reader.detour import Detour
 from retenu.reader.results import Fetched
 from retenu.reader.sources.pictures import Picture
@@ -39,15 +39,17 @@ def fetch(
     settings: Settings, out: BinaryIO, url: str, *, is_video: bool, may_take_long: bool
 ) -> Fetched | Detour:
     connected: dict[tuple[str, int], str] = {}
-    step = step_permissions.fetch(settings, may_take_long, connected)
-    server, file = step_permissions.server(), out.fileno()
+    step = sandbox_rights.fetch(settings, may_take_long, connected)
+    server, file = sandbox_rights.server(), out.fileno()
     if is_video:
-        reply = call(server, step, steps.fetch_video, file, url=url, may_take_long=may_take_long)
+        reply = call(
+            server, step, confined_steps.fetch_video, file, url=url, may_take_long=may_take_long
+        )
     else:
         reply = call(
             server,
             step,
-            steps.fetch,
+            confined_steps.fetch,
             file,
             url=url,
             may_take_long=may_take_long,
@@ -63,15 +65,15 @@ def fetch(
 def parse(
     settings: Settings,
     file: BinaryIO,
-    options: steps.ParseOptions,
+    options: confined_steps.ParseOptions,
     known_fingerprint: str | None,
     speech_model: Path | None = None,
 ) -> Parsed | Detour:
     with _cpu_slot():
         reply = call(
-            step_permissions.server(),
-            step_permissions.parse(settings, options["may_take_long"], speech_model),
-            steps.parse,
+            sandbox_rights.server(),
+            sandbox_rights.parse(settings, options["may_take_long"], speech_model),
+            confined_steps.parse,
             file.fileno(),
             options=options,
             known_fingerprint=known_fingerprint,
@@ -83,22 +85,28 @@ def parse(
 
 def choose_excerpts(settings: Settings, document: Document) -> Parsed:
     """For a text that has no original to parse."""
-    server, step = step_permissions.server(), step_permissions.parse(settings, slow=False)
+    server, step = sandbox_rights.server(), sandbox_rights.parse(settings, slow=False)
     with _cpu_slot():
-        reply = call(server, step, steps.choose_excerpts, document=document.model_dump(mode="json"))
+        reply = call(
+            server, step, confined_steps.choose_excerpts, document=document.model_dump(mode="json")
+        )
     with invalid_reply_as_failure():
         synthesis = Synthesis.model_validate(reply)
     return Parsed(document=document, synthesis=synthesis, suffix=".txt", is_known=False)
 
 
 def fetch_picture(settings: Settings, out: BinaryIO, url: str, page: Fetched) -> None:
-    server, step = step_permissions.server(), step_permissions.fetch_picture(settings, page)
-    call(server, step, steps.fetch_picture, out.fileno(), url=url, contact=settings.contact)
+    server, step = sandbox_rights.server(), sandbox_rights.fetch_picture(settings, page)
+    call(
+        server, step, confined_steps.fetch_picture, out.fileno(), url=url, contact=settings.contact
+    )
 
 
 def encode_picture(holder: BinaryIO, picture: Picture) -> bytes | None:
-    server, step = step_permissions.server(), step_permissions.encode_picture()
-    reply = call(server, step, steps.encode_picture, holder.fileno(), picture=picture.model_dump())
+    server, step = sandbox_rights.server(), sandbox_rights.encode_picture()
+    reply = call(
+        server, step, confined_steps.encode_picture, holder.fileno(), picture=picture.model_dump()
+    )
     with invalid_reply_as_failure():
         return None if reply is None else base64.b64decode(reply)
 
@@ -110,11 +118,15 @@ def speech_model(settings: Settings) -> Path:
         if ((folder := Path(name).expanduser()) / "model.bin").is_file():
             return folder
         raise Failure(Code.MISSING_TOOL, f"WHISPER_MODEL: there is no model.bin in {name}")
-    cache = step_permissions.speech_models(settings)
+    cache = sandbox_rights.speech_models(settings)
     cache.mkdir(parents=True, exist_ok=True)
-    step = step_permissions.fetch_speech_model(settings)
+    step = sandbox_rights.fetch_speech_model(settings)
     reply = call(
-        step_permissions.server(), step, steps.fetch_speech_model, name=name, folder=str(cache)
+        sandbox_rights.server(),
+        step,
+        confined_steps.fetch_speech_model,
+        name=name,
+        folder=str(cache),
     )
     with invalid_reply_as_failure():
         model = Path(reply).resolve()
@@ -126,7 +138,7 @@ def speech_model(settings: Settings) -> Path:
 def ask_model(settings: Settings, document: Document) -> Synthesis:
     model = {
         "provider": settings.llm_provider,
-        "url": step_permissions.model_url(settings),
+        "url": sandbox_rights.model_url(settings),
         "name": settings.llm_model,
         "key": settings.llm_key,
         "language": settings.llm_language,
@@ -134,9 +146,9 @@ def ask_model(settings: Settings, document: Document) -> Synthesis:
     }
     with _local_model if model_is_local(settings) else contextlib.nullcontext():
         reply = call(
-            step_permissions.server(),
-            step_permissions.ask_model(settings),
-            steps.ask_model,
+            sandbox_rights.server(),
+            sandbox_rights.ask_model(settings),
+            confined_steps.ask_model,
             document=document.model_dump(mode="json"),
             model=model,
         )
@@ -146,7 +158,7 @@ def ask_model(settings: Settings, document: Document) -> Synthesis:
 
 def model_is_local(settings: Settings) -> bool:
     """Such a server answers one request at a time, and the others would time out waiting."""
-    host, _ = endpoint(step_permissions.model_url(settings))
+    host, _ = endpoint(sandbox_rights.model_url(settings))
     if settings.llm_provider == "ollama":
         return True
     try:

@@ -10,7 +10,7 @@ from retenu.spool.drain.lane import Job
 from retenu.spool.exchange import list_cards
 from retenu.spool.failure_records import NO_RECORD, FailureRecord, FailureRecords
 from retenu.spool.inbox import Inbox, Scan, folder_id
-from retenu.spool.owner_requests import Requests
+from retenu.spool.retry_dismiss_requests import Requests
 
 
 class Scope(Enum):

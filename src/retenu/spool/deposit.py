@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import Links, read_enough, read_links
+from retenu.spool.links.recognise_url import as_url, not_a_web_link, without_password
 from retenu.spool.links.remarks import join_reasons
-from retenu.spool.links.urls import as_url, not_a_web_link, without_password
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line

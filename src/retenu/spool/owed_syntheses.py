@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from retenu.home import Home
 from retenu.spool.deposit import MAX_RECORD_BYTES, short_id
-from retenu.spool.owner_requests import RequestKind, Requests, write_requests
+from retenu.spool.retry_dismiss_requests import RequestKind, Requests, write_requests
 from retenu.system import durable, untrusted_files
 from retenu.system.text import one_line
 

@@ -19,8 +19,8 @@ from retenu.spool.card import MANIFEST_FILE, Card, Synthesis, SynthesisCard
 from retenu.spool.deposit import moment
 from retenu.spool.exchange import find_card
 from retenu.spool.owed_syntheses import SynthesisRequests, synthesis_id
-from retenu.spool.owner_requests import RequestKind
 from retenu.spool.result_kinds import OutcomeKind, ResultKind
+from retenu.spool.retry_dismiss_requests import RequestKind
 from retenu.system.errors import Failure
 
 

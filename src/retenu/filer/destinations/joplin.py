@@ -18,14 +18,14 @@ from retenu.filer.destinations import (
 )
 from retenu.filer.destinations.appending import missing_part
 from retenu.filer.destinations.joplin_api import Api, Item
-from retenu.filer.destinations.joplin_kept_items import KeptItems
-from retenu.filer.destinations.joplin_sources import (
+from retenu.filer.destinations.joplin_kept_items import (
     SourceItems,
     joplin_id,
     note_id_of,
     note_markdown,
     note_sha256,
 )
+from retenu.filer.destinations.joplin_update_kept_items import KeptItems
 from retenu.filer.destinations.note_folder import folder_names
 from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded

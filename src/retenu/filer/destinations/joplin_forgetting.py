@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from retenu.filer.destinations.joplin_api import Api, Item
-from retenu.filer.destinations.joplin_kept_items import kept_items
-from retenu.filer.destinations.joplin_sources import note_id_of
-from retenu.filer.destinations.vault_moves import make_folders
+from retenu.filer.destinations.joplin_kept_items import note_id_of
+from retenu.filer.destinations.joplin_update_kept_items import kept_items
+from retenu.filer.destinations.vault_forgetting import make_folders
 from retenu.records.outcome import Outcome
 from retenu.system import durable, untrusted_files
 

@@ -17,12 +17,12 @@ from retenu.filer.destinations import (
     vault_take_out,
 )
 from retenu.filer.destinations.replacing import Replacer
-from retenu.filer.destinations.vault_layout import VaultLayout
-from retenu.filer.destinations.vault_sources import (
+from retenu.filer.destinations.vault_kept_files import (
     SUFFIXES,
     SourceFiles,
     name_claimed_by,
 )
+from retenu.filer.destinations.vault_layout import VaultLayout
 from retenu.filer.destinations.vault_update import VaultUpdate
 from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes

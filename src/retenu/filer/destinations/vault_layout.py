@@ -8,7 +8,7 @@ from retenu.filer.destinations import (
     Filed,
 )
 from retenu.filer.destinations.note_folder import folder_names
-from retenu.filer.destinations.vault_sources import (
+from retenu.filer.destinations.vault_kept_files import (
     SourceFiles,
     relative_target,
 )

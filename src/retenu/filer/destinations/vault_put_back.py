@@ -7,9 +7,9 @@ from pathlib import Path
 from retenu.filer.destinations.appending import read_if_present
 from retenu.filer.destinations.replaced_files import HIDDEN_SUFFIX, ReplacedFiles
 from retenu.filer.destinations.replacing import Replacer
-from retenu.filer.destinations.vault_kept_files import kept_files
-from retenu.filer.destinations.vault_moves import MOVING_SUFFIX, files_under, is_same, move
+from retenu.filer.destinations.vault_forgetting import MOVING_SUFFIX, files_under, is_same, move
 from retenu.filer.destinations.vault_take_out import RECORDS, TRASH, folder_apart
+from retenu.filer.destinations.vault_update_kept_files import kept_files
 from retenu.home import Home
 from retenu.home.signs_of_use import copy_id, find_note, note_id
 from retenu.records.outcome import Outcome

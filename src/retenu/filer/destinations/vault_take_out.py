@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 from retenu.filer.destinations.appending import read_if_present
 from retenu.filer.destinations.replaced_files import ReplacedFiles
-from retenu.filer.destinations.vault_kept_files import kept_files
-from retenu.filer.destinations.vault_moves import (
+from retenu.filer.destinations.vault_forgetting import (
     files_under,
     move,
     remove_empty,
 )
-from retenu.filer.destinations.vault_sources import PICTURES_SUFFIX, SUFFIXES
+from retenu.filer.destinations.vault_kept_files import PICTURES_SUFFIX, SUFFIXES
+from retenu.filer.destinations.vault_update_kept_files import kept_files
 from retenu.home import Home
 from retenu.home.signs_of_use import COPY_SUFFIX, copy_id, note_id
 from retenu.records.outcome import Outcome

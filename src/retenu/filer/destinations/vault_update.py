@@ -13,11 +13,11 @@ from retenu.filer.destinations import (
 )
 from retenu.filer.destinations.appending import read_if_present
 from retenu.filer.destinations.replacing import FindNote, Replacer, is_open_for_writing
-from retenu.filer.destinations.vault_kept_files import KeptFiles
-from retenu.filer.destinations.vault_layout import VaultLayout
-from retenu.filer.destinations.vault_sources import (
+from retenu.filer.destinations.vault_kept_files import (
     SourceFiles,
 )
+from retenu.filer.destinations.vault_layout import VaultLayout
+from retenu.filer.destinations.vault_update_kept_files import KeptFiles
 from retenu.filer.note.compose import Note
 from retenu.filer.note.file_names import folded, legal_name, numbered, possible_clashes
 from retenu.home import Home

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retenu.filer import destinations
 from retenu.filer.filing import Filing
-from retenu.filer.forgetting import archive_folders, ledger_files
+from retenu.filer.forgetting import archive_folders, scrub_ledger_backups
 from retenu.filer.step_messages import Report
 from retenu.records.forgetting.belongings import belongings, words_left_elsewhere
 from retenu.records.forgetting.manifest import NOTES_FOLDER, Manifest
@@ -52,7 +52,7 @@ def move_out(filing: Filing, manifest: Manifest, folder: Path) -> None:
     for mention in manifest.mentions:
         archive_folders.rewrite_outcomes(archive / mention.archive, without_mention)
     erase(filing.ledger, archive, manifest.tombstones())
-    ledger_files.scrub(home, manifest.tombstones(), folder)
+    scrub_ledger_backups.scrub(home, manifest.tombstones(), folder)
     for outcome in reversed(manifest.outcomes):
         archive_folders.remove(archive, outcome)
 

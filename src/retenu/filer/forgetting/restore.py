@@ -10,7 +10,7 @@ from pathlib import Path
 from retenu.filer.archived_card import load_card
 from retenu.filer.duplicates import decide
 from retenu.filer.filing import Filing
-from retenu.filer.forgetting import archive_folders, ledger_files
+from retenu.filer.forgetting import archive_folders, scrub_ledger_backups
 from retenu.filer.forgetting.forget import destination_of, move_out
 from retenu.filer.step_messages import Report
 from retenu.records import scan_archive
@@ -61,7 +61,7 @@ def _bring_back(filing: Filing, manifest: Manifest, folder: Path) -> Outcome:
     for mention in mentions:
         put_back = functools.partial(with_mention, before=mention)
         archive_folders.rewrite_outcomes(archive / mention.archive, put_back)
-    ledger_files.put_back(home, folder)
+    scrub_ledger_backups.put_back(home, folder)
     for tombstone in reversed(manifest.tombstones()):
         archive_folders.remove(archive, tombstone)
     changed = [archive / each.archive for each in (*manifest.outcomes, *mentions)]

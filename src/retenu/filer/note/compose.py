@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from retenu.filer.note import later_words, parts, sections
+from retenu.filer.note import later_words, parts_by_source_kind, sections
 from retenu.filer.note.locator_links import NoteLinks
 from retenu.filer.note.template import NoteTemplate, load
-from retenu.filer.note.values import Address, Markdown, Value
+from retenu.filer.note.value_types import Address, Markdown, Value
 from retenu.records.outcome import CARD_FILE, TEXT_FILE, Outcome
 from retenu.spool.card import Card
 from retenu.spool.quote_position import Locator
@@ -62,7 +62,9 @@ class Note:
         yield from filter(None, map(escape_markdown, self.card.synthesis.summary.split("\n")))
         yield str(blocks["caveats"])
         places = self._places(links)
-        yield from ("#" + parts.section(part, places) for part in self.card.synthesis.parts)
+        yield from (
+            "#" + parts_by_source_kind.section(part, places) for part in self.card.synthesis.parts
+        )
         if blocks["points"]:
             yield f"### {words.points}\n{blocks['points']}"
         if links.kept:
@@ -122,7 +124,9 @@ class Note:
             "highlights": later_words.highlights(self.outcome.highlights, places),
             "changes": "\n".join(sections.changes(self.outcome, words)),
             "caveats": "\n\n".join(sections.caveats(self.card, self.outcome.id, words)),
-            "parts": "\n\n".join(parts.section(part, places) for part in synthesis.parts),
+            "parts": "\n\n".join(
+                parts_by_source_kind.section(part, places) for part in synthesis.parts
+            ),
             "points": "\n".join(
                 sections.key_point(each, places, synthesis.method == "excerpts")
                 for each in synthesis.points

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime
 
-from retenu.filer.note.values import Scalar, Value, Yaml
+from retenu.filer.note.value_types import Scalar, Value, Yaml
 from retenu.system.text import one_line
 
 # The start of an HTML tag, a link or a template. YAML escapes are undone when a property is read,

@@ -17,8 +17,8 @@ from jinja2 import nodes
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from retenu.filer.note.placeholders import BadProperty, Draft
-from retenu.filer.note.values import Value
+from retenu.filer.note.fill_placeholders import BadProperty, Draft
+from retenu.filer.note.value_types import Value
 from retenu.system import untrusted_files
 from retenu.system.errors import Code, Failure
 from retenu.system.text import decode_saved_file

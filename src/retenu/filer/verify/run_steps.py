@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 
-from retenu.filer import step_permissions, steps
+from retenu.filer import confined_steps, sandbox_rights
 from retenu.filer.lane import Filer
 from retenu.filer.verify.check import Finding, FindingKind
 from retenu.filer.verify.rebuild_ledger import Rebuilt
@@ -16,27 +16,29 @@ from retenu.system.errors import Code
 
 
 def verify(settings: Settings) -> tuple[int, list[Finding]]:
-    step = step_permissions.verify_step(settings)
+    step = sandbox_rights.verify_step(settings)
     count, findings = call(
-        step_permissions.server(),
+        sandbox_rights.server(),
         step,
-        steps.verify,
-        **step_permissions.settings_for_step(settings),
+        confined_steps.verify,
+        **sandbox_rights.settings_for_step(settings),
     )
     return int(count), [Finding(FindingKind(kind), str(message)) for kind, message in findings]
 
 
 def rebuild(settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Rebuilt:
     """Rebuild under the filer's lock. `on_wait` is called if a filer holds that lock."""
-    filer, step = Filer(settings), step_permissions.verify_step(settings)
+    filer, step = Filer(settings), sandbox_rights.verify_step(settings)
     with contextlib.ExitStack() as stack:
         try:
             lock = stack.enter_context(writer_lock.hold(filer.lock))
         except writer_lock.Busy:
             on_wait()
             lock = stack.enter_context(writer_lock.hold(filer.lock, wait=True))
-        given = step_permissions.settings_for_step(settings)
-        rebuilt = Rebuilt(*call(step_permissions.server(), step, steps.rebuild, lock, **given))
+        given = sandbox_rights.settings_for_step(settings)
+        rebuilt = Rebuilt(
+            *call(sandbox_rights.server(), step, confined_steps.rebuild, lock, **given)
+        )
         _schedule_retries(filer.failures, rebuilt.unfinished)
     return rebuilt
 

@@ -21,8 +21,8 @@ from retenu.owner.recall.memory import Memory, load
 from retenu.owner.recall.passages import MAX_LENGTH
 from retenu.owner.recall.scope import Scope, deposited_at, tag_keys
 from retenu.records.outcome import Outcome
-from retenu.spool.links.urls import without_password
-from retenu.spool.point_fields import points_and_parts
+from retenu.spool.key_points_json import points_and_parts
+from retenu.spool.links.recognise_url import without_password
 from retenu.text import point_in_time
 
 Fields = dict[str, Any]

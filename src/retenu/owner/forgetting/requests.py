@@ -14,7 +14,7 @@ from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.change_requests import ChangeKind, ChangeRequest, list_changes
 from retenu.spool.failure_records import FailureRecords
-from retenu.spool.links.urls import as_url
+from retenu.spool.links.recognise_url import as_url
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.errors import Code, Failure
 from retenu.text.url_key import link_key

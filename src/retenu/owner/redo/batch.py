@@ -15,7 +15,7 @@ from retenu.records.outcome import Outcome
 from retenu.records.redo_files import damaged, redo_files
 from retenu.spool.deposit import short_id
 from retenu.spool.inbox import Inbox
-from retenu.spool.owner_requests import RequestKind, write_requests
+from retenu.spool.retry_dismiss_requests import RequestKind, write_requests
 from retenu.system.errors import Failure
 
 # The most that redos may take up in the inbox, failed ones included. One always fits.

@@ -12,7 +12,7 @@ from retenu.owner.deposit import Door
 from retenu.spool.deposit import Deposit
 from retenu.spool.door_names import DoorName
 from retenu.spool.links.lists import MAX_LIST_BYTES, Link, read_enough, read_links
-from retenu.spool.links.urls import as_url
+from retenu.spool.links.recognise_url import as_url
 from retenu.system.errors import Code, Failure
 from retenu.system.text import one_line
 from retenu.text.tags import split_tags

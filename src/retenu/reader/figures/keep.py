@@ -22,7 +22,7 @@ from retenu.spool.card import (
     Document,
     Figure,
 )
-from retenu.spool.links.urls import without_password
+from retenu.spool.links.recognise_url import without_password
 from retenu.system.errors import Code, Failure, as_failure
 from retenu.system.text import one_line
 

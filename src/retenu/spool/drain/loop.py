@@ -90,7 +90,7 @@ def _work_through(
 ) -> Iterator[Result]:
     running: dict[Future[Result], Job] = {}
     scheduler = Scheduler(lane.concurrency)
-    next_scan, rested_at, last_work = 0.0, 0.0, time.monotonic()
+    next_scan, rest_until, last_work = 0.0, 0.0, time.monotonic()
     with ThreadPoolExecutor(scheduler.max_running) as threads:
         while True:
             now = time.monotonic()
@@ -100,7 +100,7 @@ def _work_through(
                 scheduler.refill(found.due)
                 # With thousands waiting, scans must not eat the time meant for work.
                 pause = min(_WORK_PER_SCAN * (time.thread_time() - began), _MAX_RESCAN_SECONDS)
-                next_scan, rested_at = now + max(_RESCAN_SECONDS, pause), now + pause
+                next_scan, rest_until = now + max(_RESCAN_SECONDS, pause), now + pause
                 if scheduler.is_idle and now - last_work >= _seconds_to_wait_for_more(found):
                     return
             while job := scheduler.next():
@@ -116,7 +116,7 @@ def _work_through(
                 yield result
             if scheduler.is_idle:
                 # With many files a scan is slow, so wait for several new jobs before the next.
-                time.sleep(max(0, min(rested_at - time.monotonic(), _GATHER_SECONDS)))
+                time.sleep(max(0, min(rest_until - time.monotonic(), _GATHER_SECONDS)))
 
 
 def _seconds_to_wait_for_more(survey: Survey) -> float:

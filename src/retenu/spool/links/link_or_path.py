@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from retenu.spool.links.lists import Link, read_links
-from retenu.spool.links.urls import as_url
+from retenu.spool.links.recognise_url import as_url
 from retenu.system.errors import Code, Failure
 
 

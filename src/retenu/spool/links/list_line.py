@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from retenu.spool.links import remarks
-from retenu.spool.links.urls import ENDINGS, WEB, as_url
+from retenu.spool.links.recognise_url import ENDINGS, WEB, as_url
 
 _LONGEST_COMMENT = 200
 _LONGEST_LABEL = 300

@@ -12,7 +12,7 @@ from retenu.spool.links import exports, remarks, shortcuts
 from retenu.spool.links.decoding import decode
 from retenu.spool.links.link import Link
 from retenu.spool.links.list_line import Line, link_with_remarks, read_line
-from retenu.spool.links.urls import WEB, as_url, not_a_web_link
+from retenu.spool.links.recognise_url import WEB, as_url, not_a_web_link
 from retenu.system.errors import Code, Failure
 from retenu.text.tags import split_tags
 

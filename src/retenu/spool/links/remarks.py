@@ -6,7 +6,7 @@ Each test checks the length first, so that no pattern here ever sees a long text
 import re
 from collections.abc import Iterable
 
-from retenu.spool.links.urls import WEB
+from retenu.spool.links.recognise_url import WEB
 
 _LONGEST_TITLE = 160
 _LONGEST_REMARK = 300

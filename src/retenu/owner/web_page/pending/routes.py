@@ -12,8 +12,8 @@ from retenu.owner.deposit_again import deposit_again
 from retenu.owner.web_page.pending.rows import rows
 from retenu.records.history import History
 from retenu.spool.inbox import Inbox
-from retenu.spool.owner_requests import RequestKind, withdraw_dismissal
 from retenu.spool.result_kinds import OutcomeKind
+from retenu.spool.retry_dismiss_requests import RequestKind, withdraw_dismissal
 
 
 def pending_routes(home: Home) -> list[Route]:

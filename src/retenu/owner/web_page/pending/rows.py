@@ -11,7 +11,7 @@ from retenu.owner.web_page.pending.superseded import superseding_note, without_s
 from retenu.records.history import History
 from retenu.records.outcome import Outcome
 from retenu.spool.inbox import Inbox
-from retenu.spool.links.urls import without_password
+from retenu.spool.links.recognise_url import without_password
 from retenu.spool.result_kinds import OutcomeKind
 from retenu.system.text import one_line
 

@@ -8,7 +8,7 @@ from retenu.owner.amend import request_amendment
 from retenu.owner.status import Item, State
 from retenu.records.history import History
 from retenu.spool.change_requests import Amendment
-from retenu.spool.owner_requests import RequestKind, write_requests
+from retenu.spool.retry_dismiss_requests import RequestKind, write_requests
 from retenu.system.errors import Failure
 from retenu.text.url_key import link_key
 

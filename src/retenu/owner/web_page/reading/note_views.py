@@ -19,7 +19,7 @@ from retenu.records.forgetting.manifest import Manifest
 from retenu.records.history import History
 from retenu.records.outcome import Highlight, Outcome
 from retenu.spool.card import Point
-from retenu.spool.links.urls import without_password
+from retenu.spool.links.recognise_url import without_password
 from retenu.spool.quote_position import Locator
 from retenu.system.text import one_line
 from retenu.text.find_passage import Span

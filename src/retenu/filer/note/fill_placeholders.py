@@ -9,7 +9,7 @@ import jinja2
 import yaml
 
 from retenu.filer.note.front_matter import escape_property, escape_property_link
-from retenu.filer.note.values import Address, Markdown, Scalar, Value, Yaml
+from retenu.filer.note.value_types import Address, Markdown, Scalar, Value, Yaml
 from retenu.text.escape import autolink, escape_markdown
 
 _MARK = f"v{secrets.token_hex(8)}n"  # a plain word to YAML, and one that no template holds

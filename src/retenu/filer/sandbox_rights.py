@@ -11,7 +11,7 @@ from retenu.sandbox.step import Step, fork_server
 from retenu.settings import KEYS, Settings
 from retenu.system.errors import Code, Failure
 
-_MODULE = "retenu.filer.steps"
+_MODULE = "retenu.filer.confined_steps"
 _SECONDS = 1800
 
 

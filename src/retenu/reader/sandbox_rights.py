@@ -11,7 +11,7 @@ from retenu.settings import Settings
 from retenu.system.errors import Code, Failure
 from retenu.system.model_hub import linked_folders
 
-_MODULE = "retenu.reader.steps"
+_MODULE = "retenu.reader.confined_steps"
 FETCH_SECONDS, PARSE_SECONDS, MODEL_SECONDS, SLOW_SECONDS = 120, 600, 3 * 3600, 12 * 3600
 PICTURE_SECONDS = 15
 _MODEL_SERVERS = {
