@@ -1,5 +1,6 @@
 """Reading a note and acting on it, over HTTP."""
 
+import re
 import shutil
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from retenu.system.errors import Failure
 from retenu.text.find_passage import Span
 from support.owner import Owner
 from support.reading import RICH, SENTENCE, WITH_PICTURE
+from support.web import paragraphs
 
 HOME_1 = Path(__file__).parents[1] / "fixtures" / "home-1"
 
@@ -117,3 +119,18 @@ def test_reads_come_newest_first_in_pages(owner):
     first = reads_page(owner.home, None)
     calls = first["reads"] + reads_page(owner.home, first["older"])["reads"]
     assert [int(call["query"]) for call in calls] == list(range(51, -1, -1))
+
+
+def test_each_paragraph_of_a_transcript_has_one_time(owner, served):
+    cues = (
+        f"00:{minute:02}:{second:02}.000 --> 00:{minute:02}:{second + 2:02}.000\n{sentence}"
+        for minute, paragraph in enumerate(paragraphs("Bees"))
+        for second, sentence in zip(
+            range(0, 60, 2), re.findall(r"\S.*?\.", paragraph), strict=False
+        )
+    )
+    id = owner.add("WEBVTT\n\n" + "\n\n".join(cues), "talk.vtt").id
+    owner.run()
+    shown = lxml.html.fromstring(served.get(f"/page/note/{id}/source").json()["html"])
+    assert shown[0].text == "0:00" and len(shown) > 2
+    assert [each.tag for each in shown] == ["div", "p"] * (len(shown) // 2)

@@ -36,7 +36,8 @@ class _Writer:
         blocks = self._parsed.blocks
         if blocks and self._repeats_title(blocks[0]):
             blocks = blocks[1:]
-        return "".join(map(self._block, blocks)) + self._inserts(before=len(self._text) + 1)
+        end = len(self._text) + 1
+        return "".join(map(self._block, blocks)) + self._due_figures(end) + self._places(end)
 
     def _repeats_title(self, block: Block) -> bool:
         is_heading = block.token.type == "heading_open"
@@ -44,12 +45,14 @@ class _Writer:
 
     def _block(self, block: Block) -> str:
         token = block.token
+        is_paragraph = token.type == "paragraph_open"
         # A list or a table may hold only its own items, so nothing is put between those.
-        takes_inserts = token.level == 0 or token.type == "paragraph_open"
-        inserts = self._inserts(before=block.start + 1) if takes_inserts else ""
-        if token.type == "paragraph_open":
-            inserts += self._places(before=block.end - 1)  # a page that begins within it
-        return inserts + self._element(block)
+        if token.level and not is_paragraph:
+            return self._element(block)
+        figures = self._due_figures(before=block.start + 1)
+        # A page that begins within a paragraph is announced before it.
+        last = max(block.start + 1, block.end - 1) if is_paragraph else block.start + 1
+        return figures + self._places(before=last) + self._element(block)
 
     def _element(self, block: Block) -> str:
         token = block.token
@@ -75,13 +78,13 @@ class _Writer:
             return f"<{token.tag}>{inside}</{token.tag}>"
         return inside
 
-    def _inserts(self, before: int) -> str:
-        """The page marks, times and figures that have not been written yet, up to an offset."""
+    def _due_figures(self, before: int) -> str:
+        """The figures that have not been written yet, up to an offset, each after its page mark."""
         html = ""
         while self._figures and self._figures[0].offset < before:
             figure = self._figures.popleft()
             html += self._places(before=figure.offset) + self._figure(figure)
-        return html + self._places(before)
+        return html
 
     def _places(self, before: int) -> str:
         due = []
