@@ -88,3 +88,10 @@ def test_a_source_is_read_and_highlighted_and_its_note_changed(owner, served, ta
     assert tab.evaluate("localStorage.ran") is None
     tab.goto(f"{served.url}/#note=0123456789ab")
     tab.get_by_text("no note has this id").wait_for()
+
+
+def test_a_malformed_address_is_not_taken_for_a_stopped_server(served, tab):
+    for address in ("note=", "source=..", "note=0123456789ab/"):
+        opened = tab.context.new_page()
+        opened.goto(f"{served.url}/#{address}")
+        opened.get_by_text("there is nothing at this address").wait_for()

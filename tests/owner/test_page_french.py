@@ -15,6 +15,7 @@ SOURCES = [
     "recall/memory.py",
     "recall/meaning/similarity.py",
     "redo/deposit.py",
+    "web_page/app.py",
     "web_page/library/routes.py",
     "web_page/reading/actions.py",
     "web_page/reading/files.py",

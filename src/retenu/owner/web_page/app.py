@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, Router
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from retenu.home import Home
 from retenu.owner.recall.meaning.similarity import Meaning
@@ -18,6 +18,7 @@ from retenu.owner.web_page.pending.routes import pending_routes
 from retenu.owner.web_page.reading.routes import reading_routes
 from retenu.settings import Settings
 from retenu.spool.door_names import DoorName
+from retenu.system.errors import Code, Failure
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {
@@ -54,7 +55,13 @@ def application(settings: Settings) -> ASGIApp:
         *reading_routes(home, meaning),
         *(Route(path, static_file) for path in static),
     ]
-    return Guard(Router(routes, redirect_slashes=False), settings, access.token(settings), static)
+    router = Router(routes, redirect_slashes=False, default=_refuse_unknown_path)
+    return Guard(router, settings, access.token(settings), static)
+
+
+async def _refuse_unknown_path(scope: Scope, receive: Receive, send: Send) -> None:
+    """The page takes a reply that is not JSON for a server that is down."""
+    raise Failure(Code.NOT_FOUND, "there is nothing at this address")
 
 
 async def _deposit(home: Home, door: DoorName, request: Request) -> Response:

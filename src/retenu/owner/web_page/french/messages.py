@@ -41,6 +41,7 @@ MESSAGES = {
     "en attente ou bloqués : relancez-les ou écartez-les d’abord.",
     ".+, and not filed: .*": "Ce dépôt n’est pas classé : écartez-le avant de l’oublier.",
     # Reading
+    "there is nothing at this address": "Il n’y a rien à cette adresse.",
     "the note has no such file": "La note n’a pas ce fichier.",
     "this address has expired.*": "Cette adresse a expiré : ouvrez le fichier depuis sa note.",
     "(.+) is missing(?: or has changed)?: see `retenu verify`": r"\1 manque ou a changé : "
