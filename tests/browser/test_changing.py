@@ -1,0 +1,43 @@
+"""Changing a note from its view, and highlighting its source."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.web import essay
+
+pytestmark = pytest.mark.real
+
+
+@pytest.fixture
+def id(owner):
+    id = owner.add(essay("Bees"), "bees.md").id
+    owner.run()
+    return id
+
+
+def button(tab, name):
+    return tab.get_by_role("button", name=name, exact=True)
+
+
+def carry_out(owner, tab):
+    tab.locator(".changes", has_text="Pending").wait_for()
+    owner.run()
+    expect(tab.locator(".changes")).not_to_contain_text("Pending")
+
+
+def test_a_note_is_redone_and_a_deleted_one_is_brought_back(owner, id, served, tab):
+    tab.goto(f"{served.url}/#note={id}")
+    button(tab, "Redo").click()
+    tab.get_by_text("Pending: reading it again.").wait_for()
+    assert [item.redoes for item in owner.status().items] == [id]
+    carry_out(owner, tab)
+    expect(button(tab, "Bring it back")).to_have_count(0)
+
+    [note] = owner.notes()
+    note.unlink()
+    tab.reload()
+    button(tab, "Bring it back").click()
+    carry_out(owner, tab)
+    expect(tab.locator(".changes")).to_have_text("Done.")
+    expect(button(tab, "Bring it back")).to_have_count(0)
+    assert owner.notes() == [note]
