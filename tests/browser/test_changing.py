@@ -41,3 +41,14 @@ def test_a_note_is_redone_and_a_deleted_one_is_brought_back(owner, id, served, t
     expect(tab.locator(".changes")).to_have_text("Done.")
     expect(button(tab, "Bring it back")).to_have_count(0)
     assert owner.notes() == [note]
+
+
+def test_a_double_click_asks_for_one_change(owner, id, served, tab):
+    tab.goto(f"{served.url}/#note={id}")
+    button(tab, "Edit").click()
+    tab.get_by_label("Title").fill("Hives")
+    button(tab, "Save").dblclick()
+    button(tab, "Save").wait_for(state="detached")
+    button(tab, "Redo").dblclick()
+    tab.get_by_text("Pending: reading it again.").wait_for()
+    assert len(owner.status().items) == 2

@@ -71,6 +71,13 @@ function onKey(event) {
   }
 }
 
+// The second click would repeat the action, or land on whatever has come under the pointer.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("a, button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 const labels = { ...words, ...depositWords, ...libraryWords };
 document.documentElement.lang = language;
 for (const each of document.querySelectorAll("[data-say]")) each.append(labels[each.dataset.say]);
@@ -95,6 +102,7 @@ if (fragment().has("clip")) {
     $("unlock").value = "";
   };
   document.onkeydown = onKey;
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
   startForm(refreshPending);
   startList();
   startPending(refreshList);

@@ -12,7 +12,7 @@ let timer, afterPoll, turn = 0, isActing = false, isUnfolded = false;
 
 // The list stands still for a moment, so that a double click cannot land on another button.
 async function act(event, action, id) {
-  if (isActing || event.detail > 1) return;
+  if (isActing) return;
   isActing = true;
   const row = event.target.closest("li");
   for (const each of row.querySelectorAll("button")) each.ariaDisabled = "true";
