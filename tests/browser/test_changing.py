@@ -52,3 +52,15 @@ def test_a_double_click_asks_for_one_change(owner, id, served, tab):
     button(tab, "Redo").dblclick()
     tab.get_by_text("Pending: reading it again.").wait_for()
     assert len(owner.status().items) == 2
+
+
+def test_the_tab_follows_a_new_title_and_drops_a_forgotten_one(owner, id, served, tab):
+    tab.goto(f"{served.url}/#note={id}")
+    button(tab, "Edit").click()
+    tab.get_by_label("Title").fill("Hives")
+    tab.keyboard.press("Enter")
+    carry_out(owner, tab)
+    expect(tab).to_have_title("Hives · retenu")
+    button(tab, "Forget").click()
+    carry_out(owner, tab)
+    expect(tab).to_have_title("This note is forgotten · retenu")

@@ -14,6 +14,10 @@ export function element(tag, properties, ...children) {
 export const link = (address, ...children) =>
   element("a", { href: `#${new URLSearchParams(address)}` }, ...children);
 
+export function nameTab(name) {
+  document.title = [name, "retenu"].filter(Boolean).join(" · ");
+}
+
 export function trouble(message) {
   if ($("trouble").textContent !== message) $("trouble").textContent = message;
   $("unlock").hidden = message !== words.locked || !$("clip").hidden;

@@ -1,6 +1,6 @@
 // Starts the page, and shows what the address's fragment asks for.
 
-import { $, ask, element, trouble } from "./common.js";
+import { $, ask, element, nameTab, trouble } from "./common.js";
 import { bookmarklet, startClip } from "./deposit/clip.js";
 import { startForm } from "./deposit/deposit.js";
 import { refreshPending, startPending } from "./deposit/pending.js";
@@ -40,7 +40,7 @@ async function route(place, isCurrent) {
   $("query").hidden = isLocked;
   $("deposit").hidden = $("lists").hidden = !isList;
   const heading = view.querySelector("h1");
-  document.title = [heading?.textContent ?? address.get("q"), "retenu"].filter(Boolean).join(" · ");
+  nameTab(heading?.textContent ?? address.get("q"));
   if (isList) focusList();
   else heading?.focus({ preventScroll: true });
   if (target) target.scrollIntoView({ block: "center" });

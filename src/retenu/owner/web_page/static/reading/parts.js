@@ -1,6 +1,6 @@
 // What the note's view and the source's view share.
 
-import { ask, element, link } from "../common.js";
+import { ask, element, link, nameTab } from "../common.js";
 import { filterLabel } from "../library/filters.js";
 import { language } from "../words.js";
 import { say } from "./words.js";
@@ -62,6 +62,7 @@ export function forgottenView(note, changes) {
 export function redraw(container, children) {
   const focused = container.contains(document.activeElement) && document.activeElement;
   container.replaceChildren(...children);
+  if (container.isConnected) nameTab(container.querySelector("h1").textContent);
   if (!focused || focused.isConnected) return focused && focused.focus({ preventScroll: true });
   const same = focused.id && document.getElementById(focused.id);
   (same || container.querySelector("h1")).focus({ preventScroll: true });
