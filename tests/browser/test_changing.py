@@ -64,3 +64,38 @@ def test_the_tab_follows_a_new_title_and_drops_a_forgotten_one(owner, id, served
     button(tab, "Forget").click()
     carry_out(owner, tab)
     expect(tab).to_have_title("This note is forgotten · retenu")
+
+
+def drag_over(tab, words):
+    first, last = tab.locator(".source").evaluate(
+        """(text, words) => {
+            const run = [...text.querySelectorAll("[data-at]")]
+                .find(each => each.textContent.includes(words));
+            const range = new Range(), start = run.textContent.indexOf(words);
+            range.setStart(run.firstChild, start);
+            range.setEnd(run.firstChild, start + words.length);
+            const boxes = [...range.getClientRects()];
+            return [boxes[0].toJSON(), boxes.at(-1).toJSON()];
+        }""",
+        words,
+    )
+    tab.mouse.move(first["left"] + 1, first["top"] + first["height"] / 2)
+    tab.mouse.down()
+    tab.mouse.move(last["right"] - 1, last["top"] + last["height"] / 2, steps=3)
+    tab.mouse.up()
+
+
+def test_a_passage_selected_by_mouse_outlives_the_highlight_before_it(owner, served, tab):
+    passages = ["Smoke calms the hive", "пчёлы танцуют на сотах"]
+    id = owner.add(f"# Bees\n\n{passages[0]} for an hour. A 🐝 and 🐝 {passages[1]} all day.").id
+    owner.run()
+    tab.goto(f"{served.url}/#source={id}")
+    drag_over(tab, passages[0])
+    button(tab, "Highlight").click()
+    button(tab, "Highlight").wait_for(state="hidden")
+    drag_over(tab, passages[1])
+    carry_out(owner, tab)
+    assert tab.evaluate("String(getSelection())") == passages[1]
+    button(tab, "Highlight").click()
+    carry_out(owner, tab)
+    expect(tab.locator("mark.highlight")).to_have_text(passages)

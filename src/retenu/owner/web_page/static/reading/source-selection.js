@@ -21,6 +21,21 @@ export function selectedSpan(text) {
   return span;
 }
 
+// Selects the same characters again after `refill`, which replaces the text's nodes.
+export function keepingSelection(text, refill) {
+  const span = selectedSpan(text), isBackward = getSelection().direction === "backward";
+  refill();
+  if (!span) return;
+  const runs = [...text.querySelectorAll(RUNS)].filter(run => run.firstChild);
+  const point = (run, offset) =>
+    [run.firstChild, [...run.firstChild.data].slice(0, offset - run.dataset.at).join("").length];
+  const ends = [
+    point(runs.findLast(run => run.dataset.at <= span.start), span.start),
+    point(runs.findLast(run => run.dataset.at < span.end), span.end),
+  ];
+  getSelection().setBaseAndExtent(...(isBackward ? ends.reverse() : ends).flat());
+}
+
 // Selects the next sentence, or the one before. With no selection, it takes the first in sight.
 export function selectSentence(text, isForward) {
   const selection = getSelection(), all = sentences(text);

@@ -4,7 +4,7 @@ import { ask, element, link } from "../common.js";
 import { Changes } from "./changes.js";
 import { button, forgottenView, heading, notePath, originalButtons, quiet, redraw } from "./parts.js";
 import { say } from "./words.js";
-import { selectedSpan, selectSentence } from "./source-selection.js";
+import { keepingSelection, selectedSpan, selectSentence } from "./source-selection.js";
 
 export async function showSource(view, address) {
   const target = new URLSearchParams({ from: address.get("from") ?? "", to: address.get("to") ?? "" });
@@ -13,13 +13,22 @@ export async function showSource(view, address) {
   const content = element("div", { className: "note" });
   const text = element("div", { className: "source", tabIndex: 0, role: "region", ariaLabel: say.keptText });
   const changes = new Changes(source.id, async () => {
+    const { checksum } = source;
     source = await load();
-    draw();
+    // The next passage may have been selected while a highlight was pending.
+    if (source.checksum === checksum) keepingSelection(text, draw);
+    else draw();
+    offerHighlight();
   });
   // Pressing the button must not clear the selection before the click.
   const offer = button(say.highlight, highlight, {
     className: "main", hidden: true, onpointerdown: event => event.preventDefault(),
   });
+
+  function offerHighlight() {
+    span = text.isConnected ? selectedSpan(text) : null;
+    offer.hidden = !span;
+  }
 
   async function highlight() {
     if (span && await changes.request("highlight", { ...span, checksum: source.checksum })) {
@@ -46,10 +55,7 @@ export async function showSource(view, address) {
       selectSentence(text, event.key === "ArrowRight");
     }
   };
-  document.onselectionchange = () => {
-    span = text.isConnected ? selectedSpan(text) : null;
-    offer.hidden = !span;
-  };
+  document.onselectionchange = offerHighlight;
 
   draw();
   view.replaceChildren(content, element("div", { className: "source-bar" }, offer, changes.element));
