@@ -99,3 +99,14 @@ def test_a_passage_selected_by_mouse_outlives_the_highlight_before_it(owner, ser
     button(tab, "Highlight").click()
     carry_out(owner, tab)
     expect(tab.locator("mark.highlight")).to_have_text(passages)
+
+
+def test_the_keys_start_from_the_sentence_that_a_key_point_opened(owner, id, served, tab):
+    tab.goto(f"{served.url}/#note={id}")
+    tab.locator(".passage a").last.press("Enter")
+    expect(tab.locator("mark.target")).to_be_focused()
+    sentence = tab.locator("mark.target").inner_text()
+    tab.keyboard.press("ArrowRight")
+    tab.keyboard.press("Enter")
+    carry_out(owner, tab)
+    expect(tab.locator("mark.highlight")).to_have_text(sentence)

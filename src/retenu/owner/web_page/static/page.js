@@ -13,7 +13,7 @@ import { showReads } from "./reading/reads-view.js";
 import { showSource } from "./reading/source-view.js";
 import { language, words } from "./words.js";
 
-// Each fills an element from the address, and may return the part to scroll to.
+// Each fills an element from the address, and may return the part to scroll to and focus.
 const VIEWS = { note: showNote, source: showSource, reads: showReads };
 
 // `place` is where this entry of the history was left, if it was shown before.
@@ -42,7 +42,7 @@ async function route(place, isCurrent) {
   const heading = view.querySelector("h1");
   nameTab(heading?.textContent ?? address.get("q"));
   if (isList) focusList();
-  else heading?.focus({ preventScroll: true });
+  else (target ?? heading)?.focus({ preventScroll: true, focusVisible: false });
   if (target) target.scrollIntoView({ block: "center" });
   else scrollTo(0, 0);
   refreshPending();

@@ -36,13 +36,15 @@ export function keepingSelection(text, refill) {
   getSelection().setBaseAndExtent(...(isBackward ? ends.reverse() : ends).flat());
 }
 
-// Selects the next sentence, or the one before. With no selection, it takes the first in sight.
-export function selectSentence(text, isForward) {
+// Selects the next sentence, or the one before. With no selection, it takes the one that has
+// the element `mark`, or else the first in sight.
+export function selectSentence(text, isForward, mark) {
   const selection = getSelection(), all = sentences(text);
   const current = selectedSpan(text) && selection.getRangeAt(0);
   const order = (range, ends) => range.compareBoundaryPoints(ends, current);
   let next;
-  if (!current) next = all.find(range => range.getBoundingClientRect().top >= 0);
+  if (!current && mark) next = all.find(range => range.intersectsNode(mark.firstChild));
+  else if (!current) next = all.find(range => range.getBoundingClientRect().top >= 0);
   else if (isForward) next = all.find(range => order(range, Range.END_TO_END) > 0);
   else next = all.findLast(range => order(range, Range.START_TO_START) < 0);
   if (!next) return;

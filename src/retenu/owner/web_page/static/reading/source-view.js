@@ -46,13 +46,14 @@ export async function showSource(view, address) {
   }
 
   text.onkeydown = event => {
-    if (event.target !== text || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!event.target.matches(".source, .target") || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === "Enter") {
       span = selectedSpan(text);
       highlight();
     } else if (event.key === "ArrowRight" || event.key === "ArrowLeft") {
       event.preventDefault();
-      selectSentence(text, event.key === "ArrowRight");
+      selectSentence(text, event.key === "ArrowRight", event.target === text ? null : event.target);
+      text.focus({ preventScroll: true }); // unlike the mark, it outlives a redraw
     }
   };
   document.onselectionchange = offerHighlight;
@@ -68,6 +69,7 @@ export async function showSource(view, address) {
 function fill(text, { html, lang }) {
   const fresh = element("div", { innerHTML: html }); // the server escaped every word
   for (const place of fresh.querySelectorAll(".place")) place.prepend(say.units[place.dataset.unit]);
+  fresh.querySelector(".target")?.setAttribute("tabindex", "-1");
   // Pictures that are loaded already are kept, so that the text does not jump.
   for (const picture of fresh.querySelectorAll("img")) {
     const loaded = text.querySelector(`img[data-file="${picture.dataset.file}"]`);
