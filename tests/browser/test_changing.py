@@ -9,7 +9,7 @@ pytestmark = pytest.mark.real
 
 
 @pytest.fixture
-def id(owner):
+def id(owner, tab):  # `tab` comes first, since it waits for an empty library
     id = owner.add(essay("Bees"), "bees.md").id
     owner.run()
     return id
