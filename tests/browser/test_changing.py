@@ -38,7 +38,7 @@ def test_a_note_is_redone_and_a_deleted_one_is_brought_back(owner, id, served, t
     tab.reload()
     button(tab, "Bring it back").click()
     carry_out(owner, tab)
-    expect(tab.locator(".changes")).to_have_text("Done.")
+    expect(tab.locator(".changes")).to_have_text("Done. The note is up to date.")
     expect(button(tab, "Bring it back")).to_have_count(0)
     assert owner.notes() == [note]
 

@@ -7,6 +7,7 @@ import pytest
 
 import retenu.owner
 from retenu.owner.web_page.french import codes, translate
+from retenu.records.outcome import NoteEffect
 from retenu.system.errors import ADVICE, Code
 
 SOURCES = [
@@ -49,3 +50,9 @@ def test_values_are_carried_into_the_french():
     assert translate("a title has at most 300 characters") == "Un titre a au plus 300 caractères."
     assert translate("the title is empty") == "Le titre est vide."
     assert translate(r"a\1.txt is empty") == r"a\1.txt est vide."
+
+
+@pytest.mark.parametrize("effect", NoteEffect)
+def test_every_effect_of_a_change_is_worded_in_both_languages(effect):
+    words = Path(retenu.owner.__file__).parent / "web_page/static/reading/words.js"
+    assert words.read_text().count(f"    {effect}: ") == 2

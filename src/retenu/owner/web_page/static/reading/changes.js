@@ -29,7 +29,7 @@ export class Changes {
       const options = { method: "POST", body: body && JSON.stringify(body) };
       const { request } = await ask(notePath(this.id, `/${kind}`), options);
       if (request) this.#awaited.set(request, kind);
-      await this.follow(request ? [] : [say.unchanged]);
+      await this.follow(request ? [] : [unrecorded(kind)]);
       return true;
     } catch (error) {
       this.refuse(error);
@@ -108,5 +108,8 @@ export class Changes {
 function result(id, kind, { applied, forgotten }) {
   if (kind === "forget") return forgotten ? say.forgotten : say.unchanged;
   if (kind === "restore") return forgotten ? say.notRestored : say.restored;
-  return say.effects[applied[id]] ?? say.unchanged;
+  return say.effects[applied[id]] ?? unrecorded(kind);
 }
+
+// A redo that only writes a deleted note again leaves no record, like one that finds nothing new.
+const unrecorded = kind => (kind === "redo" ? say.upToDate : say.unchanged);

@@ -63,9 +63,11 @@ const english = {
   effects: {
     replaced: "Done.",
     appended: "Done. You had edited the note, so this is added at its end.",
+    untouched: "Recorded. You had edited the note, so it is left as it is.",
     not_found: "Recorded, but the note is not in your vault. Redo writes it again.",
   },
   unchanged: "Nothing changed.",
+  upToDate: "Done. The note is up to date.",
   calledOff: "Cancelled.",
   forgotten: "Forgotten.",
   restored: "Restored.",
@@ -151,9 +153,11 @@ const french = {
   effects: {
     replaced: "C’est fait.",
     appended: "C’est fait. Vous aviez modifié la note : ceci est ajouté à la fin.",
+    untouched: "Enregistré. Vous aviez modifié la note : elle reste telle quelle.",
     not_found: "Enregistré, mais la note n’est pas dans votre coffre. « Refaire » la récrit.",
   },
   unchanged: "Rien n’a changé.",
+  upToDate: "C’est fait. La note est à jour.",
   calledOff: "Annulé.",
   forgotten: "Oubliée.",
   restored: "Rétablie.",
