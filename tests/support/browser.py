@@ -18,6 +18,9 @@ FIREFOX_PREFERENCES = {
     "browser.region.network.url": "",
     "browser.topsites.contile.enabled": False,
     "extensions.systemAddon.update.enabled": False,
+    # This panel would take the keyboard from the page after a download.
+    "browser.download.alwaysOpenPanel": False,
+    "browser.download.panel.shown": True,
 }
 
 
