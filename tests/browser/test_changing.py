@@ -43,13 +43,19 @@ def test_a_note_is_redone_and_a_deleted_one_is_brought_back(owner, id, served, t
     assert owner.notes() == [note]
 
 
+def double_click(control):
+    """Firefox's driver gives each click of `dblclick()` a count of 1, unlike a real mouse."""
+    control.evaluate("""control => [1, 2].forEach(detail => control.dispatchEvent(
+        new MouseEvent("click", { detail, bubbles: true, cancelable: true })))""")
+
+
 def test_a_double_click_asks_for_one_change(owner, id, served, tab):
     tab.goto(f"{served.url}/#note={id}")
     button(tab, "Edit").click()
     tab.get_by_label("Title").fill("Hives")
-    button(tab, "Save").dblclick()
+    double_click(button(tab, "Save"))
     button(tab, "Save").wait_for(state="detached")
-    button(tab, "Redo").dblclick()
+    double_click(button(tab, "Redo"))
     tab.get_by_text("Pending: reading it again.").wait_for()
     assert len(owner.status().items) == 2
 
