@@ -6,6 +6,8 @@ import pytest
 
 from support.browser import launch
 
+DARK_FIREFOX = {"layout.css.prefers-color-scheme.content-override": 0}
+
 
 @pytest.fixture(scope="module")
 def playwright():
@@ -28,12 +30,16 @@ def browser(request, playwright, running_browsers):
 
 
 @pytest.fixture
-def new_context(browser):
+def new_context(playwright, browser):
     """Makes a fresh profile from Playwright's options. An uncaught error fails the test."""
     errors = []
 
     def make(locale="en-GB", **options):
-        context = stack.enter_context(browser.new_context(locale=locale, **options))
+        chosen = browser
+        if browser.browser_type.name == "firefox" and options.get("color_scheme") == "dark":
+            # Its driver ignores this option, so another Firefox is started with that preference.
+            chosen = stack.enter_context(launch(playwright, "firefox", DARK_FIREFOX))
+        context = stack.enter_context(chosen.new_context(locale=locale, **options))
         context.on("weberror", lambda error: errors.append(error.error))
         return context
 

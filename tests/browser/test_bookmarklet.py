@@ -158,9 +158,11 @@ def test_blocked_link_can_be_opened_and_its_row_goes_once_its_page_is_filed(owne
 
     confirm(click_bookmarklet(tab, url)[1])
     assert owner.kinds() == ["filed"]
+    tab.bring_to_front()  # a hidden tab does not poll
     tab.reload()
     row(tab, "Bees", "filed")
     eventually(lambda: not owner.status().held)
-    assert tab.locator("#pending li").count() == 0
+    row(tab, "A change to: Bees", "waiting")  # it gives the link's reason to the note
+    assert tab.locator("#pending li").count() == 1
     owner.run()
     assert owner.left() == [] and owner.outcomes()[-1].why == "for the talk"

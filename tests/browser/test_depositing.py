@@ -30,7 +30,7 @@ def test_deposits_by_the_page_become_notes(owner, web, served, tab):
     owner.run()
     row(tab, "Wasps", "filed")
     assert "unsupported" in row(tab, "junk.bin", "held").inner_text()
-    tab.get_by_role("button", name="Dismiss").click()
+    row(tab, "junk.bin", "held").get_by_role("button", name="Dismiss").click()
     row(tab, "junk.bin", "dismissed")
     assert owner.kinds() == ["dismissed"]
     assert {each.door for each in owner.outcomes()} == {"page"}
@@ -49,7 +49,8 @@ def test_french_phone_is_asked_for_the_link_and_then_fits(new_context, owner, se
     tab = new_context(locale="fr-FR", viewport={"width": 320, "height": 640}).new_page()
     tab.goto(served.url)
     tab.get_by_text("ouvrez le lien").wait_for()
-    tab.get_by_label("collez ce lien").fill(served.link)
+    # In Firefox, Enter after `fill` gives no change event.
+    tab.get_by_label("collez ce lien").press_sequentially(served.link)
     tab.keyboard.press("Enter")
     row(tab, "en attente", "waiting")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 320  # a scroll bar takes some

@@ -8,6 +8,7 @@ import pytest
 
 from support.browser import row, serious_findings
 from support.owner import eventually
+from support.served import Served
 from support.web import essay, page
 
 pytestmark = pytest.mark.real
@@ -68,14 +69,20 @@ def test_duplicate_is_filed_anyway_from_its_row(owner, tab):
 
 
 @pytest.fixture
-def no_model(owner):
-    """Makes each search give a notice. It must come before `served`."""
+def served_without_model(owner):
+    """Each search then gives a notice, and the indexer may log why."""
     owner.set(EMBEDDING_MODEL=owner.root / "absent")
+    server = Served(owner)
+    yield server
+    output, errors = server.stop()
+    assert output == b""
+    assert all(b"cannot index by meaning: bad-setting" in line for line in errors.splitlines())
 
 
 def test_french_comes_over_the_original_in_the_browsers_zone(
-    owner, web, no_model, served, new_context
+    owner, web, served_without_model, new_context
 ):
+    served = served_without_model
     owner.add_link(web.serve("/closed", "no", status=403))
     owner.add_link(web.serve("/busy", "later", status=503, headers={"Retry-After": "3000"}))
     id = owner.add(essay("Bees")).id

@@ -72,11 +72,13 @@ def test_video_page_gives_a_note_whose_points_link_to_their_moments(owner):
         notes_of(owner)[TITLE].partition("## Key points\n")[2].partition("\n\n")[0].splitlines()
     )
     possible = {
-        f"- {line} ([{minute}:00]({site.url}/talk#t={60 * minute}))"
+        f"- {line} ([{minute}:00]({site.url}/talk#t={60 * minute})"
         for minute, line in enumerate(TALK)
     }
     assert len(points) >= 3
-    assert set(points) <= possible
+    to_video, to_copy = zip(*(point.split(", [copy](sources/") for point in points), strict=True)
+    assert set(to_video) <= possible
+    assert all("%28source%29.md#^at-" in link for link in to_copy)
     assert "/talk.mp4" not in site.requested
 
 

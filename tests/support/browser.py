@@ -38,14 +38,14 @@ def chromium_options():
     }
 
 
-def launch(playwright, name):
+def launch(playwright, name, firefox_preferences=None):
     if name == "chromium":
         return playwright.chromium.launch(**chromium_options())
     # This channel drives a stock Firefox, by WebDriver BiDi.
     return playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=program("firefox-esr", "firefox"),
-        firefox_user_prefs=FIREFOX_PREFERENCES,
+        firefox_user_prefs=FIREFOX_PREFERENCES | (firefox_preferences or {}),
     )
 
 

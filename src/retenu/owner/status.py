@@ -43,6 +43,7 @@ class Item:
     dismissed: bool = False  # the owner has asked to dismiss it
     waits_for_failed: str = ""  # the id of an earlier request for the same note, if that failed
     redoes: str | None = None  # for a redo, its note's id
+    changes: str | None = None  # for a change request, its note's id
     is_owed_synthesis: bool = False  # its note is filed, and awaits the model
     deposit: Deposit | None = None
 
@@ -109,15 +110,16 @@ def change_status(home: Home) -> list[Item]:
     for change in changes:
         id, record = change.id, failures.get(change.id)
         state, dismissed = _state(record, requests.latest.get(id, 0)), id in requests.dismissed
+        item = Item(id, change.name, state, "", dismissed=dismissed, changes=change.note)
         if state is not State.QUEUED:
             failed_of_note.setdefault(change.note, id)
-            items.append(_failed(Item(id, change.name, state, "", dismissed=dismissed), record))
+            items.append(_failed(item, record))
         elif dismissed:
-            items.append(Item(id, change.name, state, "to be dismissed", dismissed=True))
+            items.append(replace(item, message="to be dismissed"))
         else:
             failed = failed_of_note.get(change.note, "")
             message = f"to be carried out after {failed}" if failed else "to be carried out"
-            items.append(Item(id, change.name, state, message, waits_for_failed=failed))
+            items.append(replace(item, message=message, waits_for_failed=failed))
     return items
 
 

@@ -30,21 +30,26 @@ def rows(home: Home, inbox: Inbox) -> dict[str, Any]:
             for outcome in history.latest(_LATEST_OUTCOMES)
             if _is_shown(home, history, outcome)
         ]
-    # A dismissed row keeps its place among those that failed, so that Undo is at hand.
-    failed = [item for item in items if item.state is not State.QUEUED or item.dismissed]
-    queued = [item for item in items if item.state is State.QUEUED and not item.dismissed]
+        # A dismissed row keeps its place among those that failed, so that Undo is at hand.
+        failed = [item for item in items if item.state is not State.QUEUED or item.dismissed]
+        queued = [item for item in items if item.state is State.QUEUED and not item.dismissed]
+        open_rows = [_open_row(history, item) for item in failed + queued[:_MAX_QUEUED]]
     return {
         "served": home.is_served(),
-        "open": [_open_row(item) for item in failed + queued[:_MAX_QUEUED]],
+        "open": open_rows,
         "more": len(queued[_MAX_QUEUED:]),
         "ended": ended,
     }
 
 
-def _open_row(item: Item) -> dict[str, Any]:
+def _open_row(history: History, item: Item) -> dict[str, Any]:
+    """A change or a redo goes by the title of its note."""
+    note_id = item.changes or item.redoes
+    note = history.get(note_id) if note_id else None
     return explain_item(item) | {
         "id": item.id,
-        "name": item.name,
+        "name": one_line(note.title, 200) if note and note.title else item.name,
+        "note": note_id,
         "url": item.url and without_password(item.url),
         "held": item.state is State.HELD,
         "dismissed": item.dismissed,

@@ -45,9 +45,10 @@ function endedRow({ id, note, title, outcome, amended, at }) {
 }
 
 function openRow(item) {
-  const { id, name, url, code, isDeposit } = item;
-  const link = element("a", { className: "title" }, name);
-  if (url) Object.assign(link, { href: url, target: "_blank", rel: "noreferrer" });
+  const { id, name, note, url, code, isDeposit } = item;
+  const link = element("a", { className: "title" }, note ? `${words.changeTo} ${name}` : name);
+  if (note) link.href = `#note=${note}`;
+  else if (url) Object.assign(link, { href: url, target: "_blank", rel: "noreferrer" });
   const dismiss = [words.dismiss, "dismiss"];
   if (code === "queued" && item.dismissed) return row(id, link, "dismissed", isDeposit ? [[words.undo, "undo"]] : []);
   if (code === "queued") return row(id, link, "waiting", isDeposit ? [dismiss] : []);
