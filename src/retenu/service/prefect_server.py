@@ -1,10 +1,13 @@
 """The Prefect server: `python -m retenu.service.prefect_server FOLDER [LISTENING_DESCRIPTOR]`."""
 
+import asyncio
 import contextlib
 import ctypes
 import gc
+import multiprocessing
 import os
 import platform
+import signal
 import socket
 import sqlite3
 import sys
@@ -14,6 +17,7 @@ from typing import Any
 
 from retenu.sandbox.network_gate import endpoint
 from retenu.service.connection import NO_TELEMETRY, Connection
+from retenu.system.process import die_with_parent
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _SQLITE_HEAP_BYTES = 8 << 20
@@ -89,17 +93,45 @@ def _limit_memory() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
+def _create_database() -> None:
+    """In a child, because the process that runs all of Prefect's migrations stays 30 MB heavier.
+
+    If the child fails, the server runs the migrations itself, and reports the error.
+    """
+    from prefect.server.database import provide_database_interface
+
+    async def migrate() -> None:
+        database = provide_database_interface()
+        try:
+            await database.create_db()
+        finally:
+            await (await database.engine()).dispose()
+
+    def child_main(parent: int) -> None:
+        die_with_parent(parent, signal.SIGKILL)
+        asyncio.run(migrate())
+
+    # A request to stop waits, so that it leaves no half-made database.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    child = multiprocessing.get_context("fork").Process(target=child_main, args=[os.getpid()])
+    child.start()
+    child.join()
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def serve(connection: Connection, listener: socket.socket) -> None:
     os.chdir(connection.folder)  # Prefect reads settings files from the working folder
     os.environ.update(settings(connection))
-    if not connection.database.exists():  # these would describe a database that is gone
-        for name in ("memo_store.toml", "prefect.db-wal", "prefect.db-shm"):
-            (connection.folder / name).unlink(missing_ok=True)
     import uvicorn
     from prefect.server.api.server import create_app
 
     from retenu.deployments.prefect_patches import patch_server
 
+    if not connection.database.exists():
+        # These would describe a database that is gone.
+        for name in ("memo_store.toml", "prefect.db-wal", "prefect.db-shm"):
+            (connection.folder / name).unlink(missing_ok=True)
+        _create_database()
     patch_server()
     _limit_memory()
     app = RetrySoon(create_app(final=True))
