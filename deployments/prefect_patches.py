@@ -22,6 +22,7 @@ def patch_client() -> None:
     drop_results_from_responses()
     ignore_default_result_storage()
     share_tls_context()
+    submit_runs_with_fewer_requests()
 
 
 def patch_server() -> None:
@@ -60,6 +61,27 @@ def share_tls_context() -> None:
     Gain: a deposit's two flow runs take 0.30 s of processor time instead of 0.56 s.
     """
     _replace(ssl, "create_default_context", functools.cache(ssl.create_default_context))
+
+
+def submit_runs_with_fewer_requests() -> None:
+    """Before each run, a worker would read its deployment, label it, and mark it Submitting.
+
+    Ours runs only its own flow, whatever the deployment, and nothing reads the labels or that
+    state. A busy SQLite also refuses the labels at once, and the retries can take seconds.
+
+    Gain: a link's note comes in 1.58 s instead of 1.86 s (medians of 25, taken in turns).
+    """
+    from prefect.workers.base import BaseWorker
+
+    async def skip(*_: object) -> None:
+        return None
+
+    async def exists(*_: object) -> bool:
+        return True
+
+    _replace(BaseWorker, "_check_deployment_before_submission", exists)
+    _replace(BaseWorker, "_give_worker_labels_to_flow_run", skip)
+    _replace(BaseWorker, "_propose_submitting_state", skip)
 
 
 def skip_storing_routine_events() -> None:

@@ -114,9 +114,10 @@ class WorkerProcess:
     async def _keep_repairing(self, wakeup: Wakeup) -> None:
         while True:
             await wakeup.wait(_REPAIR_SECONDS)
+            # The change that woke us also starts a run, which should have the server first.
+            await anyio.sleep(_MIN_SECONDS_BETWEEN_REPAIRS)
             with _ignoring_deleted_objects():
                 await self._repair()
-            await anyio.sleep(_MIN_SECONDS_BETWEEN_REPAIRS)
 
     async def _repair(self) -> None:
         """Make again what was deleted from Prefect while we ran."""

@@ -47,6 +47,19 @@ def tls_context_is_shared():
     return after.hits > before.hits and after.misses == before.misses
 
 
+def runs_are_submitted_with_fewer_requests():
+    from prefect.workers.base import BaseWorker
+
+    source = inspect.getsource(BaseWorker)
+    names = (
+        "_check_deployment_before_submission",
+        "_give_worker_labels_to_flow_run",
+        "_propose_submitting_state",
+    )
+    is_called = all(f"await self.{name}(" in source for name in names)
+    return is_called and all("retenu" in getattr(BaseWorker, x).__module__ for x in names)
+
+
 def routine_events_are_not_stored():
     from prefect.server.events.services import event_persister
 
@@ -82,6 +95,7 @@ CHECKS = [
     results_are_dropped,
     default_storage_is_ignored,
     tls_context_is_shared,
+    runs_are_submitted_with_fewer_requests,
     routine_events_are_not_stored,
     events_are_parsed_once,
     housekeeping_is_slow,

@@ -28,6 +28,7 @@ class ParseOptions(TypedDict):
 
 def warm_up() -> None:
     """Run once in the process from which the steps are forked."""
+
     from PIL import Image
 
     import retenu.reader.fetch.picture
