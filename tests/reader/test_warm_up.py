@@ -7,11 +7,11 @@ from support.web import page
 
 PARSE = """import sys
 from retenu.reader import confined_steps
-steps.warm_up()
+confined_steps.warm_up()
 before = set(sys.modules)
 options = dict(name="a.html", url=None, content_type=None, video=None, may_take_long=False,
                may_be_video=False, wants_pictures=True)
-steps.parse(0, options=options, known_fingerprint=None, speech_model=None)
+confined_steps.parse(0, options=options, known_fingerprint=None, speech_model=None)
 print(*set(sys.modules) - before)"""
 
 

@@ -28,7 +28,10 @@ class ParseOptions(TypedDict):
 
 def warm_up() -> None:
     """Run once in the process from which the steps are forked."""
+    # httpx and the resolver would otherwise import these two for each download.
+    import encodings.idna  # noqa: F401
 
+    import httpcore  # noqa: F401
     from PIL import Image
 
     import retenu.reader.fetch.picture
