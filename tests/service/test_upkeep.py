@@ -194,9 +194,13 @@ def test_schedules_fire_survive_a_restart_and_catch_up_once(owner, api, reader):
         past = datetime.now(UTC) - timedelta(seconds=1)
         runs = [run for run in scheduled_runs(api, "SCHEDULED") if "often" in run["tags"]]
         overdue = [x["id"] for x in runs if datetime.fromisoformat(x["expected_start_time"]) < past]
-        return len(overdue) >= 4 and {run["id"] for run in runs}
+        # Prefect's scheduler can add runs for a schedule that is removed while it works.
+        # So the worker, which removes this one, starts just after a round of the scheduler.
+        recently = past - timedelta(seconds=4)
+        just_scheduled = any(datetime.fromisoformat(run["created"]) > recently for run in runs)
+        return len(overdue) >= 4 and just_scheduled and {run["id"] for run in runs}
 
-    waiting = eventually(pile)
+    waiting = eventually(pile, 120)
     reader.start()
     assert [run["state_type"] for run in api.settled() if run["id"] in waiting] == ["COMPLETED"]
     assert api.deployment("reader/drain")["schedules"] == []
