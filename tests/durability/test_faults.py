@@ -56,7 +56,14 @@ def the_reason_is_told(owner, act, ending):
         assert "it is in the inbox" in ending.said
 
 
-@pytest.mark.parametrize("story", STORIES)
+# `make test` has time for the stories of a link only.
+MARKED_STORIES = [
+    pytest.param(story, marks=() if story in (link, summarised_link) else pytest.mark.real)
+    for story in STORIES
+]
+
+
+@pytest.mark.parametrize("story", MARKED_STORIES)
 def test_fault_at_each_turning_point_loses_and_doubles_nothing(stage, story):
     acts = stage.rehearse(story)
     # Filing is the same in most stories, and so is reading in all but the model's.

@@ -131,6 +131,7 @@ def test_each_stage_is_a_task_run_and_a_model_that_fails_once_is_asked_again(own
     assert alerts(web, "/summarised") == []
 
 
+@pytest.mark.real  # slow
 def test_a_raised_limit_starts_no_second_run_and_a_paused_run_says_it_goes_on(owner, service, web):
     api, go = service.api, threading.Event()
 
@@ -181,6 +182,7 @@ def test_a_new_failure_fails_its_run_and_alerts_once(owner, service, web):
     assert len(alerts(web, "/gone")) == 1
 
 
+@pytest.mark.real  # slow
 def test_retry_in_prefect_tries_the_runs_held_deposit_and_no_other(owner, service, web):
     other = owner.add_link(web.url("/other"))
     eventually(lambda: alerts(web, "/other"))
@@ -226,6 +228,7 @@ def test_failures_are_alerted_by_id_while_a_slow_deposit_keeps_the_run_going(own
     assert alerted() == ids
 
 
+@pytest.mark.real  # slow
 def test_an_idle_service_starts_no_run_whatever_lies_in_the_inbox(owner, service, web):
     inbox = owner.home.inbox
     (inbox / "empty.txt").touch()
@@ -331,6 +334,7 @@ def test_the_post_route_deposits_with_the_token_that_up_printed(owner, service):
     assert note(owner, "Posted")
 
 
+@pytest.mark.real  # slow
 def test_doctor_finds_a_paused_pool_a_moved_inbox_and_a_lost_alert(owner, service, web, tmp_path):
     def faults():
         (report,) = Owner(owner.root, INBOX=str(tmp_path)).json("doctor", code=1)

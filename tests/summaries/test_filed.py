@@ -45,6 +45,7 @@ def test_a_passing_fault_is_retried_within_the_run(owner: Owner) -> None:
     assert SUMMARY in notes_of(owner)[TITLE]
 
 
+@pytest.mark.real  # slow
 def test_a_model_that_keeps_failing_is_retried_then_held_with_its_message(owner: Owner) -> None:
     with model_server(default=DOWN) as server:
         use_model(owner, server.url)
