@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import hashlib
 import os
 import shutil
@@ -113,7 +114,7 @@ def exchange(one: Path, other: Path) -> bool:
 def _renameat2(source: Path, target: Path, flag: int) -> bool:
     import ctypes
 
-    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    renameat2 = getattr(_c_library(), "renameat2", None)
     if not renameat2:
         return False
     if renameat2(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
@@ -122,6 +123,13 @@ def _renameat2(source: Path, target: Path, flag: int) -> bool:
     if code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
         raise OSError(code, os.strerror(code), str(target))
     return False
+
+
+@functools.cache
+def _c_library() -> object:
+    import ctypes
+
+    return ctypes.CDLL(None, use_errno=True)
 
 
 def try_write(folder: Path) -> None:

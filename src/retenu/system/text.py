@@ -10,7 +10,7 @@ _UNPRINTABLE = re.compile(
 
 def one_line(text: str, limit: int | None = None) -> str:
     """Remove the control codes, collapse all white space, and cut to `limit` characters."""
-    line = " ".join(_UNPRINTABLE.sub("", text).split())
+    line = " ".join((text if text.isprintable() else _UNPRINTABLE.sub("", text)).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

@@ -29,8 +29,9 @@ _BARE_ADDRESS = r"""
   | (?<=\S)\.(?=xn--|(?!js)(?:[a-zрф]{2}|biz|com|edu|gov|net|org|pro|web|xxx
                               |aero|asia|coop|info|museum|name|shop)(?![a-z0-9]))
 """
-_IN_TEXT = re.compile(f"{_PLAIN_BRACKETS} | {_MARKUP} | {_BARE_ADDRESS}", re.X | re.I)
-_IN_LINK_TEXT = re.compile(f"{_PLAIN_BRACKETS} | {_MARKUP}", re.X | re.I)
+_SIGN = r"(?=[!-/:-@\[-`{-~])"  # spares trying every choice at each letter
+_IN_TEXT = re.compile(f"{_SIGN} (?:{_PLAIN_BRACKETS} | {_MARKUP} | {_BARE_ADDRESS})", re.X | re.I)
+_IN_LINK_TEXT = re.compile(f"{_SIGN} (?:{_PLAIN_BRACKETS} | {_MARKUP})", re.X | re.I)
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)(?:[-+](?!\w)|[>=#:%]))")
 _RISKY_IN_AN_ADDRESS = re.compile(r"[<>`$|\\\s]|\[(?=\[)|\](?=\()|%(?=%)|\{(?=[{%])")
 _TAG_START = re.compile(r"<(?![\s\d=])")

@@ -4,12 +4,12 @@ import hashlib
 import re
 import unicodedata
 
-from retenu.text.markdown import LINK
+from retenu.text.markdown import without_link_targets
 
 FEW_WORDS = 50
 # Words, the sign of a number, and symbols that carry meaning; no punctuation or Markdown.
 _TOKEN = re.compile(
-    r"(?:(?<!\w)[-−](?=\d))?[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]"
+    r"(?! )(?:[^\W_]+|(?<!\w)[-−](?=\d)[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f])"
 )
 _LINE_MARKS = re.compile(r"^[ \t]*(?:>+|\+[ \t]|=+$)", re.M)
 
@@ -20,6 +20,6 @@ def words(text: str) -> list[str]:
 
 def fingerprint(text: str) -> str:
     # Only some formats keep link targets, so they count only in a short text.
-    shown = words(LINK.sub(lambda link: "" if link[1] else link[2], text))
+    shown = words(without_link_targets(text))
     found = shown if len(shown) >= FEW_WORDS else words(text)
     return hashlib.sha256((" ".join(found) or text.strip()).encode()).hexdigest()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 # Every pattern stops at the next mark of its own kind, which keeps hostile input linear.
 LINK = re.compile(
-    r"(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){0,500}+)\]"
+    r"(?=[!\[])(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){0,500}+)\]"
     r"\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?: \"[^\"\n]{0,300}+\")?\)"
 )
 # Pandoc's rule, which tells a formula from two prices: no space inside a sign, no digit after.
@@ -31,7 +31,8 @@ _BOLD = re.compile(r"(?<=\S)\*\*(?!\d)|\*\*(?=[^\s\d])|(?<!\w)\*\*(?=\d)")
 _HALF_EMPHASIS = re.compile(r"^\*(?=\w)|(?<=[.!?…])\*$")
 # While marks are removed, literal ones are swapped for Unicode noncharacters, then restored.
 _HIDE = str.maketrans("*_[]", "\ufdd0\ufdd1\ufdd2\ufdd3")
-_SHOW = {hidden: shown for shown, hidden in _HIDE.items()}
+_SHOW = [(chr(hidden), chr(shown)) for shown, hidden in _HIDE.items()]
+_LITERAL_START = ("\\", "`", "<", "_(", "$")
 _ANY_MARK = re.compile(r"[\\`<\[*_]")
 
 
@@ -62,10 +63,25 @@ def plain(markdown: str) -> str:
     """
     text = _LINE_MARKS.sub("", markdown)
     if _ANY_MARK.search(text):
-        text = _LITERAL.sub(lambda m: m[m.lastindex or 0].translate(_HIDE), text)
-        text = FOOTNOTE_MARK.sub("", text)
-        for _ in range(2):  # an image may stand inside a link
-            text = LINK.sub(lambda m: "" if m[1] else m[2], text)
-        text = _EMPHASIS.sub(lambda m: m[1] or m[2], _BOLD.sub("", text))
-        text = _HALF_EMPHASIS.sub("", text).translate(_SHOW)
+        text = _without_inline_marks(text)
     return " ".join(text.split())
+
+
+def without_link_targets(text: str) -> str:
+    """Each link becomes its words, and each image nothing."""
+    return LINK.sub(lambda link: "" if link[1] else link[2], text) if "](" in text else text
+
+
+def _without_inline_marks(text: str) -> str:
+    """Each pattern runs only if its sign is there, which is far quicker to find out."""
+    if any(start in text for start in _LITERAL_START):
+        text = _LITERAL.sub(lambda m: m[m.lastindex or 0].translate(_HIDE), text)
+    if "[^" in text:
+        text = FOOTNOTE_MARK.sub("", text)
+    text = without_link_targets(without_link_targets(text))  # an image may stand inside a link
+    if "*" in text or "_" in text:
+        text = _EMPHASIS.sub(lambda m: m[1] or m[2], _BOLD.sub("", text))
+        text = _HALF_EMPHASIS.sub("", text)
+    for hidden, shown in _SHOW:
+        text = text.replace(hidden, shown)
+    return text

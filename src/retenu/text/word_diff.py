@@ -12,26 +12,27 @@ from retenu.text.markdown import plain
 
 # Finer than the fingerprint's words: `.5` is not `5`, and `1.500` is not `1,500`.
 _WORD = re.compile(
-    r"""(?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
+    r"""(?!\ )(?: [^\W\d_]+
+      | (?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
       | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*            # a figure
       | \((?=[$€£¥]?\d[\d.,]{0,20}\))                 # a loss in accounts: (500)
       | (?<=\d)\*(?=\d)                               # a product
       | (?<=\d)\^                                     # an exponent
       | (?<!~)~~(?!~)                                 # the edge of struck-out text
-      | [^\W\d_]+
       | [^\w\s!-\#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f]  # a symbol, but no punctuation
-    """,
+    )""",
     re.X,
 )
-_RAISED_DIGITS = re.compile(r"(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])")
+_RAISED_DIGITS = re.compile(r"[⁻⁰¹²³⁴-⁹](?<=[0-9].)")
 _LAYOUT = re.compile(r"\[\^\w{1,20}\]:?|^=+$", re.M)  # footnote marks and underlines
 _WORDS_TO_REALIGN = 4
 _LONGEST_UNIT = 3  # letters
 
 
 def visible_lines(markdown: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", _RAISED_DIGITS.sub("^", _LAYOUT.sub("", markdown)))
-    return [line for line in map(plain, text.splitlines()) if line]
+    text = _RAISED_DIGITS.sub(r"^\g<0>", _LAYOUT.sub("", markdown))
+    lines = unicodedata.normalize("NFKC", text).splitlines()
+    return [line for line in map(plain, filter(None, lines)) if line]
 
 
 def words(text: str) -> list[str]:

@@ -16,11 +16,12 @@ _BOMS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+_LINE_END = re.compile("\r\n?|\v|\f|\x85|\u2028|\u2029")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a saved log
 _BINARY = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ufffd]")  # text may hold a bell or an escape
 _INVALID_BYTE = re.compile("[\udc80-\udcff]")
+_VERY_LOW_BYTES = bytes(range(7))
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 
@@ -99,7 +100,8 @@ def _wide_encoding(head: bytes) -> str | None:
         if head.startswith(bom):
             return encoding
     # With no mark, UTF-16 shows as very low bytes on one side of the pairs only.
-    even, odd = (sum(map(head[side::2].count, range(7))) for side in (0, 1))
+    sides = head[::2], head[1::2]
+    even, odd = (len(side) - len(side.translate(None, _VERY_LOW_BYTES)) for side in sides)
     if max(even, odd) < max(2, len(head) // 8) or min(even, odd) * 4 > max(even, odd):
         return None
     return "utf-16-le" if odd > even else "utf-16-be"

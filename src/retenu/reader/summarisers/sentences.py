@@ -10,8 +10,9 @@ from retenu.spool.card import Document
 from retenu.text.markdown import FORMULA, LINK, STRUCK_OUT, plain
 
 _SENTENCE_END = re.compile(
-    r"(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]|\[\^\w{1,20}\]){0,8}+(?=\s)"
-    r"|[。！？]++[」』”）*]*+"
+    r"(?=[.!?…।؟。！？])"  # for speed only
+    r"(?:(?<![.!?…])([.!?…।؟]++)(?:[\"'”’)\]*_]|\s»|\\?\[\d{1,3}\\?\]|\[\^\w{1,20}\]){0,8}+(?=\s)"
+    r"|[。！？]++[」』”）*]*+)"
 )
 _SOUND_LABEL = re.compile(r"([(\[][A-Z]\w{2,20}[)\]]) (?=[A-ZÀ-Ý])")  # "(Laughter)", "[Musique]"
 _SPACE = re.compile(r"[\s>]*+")
@@ -26,6 +27,7 @@ _BEFORE_A_NUMBER = word_set(
     "nov dec janv févr déc"
 )
 _GAP = re.compile(r"\s+|(?<=[，、；：])")
+_SPACE_OR_STOP = re.compile(r"[\s.!?]")
 _MASK = "\0"
 _MAX_SENTENCE_LENGTH = 600
 # This counts the URLs of links. Two quotes of this length still fit in a card's summary.
@@ -104,11 +106,11 @@ def _mask(paragraph: str) -> str:
 
 
 def _mask_span(span: re.Match[str]) -> str:
-    return re.sub(r"[\s.!?]", "x", span[0])
+    return _SPACE_OR_STOP.sub("x", span[0])
 
 
 def _mask_link(link: re.Match[str]) -> str:
-    return re.sub(r"[\s.!?]", "x", link[2]).ljust(len(link[0]), _MASK)
+    return _SPACE_OR_STOP.sub("x", link[2]).ljust(len(link[0]), _MASK)
 
 
 def _spans(paragraph: str) -> Iterator[tuple[int, int]]:

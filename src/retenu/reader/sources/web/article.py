@@ -7,7 +7,7 @@ seeds, and keep everything in it that is not boilerplate.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from lxml.html import HtmlElement
 
@@ -79,8 +79,13 @@ def _inherited_markers(blocks: list[Block]) -> dict[Block, set[str]]:
     """Each block's boilerplate markers, including those of its ancestors."""
     known: dict[HtmlElement, set[str]] = {}
     for block in blocks:
-        new = list(takewhile(lambda element: element not in known, block.path))
-        markers = known[block.path[len(new)]] if len(new) < len(block.path) else set()
+        new: list[HtmlElement] = []
+        markers: set[str] = set()
+        for element in block.path:
+            if element in known:
+                markers = known[element]
+                break
+            new.append(element)
         for element in reversed(new):
             own = boilerplate_markers(element)
             known[element] = markers = markers | own if own else markers

@@ -75,16 +75,18 @@ _CALL_TO_ACTION = re.compile(
 
 def boilerplate_markers(element: HtmlElement) -> set[str]:
     """The tag, role, classes and id that mark an element as boilerplate. Most have none."""
-    if element.tag in ("html", "body"):
+    tag, attributes = element.tag, dict(element.items())
+    if tag in ("html", "body"):
         return set()
-    tag, role = element.tag, element.get("role")
-    markers = set(_boilerplate_classes(element.get("class", "")))
-    if (name := element.get("id", "")) and _is_boilerplate_name(name) and not _is_anchor(element):
+    role, name = attributes.get("role"), attributes.get("id")
+    markers = set(_boilerplate_classes(attributes.get("class", "")))
+    if name and _is_boilerplate_name(name) and not _is_anchor(element):
         markers.add(name)
     if "menu" in markers and element.find("p") is not None and element.find(".//a") is None:
         markers.remove("menu")  # with paragraphs and no link, it is a menu of dishes
-    if markers and element.find("blockquote") is not None:  # a quoted post is part of the text
-        markers = {marker for marker in markers if "social" not in marker.lower()}
+    social = markers and {marker for marker in markers if "social" in marker.lower()}
+    if social and element.find("blockquote") is not None:  # a quoted post is part of the text
+        markers -= social
     if tag in _BOILERPLATE_TAGS or (tag == "figure" and not _holds_text(element)):
         markers.add(f"<{tag}>")
     if role in _BOILERPLATE_ROLES:
@@ -178,4 +180,4 @@ def _holds_text(figure: HtmlElement) -> bool:
 
 def letters(text: str) -> str:
     """The text without spaces or punctuation, for comparing two renderings of it."""
-    return _NOT_LETTERS.sub("", text)
+    return _NOT_LETTERS.sub("", text.replace(" ", ""))  # the spaces go quicker this way

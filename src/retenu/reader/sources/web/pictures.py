@@ -27,6 +27,7 @@ _DECORATION_ADDRESS = re.compile(
     re.I,
 )
 _FRAME_MARKER = re.compile(r"^<figure>$|caption|credit|copyright", re.I)
+_PIXELS = re.compile(r"([0-9]{1,5})(?:px)?")
 _LARGER_VERSION = re.compile(
     r"^#|^$|\.(?:jpe?g|png|gif|webp|avif|svg)\b|attachment|/photos?/", re.I
 )
@@ -100,7 +101,7 @@ def _is_teaser(image: HtmlElement, ancestors: list[HtmlElement]) -> bool:
 
 def _is_decoration(image: HtmlElement, address: str) -> bool:
     for name, least in (("width", 2 * _MIN_DECLARED_SIDE), ("height", _MIN_DECLARED_SIDE)):
-        side = re.fullmatch(r"([0-9]{1,5})(?:px)?", image.get(name, "").strip())
+        side = _PIXELS.fullmatch(image.get(name, "").strip())
         # A picture that loads late may declare the size of its placeholder.
         if (
             side

@@ -167,7 +167,7 @@ def _is_caption(element: HtmlElement) -> bool:
 
 
 def _names(element: HtmlElement) -> str:
-    return " ".join(element.get(name, "") for name in ("class", "role", "itemprop"))
+    return f"{element.get('class', '')} {element.get('role', '')} {element.get('itemprop', '')}"
 
 
 @lru_cache(maxsize=4096)

@@ -27,14 +27,12 @@ _NEVER_TEXT = (
     *("audio", "select", "textarea", "map", "rt", "rp", "annotation", "annotation-xml"),
 )
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
-_HIDDEN_CLASS = re.compile(
-    r"(?:^|\s)(?:hidden|hide|sr-only|visually-?hidden|screen-reader-text|element-invisible"
-    r"|headerlink|linenos?|line-numbers-rows|mw-editsection|katex-html)(?:\s|$)"
+_HIDDEN_CLASSES = frozenset(
+    """hidden hide sr-only visually-hidden visuallyhidden screen-reader-text element-invisible
+    headerlink lineno linenos line-numbers-rows mw-editsection katex-html""".split()  # noqa: SIM905
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
 _INLINE_BOILERPLATE = re.compile(r"(?<![a-z])(?:credits?|advertisement)(?![a-z])", re.I)
-# One path and not a union, which takes quadratic time to merge.
-_MAYBE_UNSEEN = "*/descendant::*[@class or @style or @hidden or self::button or self::noscript]"
 _TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
 _MAX_HIDDEN_SHARE = 0.4  # a hidden element with more than this share of the text is kept
 _MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page itself
@@ -42,8 +40,12 @@ _MAX_NOTICE_LENGTH = 500  # characters; more than this in <noscript> is the page
 
 def parse(data: bytes, content_type: str | None) -> HtmlElement:
     text = characters(data, _declared_charset(data, content_type)).removeprefix("\ufeff")
-    markup = text.encode(errors="replace").replace(b"\r\n", b"\n").translate(_SPACES, _CONTROLS)
-    markup = _OPEN_SCRIPT.sub(b"<script>", _EARLY_END_TAG.sub(b"", markup))
+    markup = text.encode(errors="replace")
+    del text  # the parser then reuses its memory
+    if b"\r" in markup:
+        markup = markup.replace(b"\r\n", b"\n")
+    markup = _EARLY_END_TAG.sub(b"", markup.translate(_SPACES, _CONTROLS))
+    markup = _OPEN_SCRIPT.sub(b"<script>", markup)
     root = _tree(markup)
     if deep_nesting.is_too_deep(root):
         root = _tree(deep_nesting.flatten(markup))
@@ -65,12 +67,9 @@ def strip_unseen(root: HtmlElement) -> None:
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     max_size = max(_size(root) * _MAX_HIDDEN_SHARE, _MAX_NOTICE_LENGTH)
     controlled_ids = set(root.xpath("//@aria-controls", smart_strings=False))
-    unseen = []
-    for element in root.xpath(_MAYBE_UNSEEN):
-        # If most of a page is hidden, a script shows it after loading, so keep it.
-        if _is_unseen(element, controlled_ids) and _size(element) <= max_size:
-            unseen.append(element)
-    _drop(unseen)
+    elements = (element for part in root for element in part.iterdescendants())
+    # If most of a page is hidden, a script shows it after loading, so keep it.
+    _drop([e for e in elements if _is_unseen(e, controlled_ids) and _size(e) <= max_size])
     for element in root.iter("noscript", "button"):
         element.tag = "div" if element.tag == "noscript" else "span"
 
@@ -104,16 +103,18 @@ def _close_head(root: HtmlElement) -> None:
 
 
 def _is_unseen(element: HtmlElement, controlled_ids: set[str]) -> bool:
-    classes = element.get("class", "")
-    if element.tag == "button":
+    tag = element.tag
+    if tag == "button":
         return not (folded.is_fold_title(element) or _is_in_a_sentence(element))
-    if element.tag == "noscript":
+    if tag == "noscript":
         return True
-    if element.tag == "span" and _is_credit_or_advert(classes) and not _is_in_a_sentence(element):
+    names = element.keys()  # one call is much quicker than asking for each attribute
+    classes = element.get("class") if "class" in names else ""
+    if tag == "span" and _is_credit_or_advert(classes) and not _is_in_a_sentence(element):
         return True
     hidden = (
-        element.get("hidden") not in (None, "until-found")
-        or ((style := element.get("style")) and _HIDDEN_STYLE.search(style))
+        ("hidden" in names and element.get("hidden") != "until-found")
+        or ("style" in names and _HIDDEN_STYLE.search(element.get("style")))
         or _hides(classes)
     )
     if hidden and folded.opens_on_click(element, controlled_ids):
@@ -137,7 +138,7 @@ def _is_credit_or_advert(classes: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _hides(classes: str) -> bool:
-    return bool(_HIDDEN_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+    return not (_HIDDEN_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
 
 
 def _size(element: HtmlElement) -> int:

@@ -38,6 +38,7 @@ _JOINED_PHRASE_SHARE = 0.6  # high, since "of" also joins words that form no set
 
 # A token is a word, or a punctuation mark that no phrase may cross.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s'’]")
+_WORD = re.compile(r"[^\W\d]+")
 _URL = re.compile(r"https?://\S+")
 _TEX = re.compile(rf"\\[A-Za-z]+|{FORMULA.pattern}")
 _COMPANY_SUFFIXES = word_set("inc ltd llc corp co plc gmbh sarl")
@@ -121,7 +122,7 @@ def _is_byline(text: str) -> bool:
     """Detect a list of authors, whose early, capitalised names would otherwise become tags."""
     if text.count(",") < 3:
         return False
-    words = re.findall(r"[^\W\d]+", text)
+    words = _WORD.findall(text)
     return sum(word[0].isupper() for word in words) > 0.85 * len(words) > 6
 
 
