@@ -7,11 +7,22 @@ import base64
 import io
 import os
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from retenu.reader.detour import Detour
 from retenu.spool.card import Document
 from retenu.system.errors import Code, Failure
+
+if TYPE_CHECKING:
+    from retenu.reader.sources.input import Raw
+
+# Python rewrites a function's code for speed after this many calls. Each child would do it again.
+_CALLS_TO_SPECIALISE = 8
+_SAMPLE_ARTICLE = "<html><title>Bees</title><nav><a href=/>Home</a></nav><h2>Bees</h2>" + "".join(
+    f"<p class=text>The bees of Paris, said Ann, dance {times} times to show <a href=/way>the way"
+    "</a> to “the flowers” in the garden. They fly at dawn, and come home at night.</p>"
+    for times in range(8)
+)
 
 
 class ParseOptions(TypedDict):
@@ -35,18 +46,17 @@ def warm_up() -> None:
     from PIL import Image
 
     import retenu.reader.fetch.picture
-    import retenu.reader.figures.extract
-    import retenu.text.fingerprint  # noqa: F401
+    import retenu.reader.figures.extract  # noqa: F401
     from retenu.reader import sources
     from retenu.reader.fetch.download import trusted_roots
-    from retenu.reader.summarisers.excerpts import select
+    from retenu.reader.sources.input import Raw
 
     sources.warm_up()
     datetime.strptime("2026-01-01", "%Y-%m-%d")  # it imports and compiles on first use
     trusted_roots()
     Image.preinit()
-    text = "# Bees\n\n" + "".join(f"Bees dance {n} times to show the way. " for n in range(60))
-    select.summarise(Document(kind="document", text=text)).model_dump(mode="json")
+    for _ in range(_CALLS_TO_SPECIALISE):
+        _read_and_excerpt(Raw(io.BytesIO(_SAMPLE_ARTICLE.encode()), wants_pictures=True), None)
     os.nice(10)  # several of these run at once, and must starve neither the filer nor the owner
 
 
@@ -77,16 +87,20 @@ def fetch_speech_model(*, name: str, folder: str) -> object:
 def parse(
     source: int, *, options: ParseOptions, known_fingerprint: str | None, speech_model: str | None
 ) -> object:
-    from retenu.reader import sources
     from retenu.reader.sources.input import Raw, Video
-    from retenu.reader.summarisers.excerpts import select
-    from retenu.text.fingerprint import fingerprint
 
     video = Video.model_validate(options["video"]) if options["video"] else None
     fields: dict[str, Any] = {**options, "video": video, "speech_model": speech_model}
     with open(source, "rb") as file:
-        raw = Raw(file, **fields)
-        found = sources.read(raw)
+        return _read_and_excerpt(Raw(file, **fields), known_fingerprint)
+
+
+def _read_and_excerpt(raw: "Raw", known_fingerprint: str | None) -> object:
+    from retenu.reader import sources
+    from retenu.reader.summarisers.excerpts import select
+    from retenu.text.fingerprint import fingerprint
+
+    found = sources.read(raw)
     if isinstance(found, Detour):
         return found.model_dump()
     document, suffix = found

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from retenu.system.untrusted_files import CHUNK_BYTES
+
 _PREFIX, _SUFFIX = ".retenu-", ".tmp"
 _STALE_SECONDS = 24 * 3600
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
@@ -69,7 +71,9 @@ def make_folder(folder: Path, mode: int = 0o777) -> None:
 
 def write(path: Path, content: bytes | BinaryIO, mode: int = 0o666) -> str:
     """Create a file, flush it to disk, and return the SHA-256 of what was written."""
-    chunks = [content] if isinstance(content, bytes) else iter(lambda: content.read(1 << 20), b"")
+    chunks = (
+        [content] if isinstance(content, bytes) else iter(lambda: content.read(CHUNK_BYTES), b"")
+    )
     digest = hashlib.sha256()
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         for chunk in chunks:

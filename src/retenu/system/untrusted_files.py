@@ -7,6 +7,8 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
+CHUNK_BYTES = 1 << 16  # a much larger buffer is mapped and unmapped at each read
+
 
 class NotRegular(OSError):
     """A symbolic link, a pipe, a device or a folder lay where a file was expected."""
@@ -31,7 +33,7 @@ def open_regular(path: Path) -> BinaryIO:
 def sha256(file: BinaryIO) -> str:
     file.seek(0)
     digest = hashlib.sha256()
-    while chunk := file.read(1 << 20):
+    while chunk := file.read(CHUNK_BYTES):
         digest.update(chunk)
     return digest.hexdigest()
 

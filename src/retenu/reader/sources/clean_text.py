@@ -36,4 +36,6 @@ def escape(text: str) -> str:
 
     This is for fidelity, not security: the filer does its own escaping.
     """
-    return _TAG.sub(r"\\<", _BLOCK_MARK.sub(r"\\", text))
+    if "\n" in text or _BLOCK_MARK.match(text):
+        text = _BLOCK_MARK.sub(r"\\", text)
+    return _TAG.sub(r"\\<", text) if "<" in text else text

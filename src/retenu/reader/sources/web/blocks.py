@@ -46,8 +46,6 @@ class Block:
     own_markdown: str = ""  # its Markdown, if it is not made from `lines` and `rows`
     lines: list[Line] = field(default_factory=list)  # of a table, its caption
     rows: list[list[Line]] = field(default_factory=list)
-    # By parent. A page's blocks share it, so that siblings walk up the tree only once.
-    known_ancestors: dict[HtmlElement, list[HtmlElement]] = field(default_factory=dict, repr=False)
 
     @property
     def markdown(self) -> str:
@@ -62,10 +60,7 @@ class Block:
     @cached_property
     def path(self) -> list[HtmlElement]:
         """The element, then its ancestors."""
-        parent = self.element.getparent()
-        if parent not in self.known_ancestors:
-            self.known_ancestors[parent] = list(self.element.iterancestors())
-        return [self.element, *self.known_ancestors[parent]]
+        return [self.element, *self.element.iterancestors()]
 
 
 def split_blocks(root: HtmlElement, places: dict[HtmlElement, int] | None = None) -> list[Block]:
@@ -98,9 +93,18 @@ def split_blocks(root: HtmlElement, places: dict[HtmlElement, int] | None = None
         if text:
             reader.add(text)
     blocks += _paragraphs(root, reader.take_lines())
-    for block in blocks:
-        block.known_ancestors = blocks[0].known_ancestors
+    _set_paths(blocks)
     return blocks
+
+
+def _set_paths(blocks: list[Block]) -> None:
+    """Nearly every block is asked for its path. Here siblings walk up the tree only once."""
+    ancestors: dict[HtmlElement | None, list[HtmlElement]] = {}
+    for block in blocks:
+        parent = block.element.getparent()
+        if parent not in ancestors:
+            ancestors[parent] = list(block.element.iterancestors())
+        block.path = [block.element, *ancestors[parent]]
 
 
 def _code_or_table(element: HtmlElement) -> Block | None:

@@ -169,7 +169,11 @@ def _opening(text: str) -> str:
 
 def _whole_text(text: str, body: list[Sentence]) -> str | None:
     """The whole text if excerpts would be no quicker to read, otherwise None."""
-    if len(body) >= MIN_SENTENCES and len(text) > 10 * _MAX_WHOLE_LENGTH:
+    is_long = (
+        len(text) > 10 * _MAX_WHOLE_LENGTH
+        or sum(len(sentence.text) for sentence in body) > 2 * _MAX_WHOLE_LENGTH
+    )
+    if len(body) >= MIN_SENTENCES and is_long:
         return None
     words = _plain_lines(text, keep_breaks=True) or text.strip()
     if len(body) < MIN_SENTENCES:
