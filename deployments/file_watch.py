@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 import anyio
@@ -25,7 +25,10 @@ class Wakeup:
         self._event.clear()
 
 
-async def wake_on_change(folders: Iterable[Path], wakeups: Iterable[Wakeup]) -> None:
+async def wake_on_change(
+    folders: Iterable[Path], wakeups: Iterable[Wakeup], rest: Callable[[], Awaitable[None]]
+) -> None:
+    """`rest` is awaited after each wake-up. The changes made meanwhile come together."""
     while True:
         # A folder that cannot be watched is left to the timer, whose scan reports the cause.
         with contextlib.suppress(OSError, RuntimeError):
@@ -34,4 +37,5 @@ async def wake_on_change(folders: Iterable[Path], wakeups: Iterable[Wakeup]) -> 
             ):
                 for wakeup in wakeups:
                     wakeup.set()
+                await rest()
         await anyio.sleep(_REWATCH_SECONDS)

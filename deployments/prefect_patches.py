@@ -5,16 +5,22 @@ no setting or argument for it. tests/service/test_prefect_patches.py fails if Pr
 a patch replaces, and tests/service/test_pinning.py tries the attacks that the patches close.
 """
 
+import contextlib
+import contextvars
 import functools
 import json
 import ssl
+import threading
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 import prefect.results
 from prefect.client.base import PrefectResponse
+from prefect.client.schemas.objects import State, TaskRun
 
-_ROUTINE_EVENTS = {f"prefect.task-run.{state}" for state in ("Pending", "Running", "Completed")}
+_BRIEF_TASK_SECONDS = 1
+_ROUTINE_EVENTS = {"prefect.task-run.Running", "prefect.task-run.Completed"}
 
 
 def patch_client() -> None:
@@ -23,6 +29,7 @@ def patch_client() -> None:
     ignore_default_result_storage()
     share_tls_context()
     submit_runs_with_fewer_requests()
+    report_brief_tasks_once()
 
 
 def patch_server() -> None:
@@ -68,9 +75,11 @@ def submit_runs_with_fewer_requests() -> None:
 
     Ours runs only its own flow, whatever the deployment, and nothing reads the labels or that
     state. A busy SQLite also refuses the labels at once, and the retries can take seconds.
+    The run would then wait for a connection that tells it of a Suspend, which our worker sees.
 
     Gain: a link's note comes in 1.58 s instead of 1.86 s (medians of 25, taken in turns).
     """
+    from prefect import flow_engine
     from prefect.workers.base import BaseWorker
 
     async def skip(*_: object) -> None:
@@ -82,6 +91,38 @@ def submit_runs_with_fewer_requests() -> None:
     _replace(BaseWorker, "_check_deployment_before_submission", exists)
     _replace(BaseWorker, "_give_worker_labels_to_flow_run", skip)
     _replace(BaseWorker, "_propose_submitting_state", skip)
+    _replace(flow_engine, "observe_flow_run_suspension", lambda *_: contextlib.nullcontext())
+
+
+def report_brief_tasks_once() -> None:
+    """A task run would send an event for each of Pending, Running and Completed.
+
+    Each event carries the whole task run, with its start and its duration. So Pending is never
+    sent, and Running only if the task is still running after a second, or does not complete.
+
+    Gain: GAIN
+    """
+    from prefect import task_engine
+
+    emit = vars(task_engine)["emit_task_run_state_change_event"]
+    delayed: dict[UUID, threading.Timer] = {}
+
+    def emit_if_notable(
+        task_run: TaskRun, initial_state: State[Any] | None, validated_state: State[Any], **_: Any
+    ) -> None:
+        if running := delayed.pop(task_run.id, None):
+            running.cancel()
+            if not validated_state.is_completed():
+                emit(*running.args[1:])  # the server ignores an event that comes twice
+        if validated_state.name == "Running":
+            arguments = (emit, task_run.model_copy(), initial_state, validated_state)
+            timer = threading.Timer(_BRIEF_TASK_SECONDS, contextvars.copy_context().run, arguments)
+            delayed[task_run.id] = timer
+            timer.start()
+        elif not validated_state.is_pending():
+            emit(task_run, initial_state, validated_state)
+
+    _replace(task_engine, "emit_task_run_state_change_event", emit_if_notable)
 
 
 def skip_storing_routine_events() -> None:

@@ -10,6 +10,7 @@ import httpx
 from filelock import FileLock, Timeout
 from prefect import get_client
 from prefect.exceptions import ObjectNotFound
+from prefect.settings import PREFECT_FLOWS_HEARTBEAT_FREQUENCY, temporary_settings
 
 from retenu.deployments import prefect_patches, run_flow
 from retenu.deployments.alerts import Alerts
@@ -34,6 +35,7 @@ _HEALTH_CHECK_SECONDS = 5
 _HEARTBEAT_SECONDS = 30
 _REPAIR_SECONDS = 30  # when idle; a change in the folders brings the next repair forward
 _MIN_SECONDS_BETWEEN_REPAIRS = 2
+_REST_WHILE_DRAINING_SECONDS = 1
 
 
 class WorkerProcess:
@@ -44,9 +46,12 @@ class WorkerProcess:
         self.pool = Pool(self.side.flow, definitions.of_side(self.home.root, name))
         self.alerts = Alerts(name, settings)
         self._repairing = anyio.Lock()
+        self._run_ended = Wakeup()
         prefect_patches.patch_client()
         preload_prefect()
-        self.launcher = ForkServer.by_fork(run_flow.runner(self.side.flow))
+        # The worker sees its runs die. A run's first heartbeat would cost five requests.
+        with temporary_settings({PREFECT_FLOWS_HEARTBEAT_FREQUENCY: None}):
+            self.launcher = ForkServer.by_fork(run_flow.runner(self.side.flow))
 
     def serve(self) -> None:
         """Until SIGTERM or Ctrl-C."""
@@ -81,9 +86,10 @@ class WorkerProcess:
                 for each in worker.deployments
             ]
             doctor, poll, repair = Wakeup(), Wakeup(), Wakeup()
+            worker.on_run_end.append(self._run_ended.set)
             worker.on_run_end.append(poll.set)  # Prefect does not announce a freed slot
             on_change = [doctor, repair, *(sensor.wakeup for sensor in sensors)]
-            tasks.start_soon(wake_on_change, self.side.watched_folders, on_change)
+            tasks.start_soon(wake_on_change, self.side.watched_folders, on_change, self._rest)
             tasks.start_soon(_repeat, worker.get_and_submit_flow_runs, poll, _POLL_SECONDS)
             tasks.start_soon(_repeat, worker.sync_with_backend, Wakeup(), _HEARTBEAT_SECONDS)
             tasks.start_soon(_repeat, self._health_check, doctor, _HEALTH_CHECK_SECONDS)
@@ -102,6 +108,11 @@ class WorkerProcess:
                 await anyio.sleep(0.5)
             await client.read_work_pools(limit=1)  # fails here if the password is wrong
             return url
+
+    async def _rest(self) -> None:
+        """A run of `drain` changes the folders all the time, and finds new deposits by itself."""
+        if any(deployment.name == "drain" for deployment in self.worker.running.values()):
+            await self._run_ended.wait(_REST_WHILE_DRAINING_SECONDS)
 
     async def _keep_watching(self, sensor: Sensor) -> None:
         while True:

@@ -11,11 +11,13 @@ import ssl
 import subprocess
 import sys
 import uuid
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from retenu.service.connection import NO_TELEMETRY
+from support.owner import eventually
 
 
 def results_are_dropped():
@@ -60,6 +62,42 @@ def runs_are_submitted_with_fewer_requests():
     return is_called and all("retenu" in getattr(BaseWorker, x).__module__ for x in names)
 
 
+def runs_do_not_watch_for_suspension():
+    from prefect import flow_engine
+
+    source = inspect.getsource(flow_engine.BaseFlowRunEngine.setup_flow_run_suspension_request)
+    is_called = " observe_flow_run_suspension(" in source
+    return is_called and "retenu" in flow_engine.observe_flow_run_suspension.__module__
+
+
+def events_of_task(work):
+    """The states that a task run reports, each with whether it carries a duration."""
+    from prefect import task
+    from prefect.utilities import engine
+
+    events = []
+
+    def emit_event(event, payload, **_):
+        events.append((event.rpartition(".")[2], payload["task_run"]["total_run_time"] > 0))
+
+    engine.emit_event = emit_event
+    task(lambda: work(events), persist_result=False)(return_state=True)
+    return events
+
+
+def a_brief_task_is_reported_once():
+    return events_of_task(lambda events: None) == [("Completed", True)]
+
+
+def a_long_task_is_reported_while_it_runs():
+    events = events_of_task(lambda events: eventually(lambda: events))
+    return events == [("Running", False), ("Completed", True)]
+
+
+def a_failed_task_is_reported_with_its_start():
+    return events_of_task(lambda events: 1 / 0) == [("Running", False), ("Failed", True)]
+
+
 def routine_events_are_not_stored():
     from prefect.server.events.services import event_persister
 
@@ -96,6 +134,10 @@ CHECKS = [
     default_storage_is_ignored,
     tls_context_is_shared,
     runs_are_submitted_with_fewer_requests,
+    runs_do_not_watch_for_suspension,
+    a_brief_task_is_reported_once,
+    a_long_task_is_reported_while_it_runs,
+    a_failed_task_is_reported_with_its_start,
     routine_events_are_not_stored,
     events_are_parsed_once,
     housekeeping_is_slow,
@@ -103,8 +145,15 @@ CHECKS = [
 
 
 @pytest.fixture(scope="module")
-def effects(tmp_path_factory):
+def effects(tmp_path_factory, web):
     env = os.environ | NO_TELEMETRY | {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect"))}
+    env |= {
+        "PYTHONPATH": str(Path(__file__).parent.parent),
+        # With no address, a task would start a Prefect server. It needs no answer from this one.
+        "PREFECT_API_URL": f"http://{web.host}/api",
+        "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
+        "PREFECT_LOGGING_TO_API_ENABLED": "false",
+    }
     done = subprocess.run([sys.executable, __file__], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

@@ -22,6 +22,7 @@ def main(arguments: argparse.Namespace) -> int:
     home = Home.of(settings).prepare()
     if not os.environ.get("PREFECT_API_URL"):
         os.environ.update(Connection.of(home, side).exports())
+        os.environ["PREFECT_CLIENT_CSRF_SUPPORT_ENABLED"] = "false"  # ours gives out no tokens
     # Make relative paths absolute, since the working folder changes below.
     os.environ.update({k: v for k, v in settings.environment(side).items() if k in os.environ})
     os.environ.update(

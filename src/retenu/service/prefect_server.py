@@ -11,11 +11,10 @@ import signal
 import socket
 import sqlite3
 import sys
-import time
 from pathlib import Path
-from typing import Any
 
 from retenu.sandbox.network_gate import endpoint
+from retenu.service.busy_database import OneWriteAtATime, RetrySoon
 from retenu.service.connection import NO_TELEMETRY, Connection
 from retenu.system.process import die_with_parent
 
@@ -57,32 +56,6 @@ def settings(connection: Connection) -> dict[str, str]:
         "PREFECT_HOME": str(folder),
         "PREFECT_UI_URL": url,
     }
-
-
-class RetrySoon:
-    """A busy SQLite answers 503, after which a client waits two seconds unless told otherwise."""
-
-    def __init__(self, app: Any) -> None:
-        self.app = app
-        self._delay, self._streak_ends = 0.0, 0.0
-
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        async def send_with_header(message: Any) -> None:
-            if message.get("status") == 503:
-                message["headers"] = [
-                    *message["headers"],
-                    (b"retry-after", b"%.1f" % self._next_delay()),
-                ]
-            await send(message)
-
-        await self.app(scope, receive, send_with_header)
-
-    def _next_delay(self) -> float:
-        """Longer each time in a row, since a client gives up after five tries."""
-        now = time.monotonic()
-        self._delay = min(3 * self._delay, 8) if now < self._streak_ends else 0.1
-        self._streak_ends = now + 1.2 * self._delay + 0.5
-        return self._delay
 
 
 def _limit_memory() -> None:
@@ -134,7 +107,7 @@ def serve(connection: Connection, listener: socket.socket) -> None:
         _create_database()
     patch_server()
     _limit_memory()
-    app = RetrySoon(create_app(final=True))
+    app = RetrySoon(OneWriteAtATime(create_app(final=True)))
     gc.collect()
     gc.freeze()  # so that later collections skip Prefect's modules, which are never freed
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
