@@ -11,6 +11,7 @@ import functools
 import json
 import ssl
 import threading
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -105,19 +106,21 @@ def report_brief_tasks_once() -> None:
     from prefect import task_engine
 
     emit = vars(task_engine)["emit_task_run_state_change_event"]
-    delayed: dict[UUID, threading.Timer] = {}
+    delayed: dict[UUID, tuple[threading.Timer, Callable[[], object]]] = {}
 
     def emit_if_notable(
         task_run: TaskRun, initial_state: State[Any] | None, validated_state: State[Any], **_: Any
     ) -> None:
-        if running := delayed.pop(task_run.id, None):
-            running.cancel()
+        if task_run.id in delayed:
+            timer, emit_running = delayed.pop(task_run.id)
+            timer.cancel()
             if not validated_state.is_completed():
-                emit(*running.args[1:])  # the server ignores an event that comes twice
+                emit_running()  # the server ignores an event that comes twice
         if validated_state.name == "Running":
-            arguments = (emit, task_run.model_copy(), initial_state, validated_state)
-            timer = threading.Timer(_BRIEF_TASK_SECONDS, contextvars.copy_context().run, arguments)
-            delayed[task_run.id] = timer
+            snapshot, context = task_run.model_copy(), contextvars.copy_context()
+            emit_running = functools.partial(emit, snapshot, initial_state, validated_state)
+            timer = threading.Timer(_BRIEF_TASK_SECONDS, context.run, [emit_running])
+            delayed[task_run.id] = timer, emit_running
             timer.start()
         elif not validated_state.is_pending():
             emit(task_run, initial_state, validated_state)
