@@ -33,12 +33,14 @@ def pss_megabytes(processes: list[psutil.Process]) -> float:
 
 def measure(folder: Path, articles: Iterator[bytes]) -> None:
     pages = list(itertools.islice(articles, MANY))
-    direct, served = (_with(folder / name, pages) for name in ("run", "up"))
-    before = _bare_loop(served)
+    direct, served, untouched = (_with(folder / name, pages) for name in ("run", "up", "bare"))
+    # The bare loop runs on both sides of each timing, since the machine's pace drifts.
+    before = _bare_loop(untouched)
     began = time.perf_counter()
     direct.cli("run")
     seconds = time.perf_counter() - began
-    bare = (before + _bare_loop(served)) / 2  # on both sides, in case the machine's pace drifts
+    between = _bare_loop(untouched)
+    bare = (before + between) / 2
     detail = f"{seconds:.1f} s against {bare:.1f} s; {_filed(direct)} notes"
     judge(f"{MANY:,} articles by `run`, times a bare loop", seconds / bare, 2, detail)
 
@@ -56,7 +58,8 @@ def measure(folder: Path, articles: Iterator[bytes]) -> None:
         errors = sum(run["state_type"] != "COMPLETED" for run in runs)
         errors += sum(log.stat().st_size > 0 for log in served.home.state("logs").iterdir())
         errors += len(service.api("POST", "/logs/filter", {"logs": {"level": {"ge_": 30}}}))
-    detail = f"{seconds:.1f} s; {_filed(served)} notes in {len(runs)} runs"
+    bare = (between + _bare_loop(untouched)) / 2
+    detail = f"{seconds:.1f} s against {bare:.1f} s; {_filed(served)} notes in {len(runs)} runs"
     judge(f"{MANY:,} articles under `up`, times a bare loop", seconds / bare, 3, detail)
     judge("Prefect errors", errors, 0, "failed runs, warnings, and logs that are not empty")
 
