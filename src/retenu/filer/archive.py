@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -53,7 +53,7 @@ class Archive:
         durable.discard(folder)
         with durable.discarded_on_error(folder):
             durable.make_folder(folder)
-            hashes = {name: _copy(content, folder / name) for name, content in contents.items()}
+            hashes = durable.write_all(folder, _opened(contents))
             if outcome.sha256 not in (None, *hashes.values()):
                 raise invalid("it was made from other bytes than its deposit has now")
             outcome = replace(outcome, files=hashes, archived_at=time.time_ns())
@@ -97,8 +97,10 @@ class Archive:
             self._synced_day = day
 
 
-def _copy(content: bytes | BinaryIO | Path, target: Path) -> str:
-    if not isinstance(content, Path):
-        return durable.write(target, content)
-    with untrusted_files.open_regular(content) as file:
-        return durable.write(target, file)
+def _opened(contents: Contents) -> Iterator[tuple[str, bytes | BinaryIO]]:
+    for name, content in contents.items():
+        if isinstance(content, Path):
+            with untrusted_files.open_regular(content) as file:
+                yield name, file
+        else:
+            yield name, content

@@ -85,6 +85,10 @@ class Filer:
         replacing.sweep(self.home)
         spent_redos.sweep(self.home)
 
+    def record_start(self, job: Job) -> None:
+        """Flushed, since only a job that has a record is searched for what an attempt left."""
+        self.failures.save(job.id, job.record.begun(job.requested_at))
+
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         return run_stage(CardToFile.file, CardToFile(self, job, lock))
 
@@ -163,8 +167,8 @@ class Filer:
     @contextlib.contextmanager
     def _step(self, lock: int) -> Iterator[Child]:
         """One child files every card of a run: each needs the same rights, and forks are slow."""
-        step = sandbox_rights.step(self.settings)
-        self._child = self._child or Child(sandbox_rights.server(), step, [lock])
+        if not self._child:
+            self._child = Child(sandbox_rights.server(), sandbox_rights.step(self.settings), [lock])
         try:
             yield self._child
         except BaseException:

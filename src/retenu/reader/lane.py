@@ -94,6 +94,11 @@ class Reader:
     def on_release(self) -> None:
         """Nothing to close: each child process ends with its step."""
 
+    def record_start(self, job: Job) -> None:
+        """If a power cut loses a first record, the deposit only gets one more attempt."""
+        save = self.failures.save_unflushed if job.record == NO_RECORD else self.failures.save
+        save(job.id, job.record.begun(job.requested_at))
+
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         if not job.deposit:
             return self._late.work(job, run_stage)

@@ -68,6 +68,8 @@ if __name__ == "__main__":
     os.chdir("/")
     os.closerange(3, 4096)  # descriptors inherited from any ancestor
     warnings.simplefilter("ignore")
+    # httpx would import its command line, with rich and click. Every fork would be slower for it.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     for preloaded in map(importlib.import_module, sys.argv[1:]):
         if hasattr(preloaded, "warm_up"):
             preloaded.warm_up()

@@ -40,8 +40,7 @@ def publish_files(exchange: Path, id: str, files: dict[str, bytes]) -> None:
     durable.discard(scratch)
     with durable.discarded_on_error(scratch):
         scratch.mkdir()
-        for name, content in files.items():
-            durable.write(scratch / name, content)
+        durable.write_all(scratch, files.items())
         durable.sync_folder(scratch)
         try:
             durable.rename_new(scratch, exchange / card_name(id))

@@ -122,9 +122,15 @@ class FailureRecords:
         return self._read(f"{id}.json") or FailureRecord()
 
     def save(self, id: str, record: FailureRecord) -> None:
-        fields = {_STORED_AS.get(key, key): value for key, value in asdict(record).items()}
-        data = json.dumps({"format": FORMAT, **fields}, indent=1).encode()
-        durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
+        durable.publish(self.folder / f"{id}.json", _encoded(record), key=id, replace=True)
+
+    def save_unflushed(self, id: str, record: FailureRecord) -> None:
+        """It outlives the process. After a power cut it may be missing or empty: no record."""
+        with durable.discarded_on_error(durable.scratch(self.folder, id)) as temporary:
+            durable.discard(temporary)
+            with open(temporary, "xb") as file:
+                file.write(_encoded(record))
+            os.replace(temporary, self.folder / f"{id}.json")
 
     def remove(self, id: str) -> None:
         (self.folder / f"{id}.json").unlink(missing_ok=True)
@@ -148,6 +154,11 @@ class FailureRecords:
             )
         except (FileNotFoundError, untrusted_files.NotRegular, *_UNREADABLE):
             return None
+
+
+def _encoded(record: FailureRecord) -> bytes:
+    fields = {_STORED_AS.get(key, key): value for key, value in vars(record).items()}
+    return json.dumps({"format": FORMAT, **fields}, indent=1).encode()
 
 
 def _of_newer_format(message: str) -> FailureRecord:

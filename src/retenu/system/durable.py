@@ -7,7 +7,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -71,16 +71,35 @@ def make_folder(folder: Path, mode: int = 0o777) -> None:
 
 def write(path: Path, content: bytes | BinaryIO, mode: int = 0o666) -> str:
     """Create a file, flush it to disk, and return the SHA-256 of what was written."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        sha256 = _fill(file, content)
+        os.fsync(file.fileno())
+    return sha256
+
+
+def write_all(folder: Path, contents: Iterable[tuple[str, bytes | BinaryIO]]) -> dict[str, str]:
+    """Like `write` for each name. All are written before any is flushed, to share the wait."""
+    hashes = {}
+    for name, content in contents:
+        with open(folder / name, "xb") as file:
+            hashes[name] = _fill(file, content)
+            if hasattr(os, "posix_fadvise"):  # this advice makes Linux start writing to the disk
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    for name in hashes:
+        with open(folder / name, "rb", buffering=0) as written:
+            os.fsync(written.fileno())
+    return hashes
+
+
+def _fill(file: BinaryIO, content: bytes | BinaryIO) -> str:
     chunks = (
         [content] if isinstance(content, bytes) else iter(lambda: content.read(CHUNK_BYTES), b"")
     )
     digest = hashlib.sha256()
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        for chunk in chunks:
-            digest.update(chunk)
-            file.write(chunk)
-        file.flush()
-        os.fsync(file.fileno())
+    for chunk in chunks:
+        digest.update(chunk)
+        file.write(chunk)
+    file.flush()
     return digest.hexdigest()
 
 

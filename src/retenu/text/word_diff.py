@@ -6,6 +6,7 @@ import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from retenu.text.markdown import plain
@@ -36,8 +37,9 @@ def visible_lines(markdown: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    # Interned, so that a long text holds each distinct word once.
-    return [sys.intern(word[0].casefold()) for word in _find_words(text)]
+    # Line by line and interned, so that a long text holds each distinct word once.
+    found = chain.from_iterable(map(_WORD.findall, _with_plain_dashes(text).split("\n")))
+    return list(map(sys.intern, map(str.casefold, found)))
 
 
 def cased_words(text: str) -> list[str]:
@@ -52,7 +54,11 @@ def cased_words(text: str) -> list[str]:
 
 
 def _find_words(text: str) -> Iterator[re.Match[str]]:
-    return _WORD.finditer(text.replace("−", "-").replace("–", "-"))
+    return _WORD.finditer(_with_plain_dashes(text))
+
+
+def _with_plain_dashes(text: str) -> str:
+    return text.replace("−", "-").replace("–", "-")
 
 
 class Text:

@@ -34,6 +34,10 @@ from retenu.settings import Settings
 from retenu.system import durable, untrusted_files
 from retenu.text.folder_pattern import SOURCES
 
+# A batch does these once for each folder. The process ends with its run, or at its first failure.
+_tried_folders: set[Path] = set()
+_synced_folders: set[Path] = set()
+
 
 class Vault:
     def __init__(self, home: Home, pattern: tuple[str, ...] = ()) -> None:
@@ -54,7 +58,7 @@ class Vault:
         if resumed and (found := self._notes_by_id.get(id)):
             return self._already_filed(note, found, name)
         folder = self._layout.make_folders(note)
-        durable.make_folder(sources)
+        _make_folder_once(sources)
         title = legal_name(note.outcome.title)
         notes = possible_clashes(folder, title)
         name = name or self._free_name(title, notes)
@@ -155,10 +159,19 @@ def _try_write(folder: Path) -> None:
 
     An unnamed file does not change the folder's times, so the note index stays valid.
     """
+    if folder in _tried_folders and os.access(folder, os.W_OK | os.X_OK) and folder.is_dir():
+        return
     try:
         tempfile.TemporaryFile(dir=folder, prefix=".retenu-", suffix=".tmp").close()
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None
+    _tried_folders.add(folder)
+
+
+def _make_folder_once(folder: Path) -> None:
+    if folder not in _synced_folders or not folder.is_dir():
+        durable.make_folder(folder)
+        _synced_folders.add(folder)
 
 
 def connect(settings: Settings) -> Vault:

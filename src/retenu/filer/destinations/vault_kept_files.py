@@ -78,8 +78,7 @@ class SourceFiles:
         scratch = durable.scratch(self._folder, key)
         with durable.discarded_on_error(scratch):
             scratch.mkdir()
-            for file, content in self._note.card.pictures.items():
-                durable.write(scratch / file, content)
+            durable.write_all(scratch, self._note.card.pictures.items())
             durable.sync_folder(scratch)
             durable.rename_new(scratch, self._pictures_folder)
         durable.sync_folder(self._folder)
