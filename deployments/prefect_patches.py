@@ -35,7 +35,6 @@ def patch_client() -> None:
 
 def patch_server() -> None:
     skip_storing_routine_events()
-    parse_each_event_once()
     slow_down_housekeeping()
 
 
@@ -101,7 +100,7 @@ def report_brief_tasks_once() -> None:
     Each event carries the whole task run, with its start and its duration. So Pending is never
     sent, and Running only if the task is still running after a second, or does not complete.
 
-    Gain: GAIN
+    Gain: 14 ms of the server's processor time for each deposit of a batch, instead of 27 ms.
     """
     from prefect import task_engine
 
@@ -131,10 +130,10 @@ def report_brief_tasks_once() -> None:
 def skip_storing_routine_events() -> None:
     """The server would store each state of a task run twice: as a state, and as an event.
 
-    Task runs keep all their states, and automations still see every event. Only the event feed
-    loses the three events of a task run that went well.
+    Task runs keep their states, and automations still see these events. Only the event feed
+    loses those of a task run that went well.
 
-    Gain: 14 to 21 ms of the server's 51 ms of processor time for each deposit of a batch.
+    Gain: 14 ms of the server's processor time for each deposit of a batch, instead of 18 ms.
     """
     from prefect.server.events.services import event_persister
 
@@ -144,17 +143,6 @@ def skip_storing_routine_events() -> None:
         await write_events(session, [each for each in events if each.event not in _ROUTINE_EVENTS])
 
     _replace(event_persister, "write_events", write_notable_events)
-
-
-def parse_each_event_once() -> None:
-    """Four of the server's services would each parse every event. None of them changes it.
-
-    Gain: three parses of the four, which together took 20 % of a profile of the server in a batch.
-    """
-    from prefect.server.events.schemas.events import ReceivedEvent
-
-    parse = functools.lru_cache(maxsize=128)(ReceivedEvent.model_validate_json)
-    _replace(ReceivedEvent, "model_validate_json", staticmethod(parse))
 
 
 def slow_down_housekeeping() -> None:

@@ -50,7 +50,7 @@ class WorkerProcess:
         prefect_patches.patch_client()
         preload_prefect()
         # The worker sees its runs die. A run's first heartbeat would cost five requests.
-        with temporary_settings({PREFECT_FLOWS_HEARTBEAT_FREQUENCY: None}):
+        with temporary_settings(set_defaults={PREFECT_FLOWS_HEARTBEAT_FREQUENCY: None}):
             self.launcher = ForkServer.by_fork(run_flow.runner(self.side.flow))
 
     def serve(self) -> None:

@@ -10,7 +10,6 @@ import os
 import ssl
 import subprocess
 import sys
-import uuid
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -107,20 +106,6 @@ def routine_events_are_not_stored():
     return "await write_events(session=session, events=" in inspect.getsource(event_persister)
 
 
-def events_are_parsed_once():
-    from prefect.server.events import stream, triggers
-    from prefect.server.events.schemas.events import ReceivedEvent
-    from prefect.server.events.services import event_persister
-    from prefect.server.services import task_run_recorder
-
-    event = {"id": str(uuid.uuid4()), "occurred": "2026-01-01T00:00:00Z", "event": "filed"}
-    data = json.dumps(event | {"resource": {"prefect.resource.id": "a"}}).encode()
-    sources = map(inspect.getsource, (stream, triggers, event_persister, task_run_recorder))
-    is_called = all("ReceivedEvent.model_validate_json(message.data)" in each for each in sources)
-    parse = ReceivedEvent.model_validate_json
-    return is_called and parse(data) is parse(data)
-
-
 def housekeeping_is_slow():
     from prefect.server.api import background_workers
 
@@ -139,7 +124,6 @@ CHECKS = [
     a_long_task_is_reported_while_it_runs,
     a_failed_task_is_reported_with_its_start,
     routine_events_are_not_stored,
-    events_are_parsed_once,
     housekeeping_is_slow,
 ]
 
