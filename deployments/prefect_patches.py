@@ -75,7 +75,7 @@ def submit_runs_with_fewer_requests() -> None:
 
     Ours runs only its own flow, whatever the deployment, and nothing reads the labels or that
     state. A busy SQLite also refuses the labels at once, and the retries can take seconds.
-    The run would then wait for a connection that tells it of a Suspend, which our worker sees.
+    Each run would also open a connection to hear of a Suspend, which our worker sees anyway.
 
     Gain: a link's note comes in 1.58 s instead of 1.86 s (medians of 25, taken in turns).
     """
@@ -98,7 +98,7 @@ def report_brief_tasks_once() -> None:
     """A task run would send an event for each of Pending, Running and Completed.
 
     Each event carries the whole task run, with its start and its duration. So Pending is never
-    sent, and Running only if the task is still running after a second, or does not complete.
+    sent, and Running only if the task is still running after a second, or raises.
 
     Gain: 14 ms of the server's processor time for each deposit of a batch, instead of 27 ms.
     """

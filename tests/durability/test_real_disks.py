@@ -10,7 +10,10 @@ from durability import promises
 from durability.stories import BEES, first_file, link
 from durability.subject import FILE, SKIP
 
-from support.owner import Owner
+from retenu.filer.lane import Filer
+from retenu.spool.drain.loop import drain
+from support.owner import Owner, no_quick_retries
+from support.web import page
 
 pytestmark = pytest.mark.real
 PAGE = 4096
@@ -59,6 +62,19 @@ def test_commands_say_that_the_disk_is_full(tmp_path):
         (disk / "ballast").unlink()
         owner.cli("run")
         promises.all_is_filed(owner, ["filed"], [BEES])
+
+
+def test_a_vault_that_turns_read_only_in_a_batch_stops_the_rest_before_they_are_staged(tmp_path):
+    with mounted("tmpfs", tmp_path / "vault", "-t", "tmpfs") as vault:
+        owner = Owner(tmp_path / "home", VAULT=vault)
+        for number in range(2):
+            owner.add(page(f"Article {number}"), f"{number}.html")
+        owner.read()
+        results = drain(Filer(owner.settings), by_hand=True, stage_runner_for=no_quick_retries)
+        assert next(results).kind == "filed"
+        subprocess.run(["mount", "-o", "remount,ro", vault], check=True)
+        assert [result.failed for result in results] == [True]
+        assert len(list(owner.home.archive.glob("*/*"))) == 1
 
 
 def cut_the_power(stage, act, folder, without=""):

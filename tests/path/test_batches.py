@@ -1,12 +1,16 @@
 """What a batch checks or flushes only once must still be noticed when it changes in mid-batch."""
 
+import hashlib
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from retenu.filer.lane import Filer
 from retenu.reader.lane import Reader
 from retenu.spool.drain.loop import drain
+from retenu.system import durable
 from support.owner import no_quick_retries
 from support.web import page
 
@@ -56,3 +60,26 @@ def test_a_record_that_a_power_cut_left_empty_is_replaced_and_then_removed(owner
     (folder / f"{deposit.id}.json").touch()
     assert owner.kinds() == ["filed"]
     assert list(folder.iterdir()) == []
+
+
+def test_an_empty_record_of_a_deposit_that_has_gone_is_swept(owner):
+    folder = owner.home.failures("reader")
+    (folder / "0123456789ab.json").touch()
+    owner.read()
+    assert list(folder.iterdir()) == []
+
+
+def test_files_that_are_written_together_are_each_flushed_while_few_are_open(tmp_path, monkeypatch):
+    contents, flushed, open_counts = {f"{n}.txt": b"%d" % n for n in range(100)}, {}, []
+
+    def fsync(descriptor):
+        path = Path(f"/proc/self/fd/{descriptor}").readlink()
+        flushed[path.name] = path.read_bytes()
+        open_counts.append(len(os.listdir("/proc/self/fd")))
+
+    before = len(os.listdir("/proc/self/fd"))
+    monkeypatch.setattr(os, "fsync", fsync)
+    hashes = durable.write_all(tmp_path, contents.items())
+    assert flushed == contents
+    assert hashes == {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
+    assert max(open_counts) < before + 50

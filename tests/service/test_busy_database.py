@@ -43,6 +43,8 @@ def test_a_write_waits_for_the_one_before_it(method):
     [
         {"method": "GET", "path": "/api/flow_runs/2"},
         {"method": "POST", "path": "/api/flow_runs/filter"},
+        {"method": "POST", "path": "/api/ui/flows/next-runs"},
+        {"method": "POST", "path": "/api/events/count-by/day"},
         {"type": "websocket", "path": "/api/events/in"},
         {"type": "lifespan"},
     ],

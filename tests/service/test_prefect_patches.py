@@ -10,6 +10,7 @@ import os
 import ssl
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -69,7 +70,7 @@ def runs_do_not_watch_for_suspension():
     return is_called and "retenu" in flow_engine.observe_flow_run_suspension.__module__
 
 
-def events_of_task(work):
+def events_of_task(work, retries=0):
     """The states that a task run reports, each with whether it carries a duration."""
     from prefect import task
     from prefect.utilities import engine
@@ -80,7 +81,10 @@ def events_of_task(work):
         events.append((event.rpartition(".")[2], payload["task_run"]["total_run_time"] > 0))
 
     engine.emit_event = emit_event
-    task(lambda: work(events), persist_result=False)(return_state=True)
+    task(lambda: work(events), retries=retries, persist_result=False)(return_state=True)
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):  # one that was not cancelled would report late
+            thread.join()
     return events
 
 
@@ -95,6 +99,11 @@ def a_long_task_is_reported_while_it_runs():
 
 def a_failed_task_is_reported_with_its_start():
     return events_of_task(lambda events: 1 / 0) == [("Running", False), ("Failed", True)]
+
+
+def a_retried_task_is_reported_at_each_try():
+    events = events_of_task(lambda events: 1 / len(events), retries=1)
+    return [state for state, _ in events] == ["Running", "Retrying", "Completed"]
 
 
 def routine_events_are_not_stored():
@@ -123,6 +132,7 @@ CHECKS = [
     a_brief_task_is_reported_once,
     a_long_task_is_reported_while_it_runs,
     a_failed_task_is_reported_with_its_start,
+    a_retried_task_is_reported_at_each_try,
     routine_events_are_not_stored,
     housekeeping_is_slow,
 ]

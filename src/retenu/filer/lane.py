@@ -86,7 +86,7 @@ class Filer:
         spent_redos.sweep(self.home)
 
     def record_start(self, job: Job) -> None:
-        """Flushed, since only a job that has a record is searched for what an attempt left."""
+        """Always flushed: a staged folder is looked for only if its job has a record."""
         self.failures.save(job.id, job.record.begun(job.requested_at))
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:

@@ -1,12 +1,13 @@
 """ASGI middleware for Prefect's server, whose SQLite refuses a write that overlaps another."""
 
 import contextlib
+import re
 import time
 from typing import Any
 
 import anyio
 
-_READING_ROUTES = ("/filter", "/count", "/paginate", "/history")
+_READING_ROUTE = re.compile(r"/ui/|/count-by/|/(?:filter|count|paginate|history|lateness)$")
 _MAX_WAIT_SECONDS = 1  # a request that hangs must not hold up the others
 
 
@@ -28,7 +29,7 @@ class OneWriteAtATime:
 
 def _may_write(scope: Any) -> bool:
     """A websocket has no method."""
-    return scope.get("method", "GET") != "GET" and not scope["path"].endswith(_READING_ROUTES)
+    return scope.get("method", "GET") != "GET" and not _READING_ROUTE.search(scope["path"])
 
 
 class RetrySoon:

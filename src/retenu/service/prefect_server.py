@@ -28,6 +28,7 @@ def settings(connection: Connection) -> dict[str, str]:
     server = {
         "API_AUTH_STRING": connection.password,
         "API_CORS_ALLOWED_ORIGINS": url,
+        "API_CSRF_PROTECTION_ENABLED": "false",  # Prefect's default; our workers ask for no token
         # Relative to the working folder. Each size of batch is another large prepared statement.
         "DATABASE_CONNECTION_URL": (
             f"sqlite+aiosqlite:///{connection.database.name}?cached_statements=4"

@@ -1,5 +1,6 @@
 """One side's failure records: what went wrong with a deposit, and when to try it again."""
 
+import contextlib
 import functools
 import json
 import math
@@ -125,7 +126,7 @@ class FailureRecords:
         durable.publish(self.folder / f"{id}.json", _encoded(record), key=id, replace=True)
 
     def save_unflushed(self, id: str, record: FailureRecord) -> None:
-        """It outlives the process. After a power cut it may be missing or empty: no record."""
+        """Safe if the process is killed. A power cut may lose the file, or leave it empty."""
         with durable.discarded_on_error(durable.scratch(self.folder, id)) as temporary:
             durable.discard(temporary)
             with open(temporary, "xb") as file:
@@ -134,6 +135,13 @@ class FailureRecords:
 
     def remove(self, id: str) -> None:
         (self.folder / f"{id}.json").unlink(missing_ok=True)
+
+    def remove_empty(self) -> None:
+        """Among the files that the last `read` found no record in."""
+        for name, (_, record) in list(_known_records(self.folder).items()):
+            with contextlib.suppress(OSError):
+                if not record and (self.folder / name).lstat().st_size == 0:
+                    (self.folder / name).unlink()
 
     def _read(self, name: str) -> FailureRecord | None:
         """A record that cannot be read counts as none, so the deposit is simply tried again."""

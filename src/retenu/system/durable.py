@@ -4,6 +4,7 @@ import contextlib
 import errno
 import functools
 import hashlib
+import itertools
 import os
 import shutil
 import time
@@ -15,6 +16,7 @@ from retenu.system.untrusted_files import CHUNK_BYTES
 
 _PREFIX, _SUFFIX = ".retenu-", ".tmp"
 _STALE_SECONDS = 24 * 3600
+_MAX_OPEN_FILES = 16
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 
 
@@ -78,17 +80,22 @@ def write(path: Path, content: bytes | BinaryIO, mode: int = 0o666) -> str:
 
 
 def write_all(folder: Path, contents: Iterable[tuple[str, bytes | BinaryIO]]) -> dict[str, str]:
-    """Like `write` for each name. All are written before any is flushed, to share the wait."""
-    hashes = {}
-    for name, content in contents:
-        with open(folder / name, "xb") as file:
-            hashes[name] = _fill(file, content)
-            if hasattr(os, "posix_fadvise"):  # this advice makes Linux start writing to the disk
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    for name in hashes:
-        with open(folder / name, "rb", buffering=0) as written:
-            os.fsync(written.fileno())
-    return hashes
+    """Like `write` for each name. Several are written before any is flushed, to share the wait."""
+    hashes, remaining = {}, iter(contents)
+    while True:
+        # They stay open, since a disk's error is sure to reach only a descriptor that was open.
+        with contextlib.ExitStack() as stack:
+            files = []
+            for name, content in itertools.islice(remaining, _MAX_OPEN_FILES):
+                file = stack.enter_context(open(folder / name, "xb"))
+                hashes[name] = _fill(file, content)
+                if hasattr(os, "posix_fadvise"):  # this advice makes Linux start writing
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                files.append(file)
+            if not files:
+                return hashes
+            for file in files:
+                os.fsync(file.fileno())
 
 
 def _fill(file: BinaryIO, content: bytes | BinaryIO) -> str:

@@ -34,7 +34,8 @@ from retenu.settings import Settings
 from retenu.system import durable, untrusted_files
 from retenu.text.folder_pattern import SOURCES
 
-# A batch does these once for each folder. The process ends with its run, or at its first failure.
+# A batch tries a write in each folder, and flushes its creation, only once. These sets last as
+# long as the filer's confined child, which ends with its run or at its first failure.
 _tried_folders: set[Path] = set()
 _synced_folders: set[Path] = set()
 
