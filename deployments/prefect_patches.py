@@ -77,7 +77,7 @@ def submit_runs_with_fewer_requests() -> None:
     state. A busy SQLite also refuses the labels at once, and the retries can take seconds.
     Each run would also open a connection to hear of a Suspend, which our worker sees anyway.
 
-    Gain: a link's note comes in 1.58 s instead of 1.86 s (medians of 25, taken in turns).
+    Gain: a link's note comes in 1.24 s instead of 1.57 s (medians of 25, taken in turns).
     """
     from prefect import flow_engine
     from prefect.workers.base import BaseWorker

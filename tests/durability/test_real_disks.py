@@ -66,7 +66,7 @@ def test_commands_say_that_the_disk_is_full(tmp_path):
 
 def test_a_vault_that_turns_read_only_in_a_batch_stops_the_rest_before_they_are_staged(tmp_path):
     with mounted("tmpfs", tmp_path / "vault", "-t", "tmpfs") as vault:
-        owner = Owner(tmp_path / "home", VAULT=vault)
+        owner = Owner(tmp_path / "home", VAULT=str(vault))
         for number in range(2):
             owner.add(page(f"Article {number}"), f"{number}.html")
         owner.read()
