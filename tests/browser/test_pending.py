@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from playwright.sync_api import expect
 
 from support.browser import row, serious_findings
 from support.owner import eventually
@@ -37,7 +38,7 @@ def test_double_click_dismisses_one_row_and_that_can_be_undone(owner, web, tab):
     row(tab, "second", "waiting")
     assert owner.kinds() == ["filed"] and owner.outcomes()[-1].why == "my second"
     row(tab, "Second", "filed")
-    assert tab.locator("#pending li").count() == 1
+    expect(tab.locator("#pending li")).to_have_count(1)
 
 
 def test_link_that_hangs_can_be_dismissed(owner, web, tab):

@@ -76,9 +76,10 @@ def key_point(point: Point, places: Places, is_excerpt: bool = False) -> str:
     warning = f" {words.unsourced}" if point.unsourced_figure else ""
     warning += f" {words.unsupported}" if point.unsupported else ""
     bullet = f"- **{escape_markdown(point.label)}**{words.colon}" if point.label else "-"
-    # A point that only repeats its quote is shown once.
+    # A point that only repeats its quote is shown once, with the source's own punctuation.
     if is_excerpt or _letters_and_digits(point.text) in ("", _letters_and_digits(quoted)):
-        return f"{bullet} {escape_markdown(point.text or quoted)} ({place}){warning}"
+        shown = (point.text or quoted) if is_excerpt else (quoted or point.text)
+        return f"{bullet} {escape_markdown(shown)} ({place}){warning}"
     text = escape_markdown(point.text)
     return f"{bullet} {text}{warning}\n  > {escape_markdown(quoted)} ({place})"
 
