@@ -55,17 +55,10 @@ def test_the_readers_first_attempt_is_counted_before_it_starts(owner):
     assert seen == [(True, 1)]
 
 
-def test_a_record_that_a_power_cut_left_empty_is_replaced_and_then_removed(owner):
+def test_an_empty_record_is_replaced_and_then_removed(owner):
     deposit, folder = owner.add(page("Bees"), "bees.html"), owner.home.failures("reader")
     (folder / f"{deposit.id}.json").touch()
     assert owner.kinds() == ["filed"]
-    assert list(folder.iterdir()) == []
-
-
-def test_an_empty_record_of_a_deposit_that_has_gone_is_swept(owner):
-    folder = owner.home.failures("reader")
-    (folder / "0123456789ab.json").touch()
-    owner.read()
     assert list(folder.iterdir()) == []
 
 

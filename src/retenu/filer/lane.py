@@ -85,10 +85,6 @@ class Filer:
         replacing.sweep(self.home)
         spent_redos.sweep(self.home)
 
-    def record_start(self, job: Job) -> None:
-        """Always flushed: a staged folder is looked for only if its job has a record."""
-        self.failures.save(job.id, job.record.begun(job.requested_at))
-
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         return run_stage(CardToFile.file, CardToFile(self, job, lock))
 

@@ -88,18 +88,11 @@ class Reader:
     def sweep(self) -> None:
         for folder in (self.home.exchange, self.failures.folder):
             durable.sweep(folder)
-        self.failures.remove_empty()
         discard_abandoned(self._stages_folder, self.failures.read)
         self._late.owed.sweep()
 
     def on_release(self) -> None:
         """Nothing to close: each child process ends with its step."""
-
-    def record_start(self, job: Job) -> None:
-        """A link's record is always flushed, since a download with no record is swept away."""
-        may_be_lost = job.record == NO_RECORD and not job.downloads
-        save = self.failures.save_unflushed if may_be_lost else self.failures.save
-        save(job.id, job.record.begun(job.requested_at))
 
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         if not job.deposit:

@@ -1,6 +1,5 @@
 """One side's failure records: what went wrong with a deposit, and when to try it again."""
 
-import contextlib
 import functools
 import json
 import math
@@ -123,25 +122,12 @@ class FailureRecords:
         return self._read(f"{id}.json") or FailureRecord()
 
     def save(self, id: str, record: FailureRecord) -> None:
-        durable.publish(self.folder / f"{id}.json", _encoded(record), key=id, replace=True)
-
-    def save_unflushed(self, id: str, record: FailureRecord) -> None:
-        """Safe if the process is killed. A power cut may lose the file, or leave it empty."""
-        with durable.discarded_on_error(durable.scratch(self.folder, id)) as temporary:
-            durable.discard(temporary)
-            with open(temporary, "xb") as file:
-                file.write(_encoded(record))
-            os.replace(temporary, self.folder / f"{id}.json")
+        fields = {_STORED_AS.get(key, key): value for key, value in vars(record).items()}
+        data = json.dumps({"format": FORMAT, **fields}, indent=1).encode()
+        durable.publish(self.folder / f"{id}.json", data, key=id, replace=True)
 
     def remove(self, id: str) -> None:
         (self.folder / f"{id}.json").unlink(missing_ok=True)
-
-    def remove_empty(self) -> None:
-        """Among the files that the last `read` found no record in."""
-        for name, (_, record) in list(_known_records(self.folder).items()):
-            with contextlib.suppress(OSError):
-                if not record and (self.folder / name).lstat().st_size == 0:
-                    (self.folder / name).unlink()
 
     def _read(self, name: str) -> FailureRecord | None:
         """A record that cannot be read counts as none, so the deposit is simply tried again."""
@@ -162,11 +148,6 @@ class FailureRecords:
             )
         except (FileNotFoundError, untrusted_files.NotRegular, *_UNREADABLE):
             return None
-
-
-def _encoded(record: FailureRecord) -> bytes:
-    fields = {_STORED_AS.get(key, key): value for key, value in vars(record).items()}
-    return json.dumps({"format": FORMAT, **fields}, indent=1).encode()
 
 
 def _of_newer_format(message: str) -> FailureRecord:

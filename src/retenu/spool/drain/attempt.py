@@ -13,7 +13,7 @@ def attempt(lane: Lane, job: Job, lock: int, run_stage: StageRunner) -> Result:
     try:
         if _keeps_killing_its_process(job):
             raise Failure(Code.CRASHED, f"its process died {job.record.attempts} times")
-        lane.record_start(job)
+        lane.failures.save(job.id, job.record.begun(job.requested_at))
         result = lane.work(job, lock, run_stage)
     except Exception as error:
         return _record_failure(lane, job, as_failure(error))

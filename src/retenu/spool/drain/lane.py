@@ -83,8 +83,5 @@ class Lane(Protocol):
     def on_release(self) -> None:
         """The lock is about to be released."""
 
-    def record_start(self, job: Job) -> None:
-        """Count the attempt in the job's failure record, before it can kill the process."""
-
     def work(self, job: Job, lock: int, run_stage: StageRunner) -> Result:
         """`lock` is the lock's descriptor: a child that writes must hold it open too."""
