@@ -32,7 +32,6 @@ def original_name(suffix: str) -> str:
 class Archive:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._synced_day: Path | None = None
 
     def staged(self, outcome: Outcome) -> Path:
         return scan_archive.staged_folder(self.root, outcome)
@@ -49,7 +48,7 @@ class Archive:
         if os.path.lexists(final := self.root / outcome.archive):
             raise Failure(Code.LEDGER_DAMAGED, f"the ledger does not know {final}", temporary=True)
         folder = self.staged(outcome)
-        self._make_day_folder(folder.parent)
+        durable.make_folder_once(folder.parent)
         durable.discard(folder)
         with durable.discarded_on_error(folder):
             durable.make_folder(folder)
@@ -89,12 +88,6 @@ class Archive:
                 os.rename(self.staged(outcome), final)
         for day in {(self.root / outcome.archive).parent for outcome in outcomes}:
             durable.sync_folder(day)
-
-    def _make_day_folder(self, day: Path) -> None:
-        """One fsync of the archive's root serves all the deposits of a run on that day."""
-        if day != self._synced_day or not day.is_dir():
-            durable.make_folder(day)
-            self._synced_day = day
 
 
 def _opened(contents: Contents) -> Iterator[tuple[str, bytes | BinaryIO]]:

@@ -7,6 +7,8 @@ import struct
 import sys
 from collections.abc import Iterable
 
+from retenu.system.process import libc
+
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
 
@@ -21,8 +23,6 @@ REMOVE = READ | _REMOVE_DIR | _REMOVE_FILE
 _MOVE = 1 << 13  # between folders that both have this right
 WRITE = REMOVE | _WRITE_FILE | _TRUNCATE | _MAKE_DIR | _MAKE_FILE | _MOVE
 LINK = 1 << 12  # symbolic links
-
-_libc = ctypes.CDLL(None, use_errno=True)
 
 
 def version() -> int:
@@ -61,7 +61,7 @@ def restrict(rules: Iterable[tuple[str, int]], abi: int) -> None:
 
 
 def _call(*arguments: int | bytes | None) -> int:
-    result: int = _libc.syscall(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
+    result: int = libc.syscall(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
     if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"Landlock: {os.strerror(code)}")

@@ -8,6 +8,8 @@ import socket
 import struct
 import sys
 
+from retenu.system.process import libc
+
 _MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 # Each call's numbers on those machines, in that order; None where it does not exist.
 _Calls = dict[str, tuple[int, int | None]]
@@ -57,13 +59,11 @@ _ALLOW, _REFUSE = (_RETURN, 0, 0, 0x7FFF0000), (_RETURN, 0, 0, 0x00050000 | errn
 _X32_CALLS = 0x40000000
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 
-_libc = ctypes.CDLL(None, use_errno=True)
-
 
 def is_available() -> bool:
     if sys.platform != "linux" or os.uname().machine not in _MACHINES or sys.maxsize < 2**32:
         return False
-    _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, None, 0, 0)
+    libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, None, 0, 0)
     return ctypes.get_errno() == errno.EFAULT  # a kernel with seccomp rejects the null filter
 
 
@@ -72,7 +72,7 @@ def restrict(*, signals: bool) -> None:
     program = compile_filter(signals=signals)
     code = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // _INSTRUCTION.size, ctypes.addressof(code))
-    if _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0):
+    if libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0):
         raise OSError(ctypes.get_errno(), f"seccomp: {os.strerror(ctypes.get_errno())}")
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import functools
 import hashlib
 import itertools
 import os
@@ -18,6 +17,7 @@ _PREFIX, _SUFFIX = ".retenu-", ".tmp"
 _STALE_SECONDS = 24 * 3600
 _MAX_OPEN_FILES = 16
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
+_made_folders: set[Path] = set()
 
 
 def scratch(folder: Path, key: str) -> Path:
@@ -69,6 +69,13 @@ def sync_folder(folder: Path) -> None:
 def make_folder(folder: Path, mode: int = 0o777) -> None:
     folder.mkdir(mode, exist_ok=True)
     sync_folder(folder.parent)
+
+
+def make_folder_once(folder: Path) -> None:
+    """Like `make_folder`, unless this process has done so and the folder is still there."""
+    if folder not in _made_folders or not folder.is_dir():
+        make_folder(folder)
+        _made_folders.add(folder)
 
 
 def write(path: Path, content: bytes | BinaryIO, mode: int = 0o666) -> str:
@@ -144,7 +151,9 @@ def exchange(one: Path, other: Path) -> bool:
 def _renameat2(source: Path, target: Path, flag: int) -> bool:
     import ctypes
 
-    renameat2 = getattr(_c_library(), "renameat2", None)
+    from retenu.system.process import libc
+
+    renameat2 = getattr(libc, "renameat2", None)
     if not renameat2:
         return False
     if renameat2(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
@@ -153,13 +162,6 @@ def _renameat2(source: Path, target: Path, flag: int) -> bool:
     if code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
         raise OSError(code, os.strerror(code), str(target))
     return False
-
-
-@functools.cache
-def _c_library() -> object:
-    import ctypes
-
-    return ctypes.CDLL(None, use_errno=True)
 
 
 def try_write(folder: Path) -> None:

@@ -8,7 +8,7 @@ import sys
 _PR_SET_PDEATHSIG = 1
 _SAFE_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
-libc = ctypes.CDLL(None)
+libc = ctypes.CDLL(None, use_errno=True)
 
 
 def bare_environment(*more: str) -> dict[str, str]:

@@ -34,10 +34,9 @@ from retenu.settings import Settings
 from retenu.system import durable, untrusted_files
 from retenu.text.folder_pattern import SOURCES
 
-# A batch tries a write in each folder, and flushes its creation, only once. These sets last as
-# long as the filer's confined child, which ends with its run or at its first failure.
+# A batch tries a write in each folder only once. This lasts as long as the filer's confined
+# child, which ends with its run or at its first failure.
 _tried_folders: set[Path] = set()
-_synced_folders: set[Path] = set()
 
 
 class Vault:
@@ -59,7 +58,7 @@ class Vault:
         if resumed and (found := self._notes_by_id.get(id)):
             return self._already_filed(note, found, name)
         folder = self._layout.make_folders(note)
-        _make_folder_once(sources)
+        durable.make_folder_once(sources)
         title = legal_name(note.outcome.title)
         notes = possible_clashes(folder, title)
         name = name or self._free_name(title, notes)
@@ -167,12 +166,6 @@ def _try_write(folder: Path) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None
     _tried_folders.add(folder)
-
-
-def _make_folder_once(folder: Path) -> None:
-    if folder not in _synced_folders or not folder.is_dir():
-        durable.make_folder(folder)
-        _synced_folders.add(folder)
 
 
 def connect(settings: Settings) -> Vault:
