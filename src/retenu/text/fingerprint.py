@@ -9,7 +9,8 @@ from retenu.text.markdown import without_link_targets
 FEW_WORDS = 50
 # Words, the sign of a number, and symbols that carry meaning; no punctuation or Markdown.
 _TOKEN = re.compile(
-    r"(?! )(?:[^\W_]+|(?<!\w)[-−](?=\d)[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f])"
+    r"(?! )"  # only for speed: it rules out the spaces at once
+    r"(?:[^\W_]+|(?<!\w)[-−](?=\d)[^\W_]+|[^\w\s!-#&-*,-/:;?\[-`{-~«»\u00ad\u2000-\u206f])"
 )
 _LINE_MARKS = re.compile(r"^[ \t]*(?:>+|\+[ \t]|=+$)", re.M)
 

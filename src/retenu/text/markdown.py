@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 # Every pattern stops at the next mark of its own kind, which keeps hostile input linear.
 LINK = re.compile(
-    r"(?=[!\[])(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){0,500}+)\]"
+    r"(?=[!\[])"  # only for speed: it rules out most positions at once
+    r"(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){0,500}+)\]"
     r"\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?: \"[^\"\n]{0,300}+\")?\)"
 )
 # Pandoc's rule, which tells a formula from two prices: no space inside a sign, no digit after.

@@ -13,7 +13,8 @@ from retenu.text.markdown import plain
 
 # Finer than the fingerprint's words: `.5` is not `5`, and `1.500` is not `1,500`.
 _WORD = re.compile(
-    r"""(?!\ )(?: [^\W\d_]+
+    r"""(?!\ )                                        # only for speed: no word starts at a space
+    (?: [^\W\d_]+
       | (?<![\w%)])-(?=[$€£¥]?\.?\d)                  # a minus sign
       | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*            # a figure
       | \((?=[$€£¥]?\d[\d.,]{0,20}\))                 # a loss in accounts: (500)

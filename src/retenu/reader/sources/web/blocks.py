@@ -93,18 +93,7 @@ def split_blocks(root: HtmlElement, places: dict[HtmlElement, int] | None = None
         if text:
             reader.add(text)
     blocks += _paragraphs(root, reader.take_lines())
-    _set_paths(blocks)
     return blocks
-
-
-def _set_paths(blocks: list[Block]) -> None:
-    """Nearly every block is asked for its path. Here siblings walk up the tree only once."""
-    ancestors: dict[HtmlElement | None, list[HtmlElement]] = {}
-    for block in blocks:
-        parent = block.element.getparent()
-        if parent not in ancestors:
-            ancestors[parent] = list(block.element.iterancestors())
-        block.path = [block.element, *ancestors[parent]]
 
 
 def _code_or_table(element: HtmlElement) -> Block | None:
@@ -117,11 +106,6 @@ def _code_or_table(element: HtmlElement) -> Block | None:
 def _paragraphs(owner: HtmlElement, lines: list[Line]) -> list[Block]:
     """Two line breaks in a row separate paragraphs, as on pages that have no <p>."""
     tag = owner.tag
-    kind = BlockKind.ITEM if tag == "li" else BlockKind.TEXT
-    if len(lines) == 1 and tag not in HEADINGS:  # nearly always
-        text = plain_text(lines[0])
-        linked = min(1, _linked_length(lines) / (len(text) or 1))
-        return [Block(owner, kind, text, linked, lines=lines)] if text else []
     if tag in HEADINGS:
         lines = [[p for p in line if p.text.strip() not in _PERMALINK_SIGNS] for line in lines]
     texts = list(map(plain_text, lines))
@@ -133,6 +117,9 @@ def _paragraphs(owner: HtmlElement, lines: list[Line]) -> list[Block]:
         title = " ".join(filter(None, texts))
         lines = [line for line, text in zip(lines, texts, strict=True) if text]
         return [Block(owner, BlockKind.HEADING, title, linked, lines=lines)]
+    kind = BlockKind.ITEM if tag == "li" else BlockKind.TEXT
+    if len(lines) == 1:
+        return [Block(owner, kind, texts[0], linked, lines=lines)]
     groups = groupby(range(len(lines)), lambda number: bool(texts[number]))
     paragraphs = (list(numbers) for has_text, numbers in groups if has_text)
     return [

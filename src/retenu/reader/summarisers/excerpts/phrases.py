@@ -12,6 +12,7 @@ def fold(text: str) -> str:
 
 
 def any_of(alternatives: str, before: str = r"\b(?=\w)", after: str = r"\b") -> re.Pattern[str]:
+    """One pattern for the alternatives on all lines. By default, it matches only whole words."""
     lines = (line.strip() for line in alternatives.strip().splitlines())
     return re.compile(f"{before}(?:{'|'.join(lines)}){after}")
 
@@ -107,9 +108,7 @@ REFERENCE_ENTRY = re.compile(
     r"|(?:^|\. )(?:19|20)\d\d;\d+[(:]"
 )
 # What was left of "“Why?” Ann asked" when it was cut after the question.
-SPEECH_TAG = any_of(
-    r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)", before=""
-)
+SPEECH_TAG = any_of(r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)")
 CAPTION_LABEL = any_of(r"(?:figure|fig\.|table|tableau|listing|photo) ?\d[\d.]*", after=r" ?[:.–—]")
 # It names whom a letter is to, and not who speaks.
 SALUTATION = any_of(r"(?:dear|ch[eè]re?s?) [\w -]{1,30}", after=" ?:")

@@ -169,6 +169,7 @@ def _opening(text: str) -> str:
 
 def _whole_text(text: str, body: list[Sentence]) -> str | None:
     """The whole text if excerpts would be no quicker to read, otherwise None."""
+    # Making a text plain is slow, so rule out first those that are clearly too long.
     is_long = (
         len(text) > 10 * _MAX_WHOLE_LENGTH
         or sum(len(sentence.text) for sentence in body) > 2 * _MAX_WHOLE_LENGTH
