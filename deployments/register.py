@@ -24,6 +24,11 @@ class Deployment:
     name: str
     parameters: dict[str, Any]  # as prefect.yaml has them, whatever the server says
 
+    @property
+    def is_main(self) -> bool:
+        """Each side has one that takes new work. The reader's others take what it hands over."""
+        return self.name == "drain"
+
 
 class Pool:
     def __init__(self, flow: Flow[..., Any], definitions: list[Definition]) -> None:

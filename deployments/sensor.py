@@ -70,7 +70,7 @@ class Sensor:
         previous, self._last_scan = self._last_scan, scan
         if isinstance(scan, ScanFailed):
             # Start one run for each side, only so that it fails and alerts.
-            if scan == previous or self.deployment.name != "drain":
+            if scan == previous or not self.deployment.is_main:
                 return Action.WAIT
             await self._run("a fault")
             self._backoff = Backoff()  # once the fault is mended, all work is due at once

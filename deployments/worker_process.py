@@ -110,8 +110,8 @@ class WorkerProcess:
             return url
 
     async def _rest(self) -> None:
-        """A run of `drain` changes the folders all the time, and finds new deposits by itself."""
-        if any(deployment.name == "drain" for deployment in self.worker.running.values()):
+        """The side's main run changes the folders all the time, and finds new work by itself."""
+        if any(deployment.is_main for deployment in self.worker.running.values()):
             await self._run_ended.wait(_REST_WHILE_DRAINING_SECONDS)
 
     async def _keep_watching(self, sensor: Sensor) -> None:

@@ -109,6 +109,13 @@ def test_a_point_shows_its_quote_and_place_but_the_same_words_only_once(note_wit
     assert properties(other)["summarised_by"] == "ollama/x"
 
 
+def test_a_models_point_that_repeats_its_quote_is_shown_as_the_source_wrote_it(note_with):
+    reworded = point(QUOTE.upper().replace(" ", ", ", 1))
+    note = note_with(method="model", model="ollama/x", points=[reworded]).read_text()
+    assert f"- {QUOTE} ([§ Direction](sources/" in note
+    assert reworded["text"] not in note
+
+
 def test_a_part_whose_quote_is_not_in_the_text_is_not_filed(owner, note_with):
     item = point("A step.", QUOTE.replace("sun", "moon"))
     assert note_with(parts=[{"kind": "steps", "items": [item]}]) is None

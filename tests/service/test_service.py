@@ -92,6 +92,17 @@ def test_a_link_and_a_pdf_become_notes_through_both_pools(owner, service, web):
     assert {"reader-results", "filer-results"} <= {each["key"] for each in on_the_artifacts_page}
 
 
+def test_a_run_sends_no_heartbeat(service):
+    run = service.api.ended(service.api.start("reader/drain")["id"])
+    wanted = {"filter": {"resource": {"id": [f"prefect.flow-run.{run['id']}"]}}}
+
+    def events():
+        return {each["event"] for each in service.api("POST", "/events/filter", wanted)["events"]}
+
+    eventually(lambda: "prefect.flow-run.Completed" in events())
+    assert "prefect.flow-run.heartbeat" not in events()
+
+
 def test_the_deployments_allow_one_run_at_a_time(service):
     for name in ("reader/drain", "reader/transcribe", "reader/summarise", "filer/drain"):
         deployment = service.api.deployment(name)

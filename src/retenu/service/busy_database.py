@@ -28,8 +28,9 @@ class OneWriteAtATime:
 
 
 def _may_write(scope: Any) -> bool:
-    """A websocket has no method."""
-    return scope.get("method", "GET") != "GET" and not _READING_ROUTE.search(scope["path"])
+    """Prefect's queries are POSTs too, so the path tells them from writes."""
+    method = scope.get("method", "GET")  # a websocket has none
+    return method != "GET" and not _READING_ROUTE.search(scope["path"])
 
 
 class RetrySoon:
