@@ -108,7 +108,10 @@ REFERENCE_ENTRY = re.compile(
     r"|(?:^|\. )(?:19|20)\d\d;\d+[(:]"
 )
 # What was left of "“Why?” Ann asked" when it was cut after the question.
-SPEECH_TAG = any_of(r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)")
+SPEECH_TAG = any_of(
+    r"(?:[\w-]+ ){1,2}(?:asked|said|replied|cried|shouted|demanded|wondered)",
+    before="",  # it may begin with a dash
+)
 CAPTION_LABEL = any_of(r"(?:figure|fig\.|table|tableau|listing|photo) ?\d[\d.]*", after=r" ?[:.–—]")
 # It names whom a letter is to, and not who speaks.
 SALUTATION = any_of(r"(?:dear|ch[eè]re?s?) [\w -]{1,30}", after=" ?:")
