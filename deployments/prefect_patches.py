@@ -78,7 +78,7 @@ def submit_runs_with_fewer_requests() -> None:
     Each run would also open a connection to hear of a Suspend, which our worker sees anyway.
 
     Gain: a link's note comes in 1.24 s instead of 1.57 s (medians of 25, taken in turns).
-    Of this, that connection alone makes 0.13 s (medians of 41).
+    Skipping the connection for Suspend saves 0.13 s by itself (medians of 41).
     """
     from prefect import flow_engine
     from prefect.workers.base import BaseWorker

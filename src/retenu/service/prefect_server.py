@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -16,7 +15,7 @@ from pathlib import Path
 from retenu.sandbox.network_gate import endpoint
 from retenu.service.busy_database import OneWriteAtATime, RetrySoon
 from retenu.service.connection import NO_TELEMETRY, Connection
-from retenu.system.process import die_with_parent
+from retenu.system.process import die_with_parent, libc
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _SQLITE_HEAP_BYTES = 8 << 20
@@ -64,7 +63,7 @@ def _limit_memory() -> None:
     with contextlib.closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"PRAGMA soft_heap_limit = {_SQLITE_HEAP_BYTES}")
     if platform.libc_ver()[0] == "glibc":  # or each connection's thread keeps its own free memory
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_ARENA_MAX, 1)
 
 
 def _create_database() -> None:

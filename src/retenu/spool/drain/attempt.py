@@ -13,6 +13,8 @@ def attempt(lane: Lane, job: Job, lock: int, run_stage: StageRunner) -> Result:
     try:
         if _keeps_killing_its_process(job):
             raise Failure(Code.CRASHED, f"its process died {job.record.attempts} times")
+        # This must reach the disk first: after a crash, a staged folder or a download is found
+        # again only if its job has a record.
         lane.failures.save(job.id, job.record.begun(job.requested_at))
         result = lane.work(job, lock, run_stage)
     except Exception as error:
